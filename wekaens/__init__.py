@@ -1,0 +1,1 @@
+"""Selective ensembles on real Weka."""

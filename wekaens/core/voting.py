@@ -1,0 +1,62 @@
+"""The two votes, with the rules of weka.classifiers.meta.Vote.
+
+A row of zeros is an abstention. Where every member abstains the prediction is -1, which Weka
+calls unclassified and which never counts as right.
+"""
+
+from collections.abc import Iterable
+from functools import reduce
+from typing import Literal, NamedTuple
+
+import numpy as np
+
+from wekaens.core.arrays import Bools, Floats, Ints
+
+Vote = Literal["average", "majority"]
+
+# Sums of weights that are this close are a tie.
+TIE = 1e-9
+
+
+class Outcome(NamedTuple):
+    predicted: Ints
+    proba: Floats
+
+
+def highest(scores: Floats) -> Floats:
+    """The maximum over classes; numpy's own is many times slower along so short an axis."""
+    return reduce(np.maximum, np.moveaxis(scores, -1, 0))
+
+
+def most_probable(proba: Floats) -> Ints:
+    return np.where(highest(proba) > 0, proba.argmax(axis=-1), -1)
+
+
+def ballots(proba: Floats) -> Bools:
+    """A member votes for each of its most probable classes."""
+    top = highest(proba)[..., None]
+    return (proba == top) & (top > 0)
+
+
+def normalised(scores: Floats) -> Floats:
+    total = reduce(np.add, np.moveaxis(scores, -1, 0))[..., None]
+    return scores / np.where(total > 0, total, 1)
+
+
+def combine(members: Iterable[Floats], weights: Floats, vote: Vote = "average") -> Outcome:
+    """Join the members' probabilities, each of shape (rows, classes).
+
+    A tied majority goes to the highest averaged probability; its probabilities are vote shares.
+    """
+    total: Floats = np.zeros(())
+    votes: Floats = np.zeros(())
+    # Equal weights become exactly 1, so that sums, and hence ties, are Weka's to the last bit.
+    for proba, weight in zip(members, weights / weights.min(), strict=True):
+        total = total + weight * proba
+        if vote == "majority":
+            votes = votes + weight * ballots(proba)
+    average = normalised(total) if len(weights) > 1 else total
+    if vote == "average":
+        return Outcome(most_probable(average), average)
+    tied = (votes >= highest(votes)[:, None] - TIE).sum(axis=1) > 1
+    return Outcome(np.where(tied, most_probable(average), votes.argmax(axis=1)), normalised(votes))

@@ -1,0 +1,1 @@
+"""Everything that touches Java. No other package imports jpype or weka."""

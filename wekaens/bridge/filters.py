@@ -1,0 +1,51 @@
+"""Weka filters, fitted on training rows and then applied to others."""
+
+import threading
+from collections.abc import Sequence
+
+from wekaens.bridge.instances import Table
+from wekaens.bridge.jvm import JavaObject, java, java_errors
+from wekaens.bridge.options import build
+from wekaens.core.errors import TrainingError
+
+
+class Filters:
+    """A fitted chain of filters, which may be empty."""
+
+    def __init__(self, fitted: Sequence[JavaObject] = ()) -> None:
+        self.fitted = tuple(fitted)
+        self._lock = threading.Lock()  # a filter queues its rows in itself
+
+    @classmethod
+    def fit(cls, options: Sequence[str], table: Table) -> tuple["Filters", Table]:
+        """The fitted chain, and the training rows as they leave it."""
+        fitted, labels = [], table.labels
+        for option in options:
+            with java_errors(f"Fitting {option}"):
+                step = build(option)
+                step.setInputFormat(table.instances)
+                table = _through(step, table)
+            if table.instances.classIndex() < 0 or table.labels != labels:
+                raise TrainingError(
+                    f"The filter {option} removes or changes the class. "
+                    "Keep the class out of its range; to join labels, use `merge` in a job file."
+                )
+            fitted.append(step)
+        return cls(fitted), table
+
+    def apply(self, table: Table) -> Table:
+        rows = len(table)
+        with self._lock, java_errors("Filtering"):
+            for step in self.fitted:
+                table = _through(step, table)
+        if len(table) != rows:
+            raise TrainingError(
+                f"The filters turn {rows} rows to predict into {len(table)}. "
+                "Use filters that add or remove training rows only."
+            )
+        return table
+
+
+def _through(step: JavaObject, table: Table) -> Table:
+    copy = java("weka.core.Instances")(table.instances)
+    return Table(java("weka.filters.Filter").useFilter(copy, step))

@@ -1,0 +1,102 @@
+"""Weka classifiers and filters from the option strings that Weka's GUI copies."""
+
+import re
+import zipfile
+from functools import cache
+from math import inf
+from typing import Literal
+
+import jpype
+
+from wekaens.bridge.jvm import JavaObject, java, reason, start, weka_jar
+from wekaens.core.errors import InputError, listing, unknown
+
+Role = Literal["classifier", "filter"]
+
+_BASES = {"classifier": "weka.classifiers.Classifier", "filter": "weka.filters.Filter"}
+# Weka checks these only once training has begun, or never.
+_POSITIVE = (("getConfidenceFactor", "-C", 1), ("getC", "-C", inf), ("getKNN", "-K", inf))
+CLASS_NAME = re.compile(r"\bweka\.[\w.]+")
+
+
+def build(options: str) -> JavaObject:
+    """A new, untrained object for options that `check_options` has passed."""
+    start()
+    from weka.core.classes import from_commandline
+
+    # Weka's own threads hang when memory runs out, and they change no result.
+    return from_commandline(re.sub(r"-num-slots\s+\d+", "-num-slots 1", options)).jobject
+
+
+@cache
+def check_options(options: str, role: Role) -> None:
+    name = next(iter(options.split()), "")
+    for mentioned in (name, *CLASS_NAME.findall(options)):
+        _check_class(mentioned)
+    if not issubclass(java(name), java(_BASES[role])):
+        raise InputError(f"{name} is not a Weka {role}. Name a class under weka.{role}s.")
+    try:
+        built = build(options)
+    except jpype.JException as error:
+        raise InputError(f"Weka refuses {options!r}: {_explain(name, error)}") from error
+    for getter, flag, upper in _POSITIVE:
+        if hasattr(built, getter) and not 0 < getattr(built, getter)() < upper:
+            bounds = "above 0" if upper == inf else f"between 0 and {upper}"
+            raise InputError(f"In {options!r}, {flag} must be {bounds}.")
+
+
+def _check_class(name: str) -> None:
+    try:
+        java(name)
+    except (TypeError, jpype.JException):
+        with zipfile.ZipFile(weka_jar()) as jar:
+            paths = [p for p in jar.namelist() if re.fullmatch(r"weka/(?!gui)[\w/]+\.class", p)]
+        classes = [path.removesuffix(".class").replace("/", ".") for path in paths]
+        ending = "." + name.rpartition(".")[2].lower()
+        same_ending = [known for known in classes if known.lower().endswith(ending)]
+        if same_ending:
+            message = f"Unknown Weka class {name!r}. Did you mean {same_ending[0]!r}?"
+            raise InputError(message) from None
+        raise unknown("Weka class", name, classes) from None
+
+
+def _explain(name: str, error: JavaObject) -> str:
+    message = reason(error)
+    if isinstance(error, java("java.lang.NumberFormatException")):
+        return f"a number of another kind was expected ({message}). Correct that value."
+    if isinstance(error, java("java.lang.ClassNotFoundException")):
+        return f"it has no class {message}. Give the full name, which begins with 'weka.'."
+    illegal = re.match(r"Illegal options: (\S+)", message)
+    if not illegal:
+        return f"{message.rstrip('.!')}. Correct that option."
+    described = java("java.util.Collections").list(java(name)().listOptions())
+    flags = [str(option.synopsis()).split() for option in described]
+    valid = list(dict.fromkeys(words[0] for words in flags if words and words[0][0] == "-"))
+    nearest = str(unknown("option", illegal[1], valid))
+    return f"{nearest} It takes {listing(valid, most=30)}." if "Did you" in nearest else nearest
+
+
+def add_option(options: str, flag: str, value: str, inner: bool) -> str:
+    """Set an option of the outermost class or, after the last `--`, of the innermost."""
+    start()
+    from weka.core.classes import join_options, split_options
+
+    name, *words = (str(word) for word in split_options(options))
+    levels: list[list[str]] = [[]]
+    for word in words:
+        if word == "--":
+            levels.append([])
+        else:
+            levels[-1].append(word)
+    if inner and len(levels) == 1:
+        levels.append([])
+    level = levels[-1 if inner else 0]
+    if flag in level:
+        del level[level.index(flag) : level.index(flag) + 2]
+    level[:0] = flag, value
+    return str(join_options([name, *[word for one in levels for word in ("--", *one)][1:]]))
+
+
+def full_options(built: JavaObject) -> str:
+    """The class with every option spelt out, defaults included."""
+    return str(java("weka.core.Utils").toCommandLine(built))

@@ -1,0 +1,56 @@
+"""Weka's own ARFF reader, on text that Python has decoded."""
+
+import re
+from dataclasses import replace
+
+from wekaens.bridge.instances import dense_values, labels_of, row_weights, sparse_values
+from wekaens.bridge.jvm import JavaObject, java, java_errors
+from wekaens.core.arrays import Floats
+from wekaens.core.dataset import Column, Matrix
+from wekaens.core.errors import InputError
+
+_READER = "weka.core.converters.ArffLoader$ArffReader"
+
+
+class ArffSyntaxError(InputError):
+    """What Weka said, and where in the text that it was given."""
+
+    def __init__(self, message: str) -> None:
+        place = re.search(r", read (?:Token\[(.*)\]|.*), line (\d+)$", message)
+        self.token = (place[1] or "") if place else ""
+        self.line = int(place[2]) if place else 0
+        super().__init__(message[: place.start()] if place else message)
+
+
+class ArffParser:
+    """Parses a header once, then any number of blocks of rows under it."""
+
+    def __init__(self, header_text: str) -> None:
+        with java_errors("Weka's reader says", ArffSyntaxError):
+            reader = java(_READER)(java("java.io.StringReader")(header_text), 0)
+            self._structure = reader.getStructure()
+            attributes = map(self._structure.attribute, range(self._structure.numAttributes()))
+            self.columns = tuple(_column(attribute) for attribute in attributes)
+
+    def parse(self, text: str, sparse: bool) -> tuple[tuple[Column, ...], Matrix, Floats]:
+        """Columns (a string column's labels are this block's), values and weights."""
+        with java_errors("Weka's reader says", ArffSyntaxError):
+            template = self._structure.stringFreeStructure()
+            source = java("java.io.StringReader")(text)
+            rows = java(_READER)(source, template, 0, java("java.lang.String")[:](0)).getData()
+            columns = tuple(
+                replace(column, labels=labels_of(rows.attribute(index)))
+                if column.kind == "string"
+                else column
+                for index, column in enumerate(self.columns)
+            )
+            return columns, (sparse_values if sparse else dense_values)(rows), row_weights(rows)
+
+
+def _column(attribute: JavaObject) -> Column:
+    name = str(attribute.name())
+    if attribute.isNominal():
+        return Column(name, "nominal", labels_of(attribute))
+    if attribute.isDate():
+        return Column(name, "date", date_format=str(attribute.getDateFormat()))
+    return Column(name, "string" if attribute.isString() else "numeric")

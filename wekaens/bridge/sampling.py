@@ -1,0 +1,43 @@
+"""Row samples that must come from Java's random numbers to equal Weka's."""
+
+import numpy as np
+
+from wekaens.bridge.instances import Table
+from wekaens.bridge.jvm import JavaObject, java, java_errors
+from wekaens.core.arrays import Ints
+from wekaens.core.dataset import Column, Dataset, Header
+from wekaens.core.splits import Split
+
+
+def weka_folds(y: Ints, folds: int, seed: int) -> list[Split]:
+    """The folds, in the row order, of `Evaluation.crossValidateModel(..., new Random(seed))`."""
+    # Weka looks only at the class, so a table of row numbers stands in for the data.
+    labels = tuple(str(label) for label in range(y.max() + 1))
+    header = Header((Column("row"), Column("class", "nominal", labels)), class_index=1)
+    numbered = np.column_stack([np.arange(len(y)), y])
+    instances = Table.of(Dataset(header, numbered, np.ones(len(y)))).instances
+
+    def row_numbers(part: JavaObject) -> Ints:
+        return np.array(part.attributeToDoubleArray(0)).astype(np.int32)
+
+    with java_errors("Drawing folds"):
+        random = java("java.util.Random")(seed)
+        instances.randomize(random)
+        instances.stratify(folds)
+        return [
+            Split(
+                row_numbers(instances.trainCV(folds, fold, random)),
+                row_numbers(instances.testCV(folds, fold)),
+            )
+            for fold in range(folds)
+        ]
+
+
+def running_sum_samples(rows: int, count: int, seed: int) -> list[Ints]:
+    """The samples behind ACOSSEN's Table 1. They repeat fewer rows than a true bootstrap."""
+    random = java("java.util.Random")(seed)
+    samples = []
+    for _ in range(count):
+        sums = np.cumsum(np.array(random.doubles(rows).toArray()))
+        samples.append(np.ceil(sums / sums[-1] * rows).astype(np.int64) - 1)
+    return samples

@@ -1,0 +1,94 @@
+"""Java objects to bytes and back. Bytes from a user's file may name only known classes."""
+
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import cache
+
+import jpype
+
+from wekaens.bridge import handles
+from wekaens.bridge.jvm import JavaObject, java, java_errors
+from wekaens.core.errors import InputError
+
+_ALLOWED = (
+    # These would go on to read more objects, from their own bytes or from a file.
+    "!weka.core.SerializedObject",
+    "!weka.classifiers.misc.SerializedClassifier",
+    "!weka.classifiers.misc.InputMappedClassifier",
+    "!weka.gui.**",
+    "!weka.knowledgeflow.**",
+    "weka.**",
+    *(f"java.lang.{name}" for name in ("Boolean", "Double", "Enum", "Integer", "Long")),
+    *(f"java.lang.{name}" for name in ("Number", "Object", "String")),
+    *(f"java.util.{name}" for name in ("ArrayList", "BitSet", "HashMap", "HashSet", "Hashtable")),
+    *(f"java.util.{name}" for name in ("LinkedHashMap", "LinkedList", "Map$Entry", "Random")),
+    "java.util.Vector",
+    "!*",
+)
+_FILTER = "java.io.ObjectInputFilter"
+_install_lock = threading.Lock()
+
+
+def to_bytes(*objects: JavaObject) -> bytes:
+    with java_errors("Saving a model"):
+        buffer = java("java.io.ByteArrayOutputStream")()
+        everything = java("java.lang.Object")[:](objects)
+        java("weka.core.SerializationHelper").writeAll(buffer, everything)
+        return bytes(memoryview(buffer.toByteArray()))
+
+
+def _source(data: bytes) -> JavaObject:
+    return java("java.io.ByteArrayInputStream")(jpype.JByte[:](data))
+
+
+def from_own_bytes(data: bytes) -> JavaObject:
+    """Read what this process wrote a moment ago."""
+    with java_errors("Loading a model"):
+        return java("java.io.ObjectInputStream")(_source(data)).readObject()
+
+
+def from_foreign_bytes(data: bytes, expected_class: str) -> JavaObject:
+    allow_list = java(f"{_FILTER}$Config").createFilter(";".join(_ALLOWED))
+    try:
+        with java_errors("Java could not read it", InputError), _on_this_thread(allow_list):
+            stream = java("weka.core.SerializationHelper").getObjectInputStream(_source(data))
+            stream.setObjectInputFilter(allow_list)
+            loaded = stream.readObject()
+    except InputError as error:
+        if "REJECTED" not in str(error):
+            raise
+        raise InputError("it holds a Java class that is not on the allow-list") from error
+    if not isinstance(loaded, java(expected_class)):
+        raise InputError(f"it holds something other than a {expected_class}")
+    return loaded
+
+
+@contextmanager
+def _on_this_thread(strict: JavaObject) -> Iterator[None]:
+    """Apply a filter also to any stream that an object opens while it is being read."""
+    with _install_lock:
+        current = _thread_filter()
+    current.set(strict)
+    try:
+        yield
+    finally:
+        current.remove()
+
+
+@cache
+def _thread_filter() -> JavaObject:
+    """Install a JVM-wide filter that defers to a thread-local one, and return the latter.
+
+    The JVM-wide filter is permanent, and a strict one would break Weka's own copying.
+    """
+    config, combinators = java(f"{_FILTER}$Config"), handles.handles()
+    lenient = combinators.constant(handles.java_type(_FILTER), config.createFilter("*"))
+    supplier = handles.implement("java.util.function.Supplier", lenient)
+    current = java("java.lang.ThreadLocal").withInitial(supplier)
+    getter = handles.method("java.lang.ThreadLocal", "get", "java.lang.Object").bindTo(current)
+    check = handles.method(_FILTER, "checkInput", f"{_FILTER}$Status", f"{_FILTER}$FilterInfo")
+    deferring = combinators.collectArguments(check, 0, getter.asType(handles.signature(_FILTER)))
+    if config.getSerialFilter() is None:  # a host program's own filter stays
+        config.setSerialFilter(handles.implement(_FILTER, deferring))
+    return current

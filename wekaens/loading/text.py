@@ -1,0 +1,56 @@
+"""Opening a data file as text."""
+
+import gzip
+import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TextIO
+
+from wekaens.core import limits
+from wekaens.core.errors import InputError
+
+
+def is_packed(path: Path) -> bool:
+    return path.suffix.lower() == ".gz"
+
+
+def check_size(path: Path) -> None:
+    if not is_packed(path):
+        limits.UNPACKED_BYTES.check(path.stat().st_size, "The file")
+        return
+    with gzip.open(path) as packed:
+        size = 0
+        while chunk := packed.read(2**22):
+            size += len(chunk)
+            limits.UNPACKED_BYTES.check(size, "The file")
+
+
+def open_text(path: Path, encoding: str) -> TextIO:
+    codec = "utf-8-sig" if encoding.lower() in ("utf-8", "utf8") else encoding
+    try:
+        if is_packed(path):
+            return gzip.open(path, "rt", encoding=codec)
+        return path.open(encoding=codec)
+    except LookupError:
+        raise InputError(
+            f"Unknown encoding {encoding!r}. Give --encoding a name such as utf-8, cp1252 or gbk."
+        ) from None
+
+
+@contextmanager
+def reading(path: Path, encoding: str) -> Iterator[None]:
+    """Put the file's name before every refusal."""
+    try:
+        yield
+    except InputError as error:
+        raise InputError(f"{path}: {error}") from error
+    except UnicodeError as error:
+        raise InputError(
+            f"{path}: The file is not {encoding} text. Name its encoding with --encoding "
+            "(such as gbk, cp1252 or utf-16), or save it as UTF-8."
+        ) from error
+    except (gzip.BadGzipFile, EOFError, zlib.error) as error:
+        raise InputError(f"{path}: Not a whole gzip file ({error}). Copy it again.") from error
+    except OSError as error:
+        raise InputError(f"{path}: {error.strerror}. Check the path and its access.") from error

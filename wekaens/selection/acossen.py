@@ -1,0 +1,71 @@
+"""Wang and Su (2006), Swarm intelligence-based selective ensemble with decision trees."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+
+from wekaens.core.arrays import Bools, Floats
+from wekaens.core.parameters import Count, Fraction, NonNegative, Positive
+from wekaens.core.predictions import Predictions, Selection
+from wekaens.core.voting import Vote
+from wekaens.selection.scorer import BestSoFar, SubsetScorer, trim
+from wekaens.selection.selector import Selector
+
+LEAVE, TAKE = 0, 1
+
+
+@dataclass(frozen=True, kw_only=True)
+class Acossen(Selector):
+    """Ant colony search (Wang and Su)."""
+
+    ants: Count = 20
+    alpha: NonNegative = 1.0
+    beta: NonNegative = 2.0
+    rho: Fraction = 0.1
+    q0: Fraction = 0.5
+    q: Positive = 10.0
+    first_trail: Positive = 10.0
+    iterations: Count = 50
+    patience: Count = 10
+    rule: Literal["literal", "roulette"] = "literal"
+    vote: Vote = "majority"
+
+    def select(self, predictions: Predictions, rng: np.random.Generator) -> Selection:
+        scorer, best = SubsetScorer(predictions, self.vote), BestSoFar()
+        trails: Floats = np.full((len(predictions), 2), self.first_trail, dtype=float)
+        trace: list[float] = []
+        while len(trace) < self.iterations and not self._stalled(trace):
+            subsets = trim(self.walk(trails, rng), self.most_members(predictions), rng)
+            scores = scorer.accuracy(subsets)
+            best.offer(subsets, scores)
+            for subset, score in zip(subsets, scores, strict=True):
+                trails = self.local_update(trails, subset, score)
+            if best.subset is not None:
+                trails = self.global_update(trails, best.subset, best.score)
+            trace.append(max(best.score, 0))
+        evaluations = self.ants * len(trace)
+        members = best.members(predictions)
+        return predictions.choose(members, vote=self.vote, evaluations=evaluations, trace=trace)
+
+    def _stalled(self, trace: list[float]) -> bool:
+        return len(trace) > self.patience and trace[-1] == trace[-1 - self.patience]
+
+    def walk(self, trails: Floats, rng: np.random.Generator) -> Bools:
+        """Every ant walks the members in order, all on the same trails."""
+        explores, coin = rng.random((2, len(trails), self.ants))
+        subsets = np.zeros((self.ants, len(trails)), dtype=bool)
+        taken = np.zeros(self.ants)
+        for member, trail in enumerate(trails**self.alpha):
+            take, leave = trail[TAKE] * taken**self.beta, trail[LEAVE] * (taken + 1) ** self.beta
+            by_rule = take > (leave if self.rule == "literal" else coin[member] * (take + leave))
+            subsets[:, member] = np.where(explores[member] < self.q0, coin[member] < 0.5, by_rule)
+            taken += subsets[:, member]
+        return subsets
+
+    def local_update(self, trails: Floats, subset: Bools, score: float) -> Floats:
+        used = subset[:, None] == (LEAVE, TAKE)
+        return (1 - self.rho) * trails + self.rho * used * score / self.q
+
+    def global_update(self, trails: Floats, best: Bools, score: float) -> Floats:
+        return np.where(best[:, None], self.local_update(trails, best, score), trails)

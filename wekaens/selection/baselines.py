@@ -1,0 +1,53 @@
+"""Selectors that do not search."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from wekaens.core.parameters import Count
+from wekaens.core.predictions import Predictions, Selection
+from wekaens.core.voting import Vote
+from wekaens.selection.selector import Selector
+
+
+@dataclass(frozen=True, kw_only=True)
+class All(Selector):
+    """The whole pool, equally weighted."""
+
+    vote: Vote = "average"
+
+    def select(self, predictions: Predictions, rng: np.random.Generator) -> Selection:
+        return predictions.choose(range(self.most_members(predictions)), vote=self.vote)
+
+
+@dataclass(frozen=True, kw_only=True)
+class TopK(Selector):
+    """The k most accurate members."""
+
+    k: Count = 5
+    vote: Vote = "average"
+
+    def select(self, predictions: Predictions, rng: np.random.Generator) -> Selection:
+        ranked = np.argsort(-predictions.accuracies, kind="stable")
+        kept = ranked[: min(self.k, self.most_members(predictions))]
+        return predictions.choose(kept, vote=self.vote, evaluations=len(predictions))
+
+
+@dataclass(frozen=True, kw_only=True)
+class Best(Selector):
+    """The most accurate member alone."""
+
+    def select(self, predictions: Predictions, rng: np.random.Generator) -> Selection:
+        return TopK(k=1).select(predictions, rng)
+
+
+@dataclass(frozen=True, kw_only=True)
+class RandomSubset(Selector):
+    """k members drawn at random."""
+
+    k: Count = 5
+    vote: Vote = "average"
+
+    def select(self, predictions: Predictions, rng: np.random.Generator) -> Selection:
+        kept = rng.permutation(len(predictions))[: min(self.k, self.most_members(predictions))]
+        return predictions.choose(kept, vote=self.vote)

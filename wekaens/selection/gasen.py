@@ -1,0 +1,50 @@
+"""Zhou, Wu and Tang (2002), Ensembling neural networks: many could be better than all."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from wekaens.core.arrays import Floats
+from wekaens.core.parameters import Count, Folds, Fraction
+from wekaens.core.predictions import Predictions, Selection
+from wekaens.core.voting import Vote, normalised
+from wekaens.selection.scorer import SubsetScorer
+from wekaens.selection.selector import Selector
+
+
+@dataclass(frozen=True, kw_only=True)
+class Gasen(Selector):
+    """Evolve weights, and keep the members above a threshold (Zhou, Wu and Tang)."""
+
+    population: Folds = 20
+    generations: Count = 100
+    crossover: Fraction = 0.8
+    mutation: Fraction = 0.1
+    threshold: Fraction | None = None  # by default, one over the size of the pool
+    vote: Vote = "majority"
+
+    def select(self, predictions: Predictions, rng: np.random.Generator) -> Selection:
+        scorer = SubsetScorer(predictions, self.vote)
+        genes = normalised(rng.exponential(size=(self.population, len(predictions))))
+        fitness, trace = scorer.accuracy(genes), []
+        for _ in range(self.generations):
+            genes = self._next_generation(genes, fitness, rng)
+            fitness = scorer.accuracy(genes)
+            trace.append(fitness.max())
+        weights = genes[fitness.argmax()]
+        threshold = 1 / len(predictions) if self.threshold is None else self.threshold
+        size = np.clip((weights > threshold).sum(), 1, self.most_members(predictions))
+        kept = np.argsort(-weights, kind="stable")[:size]
+        evaluations = self.population * (self.generations + 1)
+        return predictions.choose(kept, vote=self.vote, evaluations=evaluations, trace=trace)
+
+    def _next_generation(self, genes: Floats, fitness: Floats, rng: np.random.Generator) -> Floats:
+        """Tournaments of two, arithmetic crossover, mutation by a random factor, one elite."""
+        first, second = rng.integers(len(genes), size=(2, 2, len(genes)))
+        mothers, fathers = genes[np.where(fitness[first] >= fitness[second], first, second)]
+        blend = rng.random((len(genes), 1)) * (rng.random((len(genes), 1)) < self.crossover)
+        children = (1 - blend) * mothers + blend * fathers
+        mutated = rng.random(genes.shape) < self.mutation
+        children = normalised(children * np.exp(mutated * rng.normal(size=genes.shape)))
+        children[0] = genes[fitness.argmax()]
+        return children

@@ -1,0 +1,41 @@
+"""Martinez-Munoz and Suarez (2006), Pruning in ordered bagging ensembles."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from wekaens.core.arrays import Floats
+from wekaens.core.parameters import Count
+from wekaens.core.predictions import Predictions, Selection
+from wekaens.core.voting import Vote
+from wekaens.selection.ordering import weight_of_right_rows
+from wekaens.selection.scorer import DECIMALS
+from wekaens.selection.selector import Selector
+
+
+@dataclass(frozen=True, kw_only=True)
+class Orientation(Selector):
+    """The members that point most toward what the whole pool gets wrong."""
+
+    size: Count | None = None
+    vote: Vote = "majority"
+
+    def select(self, predictions: Predictions, rng: np.random.Generator) -> Selection:
+        angles = _angles(predictions).round(DECIMALS)
+        acute = angles[angles < np.pi / 2 - 1e-9]
+        # The paper's cut: the members whose angle is at most the mean of the acute ones.
+        size = self.size or (int((acute <= acute.mean() + 1e-9).sum()) if len(acute) else 1)
+        kept = np.argsort(angles, kind="stable")[: min(size, self.most_members(predictions))]
+        return predictions.choose(kept, vote=self.vote, evaluations=len(predictions))
+
+
+def _angles(predictions: Predictions) -> Floats:
+    """Between each signature and the part of the diagonal that is square to the pool's."""
+    weights = predictions.row_weights / predictions.row_weights.sum()
+    pool = 2 * predictions.correct.mean(axis=0) - 1
+    reference = 1 - pool * (weights @ pool) / max(weights @ pool**2, 1e-300)
+    if weights @ reference**2 < 1e-12:  # the pool already lies on the diagonal
+        reference = np.ones(len(weights))
+    along = weights * reference / np.sqrt(weights @ reference**2)
+    cosines = 2 * weight_of_right_rows(predictions.correct, along) - along.sum()
+    return np.arccos(cosines.clip(-1, 1))

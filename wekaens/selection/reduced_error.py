@@ -1,0 +1,26 @@
+"""Margineantu and Dietterich (1997), without backfitting as in Martinez-Munoz and others (2009)."""
+
+from dataclasses import dataclass
+
+from wekaens.core.arrays import Floats
+from wekaens.core.predictions import Predictions
+from wekaens.core.voting import ballots
+from wekaens.selection.margins import RunningAccuracy
+from wekaens.selection.ordering import Ordering, best_unused
+
+
+@dataclass(frozen=True, kw_only=True)
+class ReducedError(Ordering):
+    """Next comes the member that leaves the vote with the least error."""
+
+    def order(self, predictions: Predictions, length: int) -> list[int]:
+        def support(proba: Floats) -> Floats:
+            # All the probabilities together weigh less than one vote, so they only break ties.
+            return ballots(proba) + proba / (length + 1) if self.vote == "majority" else proba
+
+        error = RunningAccuracy(predictions.proba, predictions.y, predictions.row_weights, support)
+        order: list[int] = []
+        while len(order) < length:
+            order.append(best_unused(-error.losses(), order))
+            error.add(order[-1])
+        return order

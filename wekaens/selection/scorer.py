@@ -1,0 +1,111 @@
+"""The validation accuracy of many subsets at once, shared by the searching selectors."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from wekaens.core.arrays import Bools, Floats
+from wekaens.core.predictions import Predictions
+from wekaens.core.voting import Vote, ballots, combine
+from wekaens.selection.margins import margins_of
+
+_CELLS_AT_ONCE = 2**18
+_FEWEST_AT_ONCE = 16
+DECIMALS = 12  # scores that agree this far are equal
+
+# One subset a row: True or False for each member, or its weight.
+Subsets = NDArray[Any]
+
+
+class SubsetScorer:
+    """Scores by a float32 matrix product, and leaves rows too close to call to the plain vote."""
+
+    def __init__(self, predictions: Predictions, vote: Vote) -> None:
+        self._predictions, self._vote = predictions, vote
+        self._seen: dict[bytes, float] = {}
+        proba, y = predictions.proba, predictions.y
+        weights = predictions.row_weights / predictions.row_weights.sum()
+        margins = margins_of(proba, y, np.arange(len(y)))
+        always = margins.min(axis=(0, 1)) > 1e-6
+        never = (margins.max(axis=0) < -1e-6).any(axis=0)
+        self._rows = np.flatnonzero(~always & ~never)
+        self._settled, self._weights = weights[always].sum(), weights[self._rows]
+        self._margins = margins.take(self._rows, axis=2)
+        del margins
+        if vote == "majority":
+            self._leads = margins_of(proba, y, self._rows, lambda p: ballots(p).view(np.int8))
+        self.batch = max(_CELLS_AT_ONCE // max(self._margins[0].size, 1), _FEWEST_AT_ONCE)
+
+    def accuracy(self, subsets: Subsets) -> Floats:
+        """Exactly what `Predictions.choose` would score; 0 for an empty subset."""
+        keys = [subset.tobytes() for subset in subsets]
+        new = list({key: i for i, key in enumerate(keys) if key not in self._seen}.values())
+        for start in range(0, len(new), self.batch):
+            batch = new[start : start + self.batch]
+            for index, right, unsure in zip(batch, *self._judge(subsets[batch]), strict=True):
+                self._seen[keys[index]] = self._settle(subsets[index], right, unsure)
+        return np.array([self._seen[key] for key in keys])
+
+    def upper_bound(self, subsets: Subsets) -> Floats:
+        """No subset's accuracy is above this. For at most `batch` subsets."""
+        right, unsure = self._judge(subsets)
+        return np.round(self._settled + (right | unsure) @ self._weights, DECIMALS)
+
+    def _judge(self, subsets: Subsets) -> tuple[Bools, Bools]:
+        """For each subset and contested row: is it surely right, and is it too close to call?"""
+        weights = subsets.astype(np.float32)
+        slack = 2e-7 * (subsets.shape[1] + 8) * weights.sum(axis=1, keepdims=True)
+        margin = np.tensordot(weights, self._margins, 1).min(axis=1)
+        right, unsure = margin > slack, np.abs(margin) <= slack
+        if self._vote == "average":
+            return right, unsure
+        counted = subsets.dtype == bool  # whole votes add up exactly, so a tie is a tie
+        slack = np.zeros_like(slack) if counted else slack
+        leads = np.tensordot(weights, self._leads, 1)
+        lead = leads.min(axis=1)
+        tied = np.abs(lead) <= slack
+        if leads.shape[1] > 1:  # a tie between two rivals goes to the average as well
+            leaders = (leads <= (lead + slack)[:, None]).sum(axis=1, dtype=np.int16)
+            tied |= (lead < 0) & (leaders > 1)
+        wins = ~tied & (lead > 0)
+        return (wins | (tied & right), tied & unsure) if counted else (wins, tied)
+
+    def _settle(self, subset: NDArray[Any], right: Bools, unsure: Bools) -> float:
+        members = np.flatnonzero(subset)
+        if not len(members):
+            return 0.0
+        if unsure.any():
+            rows, proba = self._rows[unsure], self._predictions.proba
+            weights = subset[members] / subset[members].sum()
+            outcome = combine(proba[members[:, None], rows], weights, self._vote)
+            right[unsure] = outcome.predicted == self._predictions.y[rows]
+        return round(float(self._settled + self._weights @ right), DECIMALS)
+
+
+class BestSoFar:
+    """Keeps the best subset offered. Equal scores go to the smaller, then to the earlier."""
+
+    def __init__(self) -> None:
+        self.subset: Bools | None = None
+        self.score = -np.inf
+        self.size = 0
+
+    def offer(self, subsets: Bools, scores: Floats) -> None:
+        for subset, score, size in zip(subsets, scores, subsets.sum(axis=1), strict=True):
+            if size and (score, -size) > (self.score, -self.size):
+                self.subset, self.score, self.size = subset.copy(), float(score), int(size)
+
+    def members(self, predictions: Predictions) -> NDArray[np.intp]:
+        """The best subset; the best single member if every subset offered was empty."""
+        if self.subset is None:
+            return predictions.accuracies.argmax(keepdims=True)
+        return np.flatnonzero(self.subset)
+
+
+def trim(subsets: Bools, most: int, rng: np.random.Generator) -> Bools:
+    """Drop members at random from each subset that has more than `most`."""
+    for subset in subsets:
+        if (surplus := subset.sum() - most) > 0:
+            subset[rng.choice(np.flatnonzero(subset), surplus, replace=False)] = False
+    return subsets

@@ -1,0 +1,1 @@
+"""The files that wekaens writes and reads back. None needs a JVM."""

@@ -1,0 +1,1 @@
+"""Pools of Weka models: training, sweeping, voting and saving."""

@@ -1,0 +1,144 @@
+"""What a pool is made of, as a job file describes it."""
+
+import tomllib
+from collections.abc import Mapping
+from dataclasses import asdict, dataclass
+from decimal import Decimal
+from pathlib import Path
+from typing import Any, Literal, NamedTuple
+
+from wekaens.bridge.options import add_option, check_options
+from wekaens.core import limits
+from wekaens.core.errors import unknown
+from wekaens.core.parameters import Count, Finite, Folds, Percent, Positive, Seed, Whole, checked
+
+Validation = Literal[
+    "bootstrap", "training", "holdout", "out-of-bag", "out-of-fold", "by-size", "none"
+]
+
+POOL_FILES = {path.stem: path for path in sorted(Path(__file__).parent.glob("pools/*.toml"))}
+DEFAULT_THRESHOLD = 1000
+
+
+@dataclass(frozen=True, kw_only=True)
+class Sweep:
+    option: str
+    start: Finite
+    stop: Finite
+    step: Positive
+    # The option belongs to the learner inside a meta-classifier, after `--`.
+    inner: bool = False
+
+    def __post_init__(self) -> None:
+        if self.stop < self.start:
+            raise ValueError("stop is below start. Swap them.")
+
+    @property
+    def count(self) -> int:
+        return int((Decimal(str(self.stop)) - Decimal(str(self.start))) / Decimal(str(self.step))) + 1
+
+    def values(self) -> list[str]:
+        """From start to stop inclusive, in decimals so that 0.05 + 0.1 is 0.15."""
+        start, step = Decimal(str(self.start)), Decimal(str(self.step))
+        return [f"{(start + index * step).normalize():f}" for index in range(self.count)]
+
+
+class Setting(NamedTuple):
+    name: str
+    options: str
+
+
+@dataclass(frozen=True, kw_only=True)
+class Learner:
+    weka: str
+    name: str | None = None
+    sweep: Sweep | None = None
+    max_rows: Folds | None = None
+
+    @property
+    def title(self) -> str:
+        return self.name or next(iter(self.weka.split()), "").rpartition(".")[2]
+
+    def settings(self) -> list[Setting]:
+        if self.sweep is None:
+            return [Setting(self.title, self.weka)]
+        flag, inner = "-" + self.sweep.option.removeprefix("-"), self.sweep.inner
+        return [
+            Setting(f"{self.title} {flag} {value}", add_option(self.weka, flag, value, inner))
+            for value in self.sweep.values()
+        ]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Pool:
+    learners: tuple[Learner, ...]
+    bags: Whole = 0
+    sampler: Literal["bootstrap", "running-sum"] = "bootstrap"
+    seed: Seed | None = None
+    keep: Literal["best", "all"] = "best"
+    validation: Validation = "holdout"
+    percent: Percent = 20.0
+    folds: Folds = 5
+    repeats: Count = 1
+    refit: bool = False
+    schedule: Literal["queue", "paper"] = "queue"
+    threshold: Count = DEFAULT_THRESHOLD
+
+    def __post_init__(self) -> None:
+        if not self.learners:
+            raise ValueError("A pool needs learners. Add one.")
+        if self.validation == "out-of-bag" and not self.bags:
+            raise ValueError("Out-of-bag validation needs a bagged pool. Set bags.")
+        if self.refit and self.validation not in ("holdout", "out-of-fold"):
+            raise ValueError("refit needs holdout or out-of-fold validation. Remove it.")
+
+    @property
+    def is_swept(self) -> bool:
+        return any(learner.sweep for learner in self.learners)
+
+    @property
+    def setting_count(self) -> int:
+        counts = (learner.sweep.count if learner.sweep else 1 for learner in self.learners)
+        return sum(counts) * max(self.bags, 1)
+
+    @property
+    def size(self) -> int:
+        """Members, if every learner can take the data."""
+        return self.setting_count if self.keep == "all" else len(self.learners) * max(self.bags, 1)
+
+    def seed_or(self, derived: int) -> int:
+        """The pool's own seed if it has one, or needs none; so that repeats can share it."""
+        if self.seed is not None:
+            return self.seed
+        capped = any(learner.max_rows for learner in self.learners)
+        return derived if self.bags or capped or self.validation not in ("none", "training") else 0
+
+    def identity(self) -> dict[str, Any]:
+        """All that decides the pool's predictions."""
+        return {k: v for k, v in asdict(self).items() if k not in ("schedule", "threshold")}
+
+    def check(self) -> None:
+        """Have Weka read every option string."""
+        for learner in self.learners:
+            check_options(learner.weka, "classifier")
+            for setting in learner.settings():
+                check_options(setting.options, "classifier")
+
+
+def builtin_pool_table(name: str) -> dict[str, Any]:
+    if name not in POOL_FILES:
+        raise unknown("pool", name, POOL_FILES)
+    return tomllib.loads(POOL_FILES[name].read_text(encoding="utf-8"))["pools"][name]
+
+
+def make_pool(name: str, table: Mapping[str, Any]) -> Pool:
+    """A pool from a job file's table, which may start from a built-in pool."""
+    values = dict(table)
+    base = values.pop("base", name if name in POOL_FILES and "learners" not in values else None)
+    if base is not None:
+        values = builtin_pool_table(str(base)) | values
+    if isinstance(learners := values.get("learners"), list | tuple):
+        values["learners"] = [{"weka": one} if isinstance(one, str) else one for one in learners]
+    pool = checked(Pool, values, f"Pool {name!r}")
+    limits.SETTINGS.check(pool.setting_count, f"Pool {name!r}, with {pool.setting_count:,},")
+    return pool

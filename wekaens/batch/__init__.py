@@ -1,0 +1,1 @@
+"""Batch jobs: the job file, its plan of tasks, and running them."""

@@ -1,0 +1,1 @@
+"""Summaries of stored results, significance tests, and the published tables."""

@@ -1,0 +1,50 @@
+"""One HTML page that needs no network, with its tables and figures also written as files."""
+
+import base64
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import jinja2
+
+from wekaens.formats.output_folder import OutputFolder
+from wekaens.report.style import Plot, fonts_for, render
+from wekaens.report.tables import Table, as_csv, as_latex, as_markdown
+
+_TEMPLATE = Path(__file__).with_name("page.html")
+_EXPORTS = {"csv": as_csv, "md": as_markdown, "tex": as_latex}
+_NO_FONT = (
+    "No installed font has every character of the names, so the plots show boxes for some. "
+    "For Chinese, install a CJK font such as Noto Sans CJK, and run `wekaens report`."
+)
+
+Part = str | Table | Plot
+
+
+@dataclass(frozen=True)
+class Section:
+    title: str
+    parts: Sequence[Part]
+    folded: bool = False
+
+
+def write_page(
+    folder: OutputFolder, title: str, sections: Sequence[Section], names: Iterable[str]
+) -> list[str]:
+    """`names` are the users' texts that the plots show. Returns notices."""
+    parts = [part for section in sections for part in section.parts]
+    fonts, complete = fonts_for(names)
+    notices, images = [] if complete else [_NO_FONT], {}
+    files: dict[str, str | bytes] = {}
+    for part in parts:
+        if isinstance(part, Table):
+            files |= {f"tables/{part.name}.{end}": form(part) for end, form in _EXPORTS.items()}
+        elif isinstance(part, Plot):
+            drawn = render(part, fonts)
+            files |= {f"plots/{part.name}.{ending}": data for ending, data in drawn.items()}
+            images[part.name] = base64.b64encode(drawn["png"]).decode()
+    environment = jinja2.Environment(autoescape=True, trim_blocks=True, lstrip_blocks=True)
+    template = environment.from_string(_TEMPLATE.read_text(encoding="utf-8"))
+    page = template.render(title=title, sections=sections, images=images, notices=notices)
+    folder.write_all(files | {"report.html": page})
+    return notices

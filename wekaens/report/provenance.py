@@ -1,0 +1,94 @@
+"""The sections of a report that say what went wrong, and what the numbers were made from."""
+
+from typing import Any
+
+from wekaens.analysis.papers import is_reference_copy, reference_digests
+from wekaens.analysis.results import Results
+from wekaens.core.errors import counted
+from wekaens.report.page import Part, Section
+from wekaens.report.tables import Cell, Table, number
+
+
+def problems(results: Results) -> list[list[str]]:
+    """Failures, then whatever else lacks results, as after a run that was stopped."""
+    rows = [list(failure) for failure in results.manifest.failures]
+    for row in results.summary.itertuples():
+        where = f"{row.dataset}, {row.method}"
+        explained = any(other.startswith(f"{where}, ") for other, _ in rows)
+        if row.folds_done < row.folds_planned and not explained:
+            done = f"{row.folds_done} of {row.folds_planned} folds are done."
+            rows.append([where, f"{done} Run the job again to finish."])
+    return rows
+
+
+def notices_section(results: Results) -> Section:
+    failures = problems(results)
+    parts: list[Part] = [
+        Table("failures", "Failures", ["Where", "What"], failures)
+        if failures
+        else "Nothing failed."
+    ]
+    notices = results.manifest.notices + [
+        f"{dataset}, {method}, {counted(count, 'fold')}: left out: {text}"
+        for (dataset, method), texts in results.left_out.items()
+        for text, count in texts.items()
+    ]
+    if notices:
+        parts.append(Table("notices", "Notices", ["Notice"], [[text] for text in notices]))
+    return Section("Failures and notices", [*parts, *row_caps_table(results)])
+
+
+def row_caps_table(results: Results) -> list[Table]:
+    rows = [
+        [dataset, method, ", ".join(f"{learner} {cap:,}" for learner, cap in caps.items())]
+        for (dataset, method), caps in results.row_caps.items()
+        if caps
+    ]
+    header = ["Data set", "Method", "Learners, and the most rows that each trained on"]
+    note = "A capped learner trains on a seeded, stratified sample of the training rows."
+    return [Table("row-caps", "Row caps", header, rows, note)] if rows else []
+
+
+def data_table(results: Results, name: str = "data") -> Table:
+    digests, words = reference_digests(), {True: "yes", False: "no", None: ""}
+    rows: list[list[Cell]] = [
+        [
+            *(data["name"], data["class"]),
+            *(number(data[key], 0) for key in ("rows", "attributes", "classes")),
+            " / ".join(one[:16] for one in (data["digest"], data["test_digest"]) if one),
+            words[is_reference_copy(data, digests)],
+        ]
+        for data in results.manifest.datasets
+    ]
+    header = ["Data set", "Class", "Rows", "Attributes", "Classes", "Digest", "Reference copy"]
+    note = (
+        "The digest is the start of a SHA-256 over values, labels and their order. "
+        "A reference copy is one that gives the papers' baseline figures."
+    )
+    return Table(name, "Data", header, rows, note)
+
+
+def provenance_section(results: Results) -> Section:
+    manifest = results.manifest
+    facts = manifest.versions | {"seed": str(manifest.seed)}
+    facts["filters"] = "; ".join(manifest.filters) or "none"
+    methods = [[method["name"], *_describe(method)] for method in manifest.methods]
+    return Section(
+        "Versions, seeds and data",
+        [
+            data_table(results),
+            Table("methods", "Methods", ["Method", "Learners", "Selector"], methods),
+            Table("versions", "Versions and seed", ["Item", "Value"], list(facts.items())),
+            "run.json has every parameter and the full digests.",
+        ],
+    )
+
+
+def _describe(method: dict[str, Any]) -> tuple[str, str]:
+    pool = method["pool"]
+    if not method["selector"]:
+        return pool["learners"][0]["weka"], ""
+    bags = f", {pool['bags']} bags" if pool["bags"] else ""
+    learners = f"{counted(len(pool['learners']), 'learner')}{bags}, {pool['validation']} validation"
+    parameters = (f"{k}={v}" for k, v in method["selector"].items() if v is not None)
+    return f"Pool {method['pool_name']}: {learners}", ", ".join(parameters)

@@ -1,0 +1,100 @@
+"""A table for people, and its CSV, Markdown and LaTeX forms. Users' text stays text in each."""
+
+import math
+import re
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+
+from wekaens.formats.text_tables import csv_lines
+
+_MARKDOWN_SPECIAL = re.compile(r"[\\`*_\[\]|$~#!]")
+_MARKDOWN_ENTITIES = str.maketrans({"&": "&amp;", "<": "&lt;", ">": "&gt;"})
+_LATEX = str.maketrans(
+    {mark: f"\\{mark}" for mark in "&%$#_{}"}
+    | {"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}"}
+    | {"<": r"\textless{}", ">": r"\textgreater{}", "|": r"\textbar{}", "±": r"$\pm$"}
+    | {"[": "{[}", "]": "{]}", "*": "{*}"}  # or the \\ that ends a row would take them
+)
+
+
+@dataclass(frozen=True)
+class Number:
+    value: float
+    text: str
+    best: bool = False
+
+    def __str__(self) -> str:
+        return self.text
+
+
+Cell = str | Number
+
+
+@dataclass(frozen=True)
+class Table:
+    name: str
+    title: str
+    header: Sequence[str]
+    rows: Sequence[Sequence[Cell]]
+    note: str = ""
+
+    @property
+    def numeric(self) -> list[bool]:
+        columns = range(len(self.header))
+        return [any(isinstance(row[index], Number) for row in self.rows) for index in columns]
+
+
+def number(value: float, decimals: int = 2, spread: float = math.nan) -> Number:
+    if math.isnan(value):
+        return Number(value, "n/a")
+    text = f"{value:.{decimals}f}"
+    return Number(value, text if math.isnan(spread) else f"{text} ± {spread:.{decimals}f}")
+
+
+def p_value(value: float) -> Number:
+    return Number(value, "< 0.001") if value < 0.001 else number(value, 3)
+
+
+def mark_best(cells: Iterable[Number], lowest: bool = False) -> list[Number]:
+    cells = list(cells)
+    values = [cell.value for cell in cells if not math.isnan(cell.value)]
+    if len(values) < 2:
+        return cells
+    best = min(values) if lowest else max(values)
+    return [replace(cell, best=abs(cell.value - best) < 1e-9) for cell in cells]
+
+
+def as_csv(table: Table) -> str:
+    rows = ([c.value if isinstance(c, Number) else c for c in row] for row in table.rows)
+    return csv_lines([table.header, *rows])
+
+
+def as_markdown(table: Table) -> str:
+    def text(cell: Cell) -> str:
+        plain = _MARKDOWN_SPECIAL.sub(r"\\\g<0>", _one_line(cell)).translate(_MARKDOWN_ENTITIES)
+        return f"**{plain}**" if isinstance(cell, Number) and cell.best else plain
+
+    rule = ["---:" if numeric else "---" for numeric in table.numeric]
+    rows = [map(text, table.header), rule, *(map(text, row) for row in table.rows)]
+    body = "".join(f"| {' | '.join(row)} |\n" for row in rows)
+    return f"{text(table.title)}\n\n{body}" + (f"\n{text(table.note)}\n" if table.note else "")
+
+
+def as_latex(table: Table) -> str:
+    def text(cell: Cell) -> str:
+        plain = _one_line(cell).translate(_LATEX)
+        return rf"\textbf{{{plain}}}" if isinstance(cell, Number) and cell.best else plain
+
+    header, *rows = (" & ".join(map(text, row)) + r" \\" for row in [table.header, *table.rows])
+    columns = "".join("r" if numeric else "l" for numeric in table.numeric)
+    caption = text(f"{table.title}. {table.note}".strip())
+    lines = [
+        *(r"\begin{table}", r"\centering", rf"\caption{{{caption}}}"),
+        *(rf"\begin{{tabular}}{{{columns}}}", r"\hline", header, r"\hline", *rows, r"\hline"),
+        *(r"\end{tabular}", r"\end{table}"),
+    ]
+    return "\n".join(lines) + "\n"
+
+
+def _one_line(cell: Cell) -> str:
+    return " ".join(str(cell).splitlines())

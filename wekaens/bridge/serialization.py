@@ -45,7 +45,7 @@ def _source(data: bytes) -> JavaObject:
 def from_own_bytes(data: bytes) -> JavaObject:
     """Read what this process wrote a moment ago."""
     with java_errors("Loading a model"):
-        return java("java.io.ObjectInputStream")(_source(data)).readObject()
+        return java("weka.core.SerializationHelper").read(_source(data))
 
 
 def from_foreign_bytes(data: bytes, expected_class: str) -> JavaObject:

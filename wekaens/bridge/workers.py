@@ -4,19 +4,21 @@ import itertools
 import os
 import threading
 import time
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import FIRST_EXCEPTION, Future, wait
+from contextlib import contextmanager
 from queue import PriorityQueue
 from typing import Any, Self, TypeVar
 
-from wekaens.bridge.jvm import JavaObject, java
-from wekaens.core.errors import TrainingError
+from wekaens.bridge.jvm import JavaObject, java, start
+from wekaens.core.errors import InputError, TrainingError
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
 _STACK_BYTES = 64 * 2**20  # Java serialises deep trees by recursion
 _POLL_SECONDS = 0.1
+_CLOSING_SECONDS = 0.7
 _stack_size_lock = threading.Lock()
 
 
@@ -35,10 +37,14 @@ class Workers:
         self._queue: PriorityQueue[tuple[float, int, Callable[[], None] | None]] = PriorityQueue()
         self._tickets = itertools.count()
         java("java.lang.Thread")  # a JVM that cannot start fails here, not on a thread
+        self._serving = [
+            threading.Thread(target=self._serve, name="weka", daemon=True)
+            for _ in range(self.threads)
+        ]
         with _stack_size_lock:
             usual = threading.stack_size(_STACK_BYTES)
-            for _ in range(self.threads):
-                threading.Thread(target=self._serve, name="weka", daemon=True).start()
+            for thread in self._serving:
+                thread.start()
             threading.stack_size(usual)
 
     def __enter__(self) -> Self:
@@ -46,8 +52,12 @@ class Workers:
 
     def __exit__(self, *_: object) -> None:
         self.closed = True
-        for _thread in range(self.threads):
+        for _thread in self._serving:
             self.put(float("inf"), None)
+        # A thread that leaves Java while Python shuts down would abort the process.
+        deadline = time.monotonic() + _CLOSING_SECONDS
+        for thread in self._serving:
+            thread.join(max(deadline - time.monotonic(), 0))
 
     def lane(self, timeout: float | None = None) -> "Lane":
         return Lane(self, next(self._tickets), timeout)
@@ -61,6 +71,16 @@ class Workers:
             del unit  # or an idle thread would keep its last models alive
         if java("java.lang.Thread").isAttached():
             java("java.lang.Thread").detach()
+
+
+@contextmanager
+def one_lane(threads: int | None = None, heap: str | None = None) -> Iterator["Lane"]:
+    """Threads for a single piece of work."""
+    if threads is not None and threads < 1:
+        raise InputError(f"threads is {threads}. Give 1 or more, or None for every core.")
+    start(heap)
+    with Workers(threads) as workers:
+        yield workers.lane()
 
 
 class Lane:

@@ -2,7 +2,7 @@
 
 import mmap
 import os
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import BinaryIO
@@ -36,6 +36,11 @@ def replacing(path: Path, scratch: Path | None = None) -> Iterator[BinaryIO]:
 def write_bytes(path: Path, data: bytes, scratch: Path | None = None) -> None:
     with replacing(path, scratch) as stream:
         stream.write(data)
+
+
+def write_texts(path: Path, texts: Iterable[str]) -> None:
+    with replacing(path) as stream:
+        stream.writelines(text.encode() for text in texts)
 
 
 def check_replaceable(path: Path, signature: bytes) -> None:

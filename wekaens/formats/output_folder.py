@@ -1,6 +1,6 @@
 """A folder of outputs, in which wekaens replaces only the files that it wrote itself."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -44,6 +44,11 @@ class OutputFolder:
         finally:
             lock.release()
 
+    def check_not_in_use(self) -> None:
+        if is_output_folder(self.path):
+            with self.locked():
+                pass
+
     def written(self) -> list[str]:
         if not is_output_folder(self.path):
             return []
@@ -61,12 +66,13 @@ class OutputFolder:
                     "Move it away, or choose another --out."
                 )
 
-    def write(self, name: str, content: str | bytes) -> None:
-        """Write a file under a name that a user's own file might have."""
-        self.check_free([name])
-        if name not in (ours := self.written()):
-            self._record([*ours, name])
-        self.write_keyed(name, content.encode() if isinstance(content, str) else content)
+    def write_all(self, files: Mapping[str, str | bytes]) -> None:
+        """Write files under names that a user's own files might have."""
+        self.check_free(files)
+        self._record(list(dict.fromkeys([*self.written(), *files])))
+        for name, content in files.items():
+            data = content.encode(errors="replace") if isinstance(content, str) else content
+            self.write_keyed(name, data)
 
     def write_keyed(self, name: str, content: bytes) -> None:
         """Write a file whose name holds a key, and so can only be ours."""

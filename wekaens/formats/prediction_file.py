@@ -54,13 +54,11 @@ def encode(file: PredictionFile, packed: bool = False) -> bytes:
     if len(set(names)) < len(names):
         names = [f"{number} {name}" for number, name in enumerate(names, start=1)]
     numbers = np.column_stack([*predictions.proba, predictions.row_weights])
-    document = {
-        "description": json.dumps(about),
-        "relation": RELATION,
-        "attributes": [*((name, "NUMERIC") for name in [*names, "weight"]), ("class", labels)],
-        "data": ([*row.tolist(), labels[y]] for row, y in zip(numbers, predictions.y, strict=True)),
-    }
-    data = arff.dumps(document).encode()
+    attributes = [*((name, "NUMERIC") for name in [*names, "weight"]), ("class", labels)]
+    header = {"description": json.dumps(about), "relation": RELATION, "attributes": attributes}
+    rows = ([*row.tolist(), labels[y]] for row, y in zip(numbers, predictions.y, strict=True))
+    lines = arff.Data().encode_data(rows, attributes)  # unlike dumps, takes one row at a time
+    data = (arff.dumps(header) + "".join(f"{line}\n" for line in lines)).encode()
     return gzip.compress(data, compresslevel=3, mtime=0) if packed else data
 
 

@@ -21,9 +21,11 @@ class Scored(NamedTuple):
     y: Ints
     weights: Floats
 
+    def rows(self) -> Floats:
+        return np.column_stack([self.y, self.weights, self.outcome.predicted, self.outcome.proba])
+
     def pack(self) -> str:
-        rows = np.column_stack([self.y, self.weights, self.outcome.predicted, self.outcome.proba])
-        return base64.b64encode(rows.astype("<f8").tobytes()).decode()
+        return base64.b64encode(self.rows().astype("<f8").tobytes()).decode()
 
     @classmethod
     def of_rows(cls, rows: Floats) -> Self:
@@ -48,7 +50,8 @@ class Record:
             fields: dict[str, Any] = json.loads(gzip.decompress(data))
         except (OSError, EOFError, ValueError, zlib.error):
             return None
-        return cls(**fields | {"members": tuple(Member(**one) for one in fields["members"])})
+        fields["members"] = tuple(Member(**one) for one in fields["members"])
+        return cls(**fields)
 
 
 @dataclass(frozen=True, kw_only=True)

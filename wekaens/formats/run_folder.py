@@ -48,7 +48,7 @@ class Manifest:
 
 class RunFolder(OutputFolder):
     def write_manifest(self, manifest: Manifest) -> None:
-        self.write(MANIFEST, json.dumps({"format": FORMAT, **vars(manifest)}))
+        self.write_all({MANIFEST: json.dumps({"format": FORMAT, **vars(manifest)})})
 
     def read_manifest(self) -> Manifest:
         path = self.path / MANIFEST

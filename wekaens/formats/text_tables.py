@@ -22,7 +22,10 @@ def csv_lines(rows: Iterable[Iterable[object]]) -> str:
     """Text cells are guarded; None and NaN become empty cells."""
     buffer = io.StringIO()
     csv.writer(buffer, lineterminator="\n").writerows(
-        [csv_cell(cell) if isinstance(cell, str) else cell if cell == cell else None for cell in row]
+        [
+            csv_cell(cell) if isinstance(cell, str) else cell if cell == cell else None
+            for cell in row
+        ]
         for row in rows
     )
     return buffer.getvalue()
@@ -42,7 +45,9 @@ def arff_header(relation: str, columns: Sequence[Column]) -> str:
             "nominal": "{" + ",".join(map(arff_word, column.labels)) + "}",
             "date": "date \"yyyy-MM-dd'T'HH:mm:ss.SSS\"",
         }
-        lines.append(f"@attribute {arff_word(column.name)} {declared.get(column.kind, column.kind)}")
+        lines.append(
+            f"@attribute {arff_word(column.name)} {declared.get(column.kind, column.kind)}"
+        )
     return "\n".join([*lines, "", "@data", ""])
 
 

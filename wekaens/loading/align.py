@@ -71,7 +71,9 @@ class Aligner:
             codes |= {old: codes[new] for old, new in self.header.merged}
         # "1.0" is the label "1", unless two labels are the same number.
         numbers = Counter(map(_as_number, codes))
-        by_number = {_as_number(t): code for t, code in codes.items() if numbers[_as_number(t)] == 1}
+        by_number = {
+            _as_number(t): code for t, code in codes.items() if numbers[_as_number(t)] == 1
+        }
         by_number.pop(None, None)
         meaning = [codes.get(text, by_number.get(_as_number(text), np.nan)) for text in texts]
         for text, code, count in zip(texts, meaning, counts, strict=True):

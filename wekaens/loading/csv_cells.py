@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from wekaens.core.arrays import Bools, Floats, Ints
 from wekaens.core.dataset import ISO_DATE_FORMAT, Column, Kind
 from wekaens.core.errors import InputError
-from wekaens.loading.sheet import NOT_A_NUMBER
+from wekaens.loading.sheet import NOT_A_NUMBER, text_kind
 
 _NUMBER = {
     mark: re.compile(rf"[+-]?(?:\d+[{mark}]?\d*|[{mark}]\d+)(?:[eE][+-]?\d+)?", re.ASCII)
@@ -153,7 +153,7 @@ def _infer(cells: Cells, decimal: str) -> Kind:
         return "date"
     if len(words) > _FEW and all(_DRESSED_NUMBER.fullmatch(word) for word in words):
         return "numeric"
-    return "string" if len(words) == rows > _FEW else "nominal"
+    return text_kind(len(words), rows)
 
 
 def _milliseconds(cells: Cells, words: list[str]) -> dict[str, float]:

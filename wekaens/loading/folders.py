@@ -13,7 +13,7 @@ from wekaens.loading.files import DATA_ENDINGS, ending, unpacked_name
 BUNDLED = "bundled:"
 
 
-def locate(path: str | Path, base: Path = Path()) -> Path:
+def locate(path: str | os.PathLike[str], base: Path = Path()) -> Path:
     """An existing path. `bundled:iris` is a data set that ships with wekaens."""
     if str(path).startswith(BUNDLED):
         name, known = str(path).removeprefix(BUNDLED), bundled_datasets()
@@ -63,7 +63,7 @@ def _is_hidden(name: str) -> bool:
 
 
 def short_name(path: Path) -> str:
-    return unpacked_name(path).stem
+    return unpacked_name(path).stem.encode(errors="replace").decode()  # a name need not be UTF-8
 
 
 def dataset_names(paths: Sequence[Path]) -> list[str]:

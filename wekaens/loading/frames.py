@@ -8,9 +8,9 @@ from pandas.api import types
 
 from wekaens.core import limits
 from wekaens.core.arrays import Floats
-from wekaens.core.dataset import ISO_DATE_FORMAT, Column, is_sparse
+from wekaens.core.dataset import ISO_DATE_FORMAT, Column, Kind, is_sparse
 from wekaens.core.errors import InputError
-from wekaens.loading.sheet import Sheet, number_text
+from wekaens.loading.sheet import Sheet, number_text, text_kind
 
 
 def label_text(value: object) -> str:
@@ -36,14 +36,16 @@ def _column(name: str, series: pd.Series) -> tuple[Column, Floats]:
         return Column(name, "date", date_format=ISO_DATE_FORMAT), milliseconds
     if types.is_complex_dtype(series):
         raise InputError(f"Complex data not supported, in column {name!r}. Use real numbers.")
+    kind: Kind = "nominal"
     if isinstance(series.dtype, pd.CategoricalDtype):
         codes, distinct = series.cat.codes.to_numpy(), series.cat.categories
     elif types.infer_dtype(series) in ("floating", "integer", "mixed-integer-float", "empty"):
         return Column(name), series.to_numpy(float, na_value=np.nan)
     else:
         codes, distinct = pd.factorize(series.map(label_text, na_action="ignore"))
+        kind = text_kind(len(distinct), int(series.count()))
     labels = tuple(label_text(label) for label in distinct)
-    return Column(name, "nominal", labels), np.where(codes < 0, np.nan, codes)
+    return Column(name, kind, labels), np.where(codes < 0, np.nan, codes)
 
 
 def frame_of(sheet: Sheet) -> pd.DataFrame:

@@ -33,10 +33,10 @@ def prepare(sheet: Sheet, options: ReadOptions) -> Dataset:
             f"The class, {sheet.columns[target].name!r}, is ignored. Name another with --class."
         )
     forced = {find_column(sheet, name) for name in options.nominal}
-    sheet = _with_nominal_columns(sheet, forced)
+    sheet = with_nominal_columns(sheet, forced)
     if sheet.columns[target].kind != "nominal":
         _check_class_can_be_nominal(sheet, target)
-        sheet = _with_nominal_columns(sheet, {target})
+        sheet = with_nominal_columns(sheet, {target})
         column = sheet.columns[target]
         notices.append(
             f"The class {column.name!r} is taken as nominal, with labels {listing(column.labels)}."
@@ -92,7 +92,7 @@ def _distinct(values: Floats) -> Floats:
     return np.unique(values[~np.isnan(values)])
 
 
-def _with_nominal_columns(sheet: Sheet, indices: set[int]) -> Sheet:
+def with_nominal_columns(sheet: Sheet, indices: set[int]) -> Sheet:
     columns, changed = list(sheet.columns), {}
     for index in indices:
         column = columns[index]

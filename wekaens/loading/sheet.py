@@ -6,7 +6,7 @@ from typing import Literal
 
 import numpy as np
 
-from wekaens.core.arrays import Floats
+from wekaens.core.arrays import Floats, Ints
 from wekaens.core.dataset import Column, Kind, Matrix, column_values, is_sparse
 from wekaens.core.errors import counted
 
@@ -52,8 +52,14 @@ class Sheet:
         """A column as it would be written, with None where it is missing."""
         column, values = self.columns[index], self.column(index)
         distinct, position = np.unique(values, return_inverse=True)
-        words = [None if np.isnan(value) else _as_text(column, value) for value in distinct]
+        words = [None if np.isnan(value) else as_text(column, value) for value in distinct]
         return np.array(words, dtype=object)[position].tolist()
+
+    def missing_counts(self) -> Ints:
+        if not is_sparse(self.values):
+            return np.isnan(self.values).sum(axis=0)
+        missing = self.values.indices[np.isnan(self.values.data)]
+        return np.bincount(missing, minlength=len(self.columns))
 
     def with_finite_values(self) -> "Sheet":
         cells = self.values.data if is_sparse(self.values) else self.values
@@ -66,12 +72,17 @@ class Sheet:
 Kinds = Mapping[str, Kind]
 
 
+def text_kind(distinct: int, rows: int) -> Kind:
+    """Texts that never repeat are names or notes, not labels."""
+    return "string" if distinct == rows > 10 else "nominal"
+
+
 def number_text(value: float) -> str:
     """The shortest text that reads back as the same number."""
     return repr(float(value) + 0.0).removesuffix(".0")
 
 
-def _as_text(column: Column, value: float) -> str:
+def as_text(column: Column, value: float) -> str:
     if column.is_text:
         return column.labels[int(value)]
     if column.kind == "date":
@@ -94,6 +105,12 @@ def replace_columns(values: Matrix, changed: Mapping[int, Floats]) -> Matrix:
     order[list(changed)] = width + np.arange(len(changed))
     extra = csr_array(np.column_stack(list(changed.values())))
     return pick_columns(hstack([values, extra], format="csr"), order.tolist())
+
+
+def with_column(sheet: Sheet, column: Column, cells: Floats) -> Sheet:
+    last = len(sheet.columns)
+    values = replace_columns(pick_columns(sheet.values, [*range(last), 0]), {last: cells})
+    return replace(sheet, columns=(*sheet.columns, column), values=values)
 
 
 def pick_columns(values: Matrix, indices: Sequence[int]) -> Matrix:

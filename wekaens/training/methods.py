@@ -49,7 +49,7 @@ def make_method(
     if is_single_learner(name, table):
         if parameters:
             raise InputError(
-                f"Method {name!r} is a single Weka learner, and takes no {next(iter(parameters))!r}."
+                f"Method {name!r} is one Weka learner, and takes no {next(iter(parameters))!r}."
                 " Put its options in an option string, such as 'weka.classifiers.trees.J48 -C 0.1'."
             )
         learner = Learner(weka=BASELINES.get(use, use))
@@ -58,7 +58,9 @@ def make_method(
         raise unknown("method", use, [*selector_names(), *BASELINES])
     pool_name, pool = _pool(parameters.pop("pool", default_pool(use)), use, pools)
     if pool.validation == "none":
-        raise InputError(f"Pool {pool_name!r} has no validation rows to select on. Choose a scheme.")
+        raise InputError(
+            f"Pool {pool_name!r} has no validation rows to select on. Choose a scheme."
+        )
     selector = make_selector(use, parameters, folder)
     selector.check_pool_size(pool.size)
     return Method(name, pool_name, pool, selector)

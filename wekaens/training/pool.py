@@ -35,7 +35,9 @@ class Sweep:
 
     @property
     def count(self) -> int:
-        return int((Decimal(str(self.stop)) - Decimal(str(self.start))) / Decimal(str(self.step))) + 1
+        return (
+            int((Decimal(str(self.stop)) - Decimal(str(self.start))) / Decimal(str(self.step))) + 1
+        )
 
     def values(self) -> list[str]:
         """From start to stop inclusive, in decimals so that 0.05 + 0.1 is 0.15."""

@@ -1,0 +1,221 @@
+"""scikit-learn estimators."""
+
+import io
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from numbers import Integral
+from os import PathLike
+from pathlib import Path
+from typing import Any, Self
+
+import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike, NDArray
+from scipy import sparse
+from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.utils import check_random_state, column_or_1d
+from sklearn.utils.multiclass import check_classification_targets
+from sklearn.utils.validation import check_consistent_length, check_is_fitted, validate_data
+
+from wekaens.bridge.workers import one_lane
+from wekaens.core.arrays import Floats
+from wekaens.core.dataset import Column
+from wekaens.core.errors import InputError
+from wekaens.core.listener import Listener
+from wekaens.core.voting import Outcome
+from wekaens.loading.align import Aligner
+from wekaens.loading.frames import label_text, sheet_of
+from wekaens.loading.prepare import prepare
+from wekaens.loading.sheet import ReadOptions, Sheet, with_column
+from wekaens.selection.checking import checked_weights
+from wekaens.training.ensemble import Ensemble, fit_ensemble
+from wekaens.training.methods import Method, make_method
+from wekaens.training.saving import read_ensemble, save_ensemble, write_ensemble
+
+_BLOCK_ROWS = 50_000
+
+
+class _Classifier(ClassifierMixin, BaseEstimator):
+    filters: Sequence[str]
+    threads: int | None
+
+    def _recipe(self) -> tuple[Method, int]:
+        """The method and the seed."""
+        raise NotImplementedError
+
+    def fit(self, X: Any, y: ArrayLike, sample_weight: ArrayLike | None = None) -> Self:
+        """Train on an array, a sparse matrix or a DataFrame. Rows with no class are left out."""
+        method, seed = self._recipe()
+        validate_data(self, X, y, skip_check_array=True)
+        sheet = self._sheet(X, reset=True)
+        check_consistent_length(sheet.weights, y)
+        classes, codes = _encode(y)
+        name = str(getattr(y, "name", None) or "class")
+        while name in sheet.names:
+            name += "_"
+        sheet = with_column(sheet, Column(name, "nominal", tuple(map(label_text, classes))), codes)
+        sheet = replace(sheet, weights=checked_weights(sample_weight, len(sheet)))
+        data = prepare(sheet, ReadOptions(target=name))
+        with one_lane(self.threads) as lane:
+            fitted = fit_ensemble(data, method, self.filters, seed, lane)
+        for notice in (*data.notices, *fitted.info.left_out):
+            Listener().notice(notice)
+        self._inputs = sheet.names[:-1]
+        self._adopt(replace(fitted, info=replace(fitted.info, classes=tuple(classes.tolist()))))
+        return self
+
+    def _adopt(self, ensemble: Ensemble) -> None:
+        info = ensemble.info
+        self._ensemble = ensemble
+        self._labels = np.array(info.classes or info.header.labels)
+        self.classes_ = np.sort(self._labels)
+        self.members_ = [member.options for member in info.members]
+        self.weights_ = np.array(info.weights)
+        self.validation_accuracy_ = info.validation_accuracy
+
+    def _sheet(self, X: Any, reset: bool) -> Sheet:
+        """Named columns are matched by name later on, and others by position here."""
+        if isinstance(X, pd.DataFrame) and hasattr(self, "feature_names_in_"):
+            return sheet_of(X)
+        checked = validate_data(
+            self, X, reset=reset, accept_sparse="csr", dtype=None, ensure_all_finite=False
+        )
+        names = [f"x{index}" for index in range(checked.shape[1])] if reset else self._inputs
+        if not sparse.issparse(checked):
+            frame = X if isinstance(X, pd.DataFrame) else pd.DataFrame(np.array(X, ndmin=2))
+            return sheet_of(frame.set_axis(names, axis=1))
+        values = sparse.csr_array(checked, dtype=float, copy=True)
+        values.sum_duplicates()
+        columns = tuple(map(Column, names))
+        return Sheet(columns, values, np.ones(values.shape[0])).with_finite_values()
+
+    def _vote(self, X: Any) -> Outcome:
+        check_is_fitted(self)
+        aligner = Aligner(self._ensemble.info.header)
+        data = aligner.align(self._sheet(X, reset=False))
+        for notice in aligner.notices:
+            Listener().notice(notice)
+        blocks = np.array_split(np.arange(len(data)), len(data) // _BLOCK_ROWS + 1)
+        with one_lane(self.threads) as lane:
+            outcomes = list(map(self._ensemble.voter(lane), map(data.take, blocks)))
+        return Outcome(*map(np.concatenate, zip(*outcomes, strict=True)))
+
+    def predict(self, X: Any) -> NDArray[Any]:
+        """The labels. A row that no member can classify gets the first of `classes_`."""
+        predicted = self._vote(X).predicted
+        return np.where(predicted < 0, self.classes_[0], self._labels[predicted])
+
+    def predict_proba(self, X: Any) -> Floats:
+        """Probabilities in the order of `classes_`; equal ones where no member can classify."""
+        predicted, proba = self._vote(X)
+        proba[predicted < 0] = 1 / len(self._labels)
+        return proba[:, np.argsort(self._labels)]
+
+    def save(self, path: str | PathLike[str]) -> None:
+        """Write a model file, for `wekaens.load` and the command line."""
+        check_is_fitted(self)
+        with one_lane(self.threads) as lane:
+            save_ensemble(self._ensemble, Path(path), lane)
+
+    def __getstate__(self) -> dict[str, Any]:
+        state = dict(super().__getstate__())
+        if "_ensemble" in state:  # Java objects do not pickle
+            stream = io.BytesIO()
+            with one_lane(self.threads) as lane:
+                write_ensemble(self._ensemble, stream, lane)
+            state["_ensemble"] = stream.getvalue()
+        return state
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        super().__setstate__(state)
+        if "_ensemble" in state:
+            with one_lane(self.threads) as lane:
+                self._ensemble = read_ensemble(io.BytesIO(state["_ensemble"]), "The pickle", lane)
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.allow_nan = tags.input_tags.sparse = tags.input_tags.string = True
+        return tags
+
+
+def _encode(y: Any) -> tuple[NDArray[Any], Floats]:
+    """The classes, and each row's place among them. A categorical keeps its order, as in ARFF."""
+    if not isinstance(getattr(y, "dtype", None), pd.CategoricalDtype):
+        y = column_or_1d(y, warn=True)
+    categorical = pd.Categorical(y)
+    classes = np.array(categorical.categories.tolist())
+    check_classification_targets(classes[:1] if classes.dtype.kind != "f" else classes.repeat(3))
+    if classes.dtype.kind not in "biufU" or len(set(classes.tolist())) < len(classes):
+        raise InputError("Unknown label type. Give labels that are all numbers or all strings.")
+    return classes, np.where(categorical.codes < 0, np.nan, categorical.codes)
+
+
+class EnsembleClassifier(_Classifier):
+    """A selective ensemble of Weka classifiers.
+
+    `method` is any name that `wekaens list` shows, and `parameters` are its selector's. `pool` is
+    a built-in pool's name, a list of Weka option strings, or a table as in a job file. `filters`
+    are Weka option strings. `threads` changes no result; the default is every core.
+
+    After `fit`, `members_` holds the chosen option strings and `weights_` their weights.
+    `validation_accuracy_` is optimistic, since selection used those rows.
+    """
+
+    def __init__(
+        self,
+        method: str = "auto",
+        *,
+        pool: str | Sequence[str] | Mapping[str, Any] | None = None,
+        parameters: Mapping[str, Any] | None = None,
+        filters: Sequence[str] = (),
+        random_state: int | np.random.RandomState | None = 1,
+        threads: int | None = None,
+    ) -> None:
+        self.method = method
+        self.pool = pool
+        self.parameters = parameters
+        self.filters = filters
+        self.random_state = random_state
+        self.threads = threads
+
+    def _recipe(self) -> tuple[Method, int]:
+        table, pool, state = dict(self.parameters or {}), self.pool, self.random_state
+        if isinstance(pool, list | tuple):
+            pool = {"learners": pool, "validation": "by-size"}
+        if pool is not None:
+            table["pool"] = pool
+        seed = state if isinstance(state, Integral) else check_random_state(state).randint(2**31)
+        return make_method(self.method, table, {}), int(seed)
+
+
+class WekaClassifier(_Classifier):
+    """Any one Weka learner, by the option string that Weka's GUI copies."""
+
+    def __init__(
+        self,
+        options: str = "weka.classifiers.trees.J48",
+        *,
+        filters: Sequence[str] = (),
+        threads: int | None = None,
+    ) -> None:
+        self.options = options
+        self.filters = filters
+        self.threads = threads
+
+    def _recipe(self) -> tuple[Method, int]:
+        return make_method(self.options, {"weka": self.options}, {}), 1
+
+
+def load(path: str | PathLike[str]) -> EnsembleClassifier:
+    """Open a model file as a fitted estimator. Load only models that you trust."""
+    with one_lane() as lane:
+        ensemble = read_ensemble(Path(path), str(path), lane)
+    info = ensemble.info
+    estimator = EnsembleClassifier(info.method, filters=info.filters, random_state=info.seed)
+    estimator._adopt(ensemble)
+    estimator._inputs = names = [column.name for column in info.header.features]
+    estimator.n_features_in_ = len(names)
+    if not all(re.fullmatch(r"x\d+", name) for name in names) or info.classes is None:
+        estimator.feature_names_in_ = np.array(names, dtype=object)
+    return estimator

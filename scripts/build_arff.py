@@ -24,7 +24,8 @@ PACK_ABOVE_BYTES = 200_000
 SEGMENT_COLUMNS = """
     centroid-column centroid-row pixel-count line-density-5 line-density-2 vertical-edge-mean
     vertical-edge-sd horizontal-edge-mean horizontal-edge-sd intensity-mean red-mean blue-mean
-    green-mean excess-red-mean excess-blue-mean excess-green-mean value-mean saturation-mean hue-mean
+    green-mean excess-red-mean excess-blue-mean excess-green-mean value-mean saturation-mean
+    hue-mean
 """
 SEGMENT_CLASSES = ("brickface", "sky", "foliage", "cement", "window", "path", "grass")
 

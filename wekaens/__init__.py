@@ -1,1 +1,55 @@
-"""Selective ensembles on real Weka."""
+"""Selective ensembles on real Weka: train many classifiers, keep the few that vote best."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+from wekaens.core.version import VERSION as __version__
+
+if TYPE_CHECKING:
+    from wekaens.api.reading import read_arff
+    from wekaens.api.running import run
+    from wekaens.api.selecting import select
+    from wekaens.core.errors import InputError, WekaensError
+    from wekaens.core.listener import WekaensWarning
+    from wekaens.core.predictions import Predictions, Selection
+    from wekaens.estimator import EnsembleClassifier, WekaClassifier, load
+    from wekaens.selection.selector import Selector
+
+__all__ = [
+    "EnsembleClassifier",
+    "InputError",
+    "Predictions",
+    "Selection",
+    "Selector",
+    "WekaClassifier",
+    "WekaensError",
+    "WekaensWarning",
+    "__version__",
+    "load",
+    "read_arff",
+    "run",
+    "select",
+]
+
+# Each name is imported when first used, so that the command line starts at once.
+_HOMES = {
+    "api.reading": ("read_arff",),
+    "api.running": ("run",),
+    "api.selecting": ("select",),
+    "core.errors": ("InputError", "WekaensError"),
+    "core.listener": ("WekaensWarning",),
+    "core.predictions": ("Predictions", "Selection"),
+    "estimator": ("EnsembleClassifier", "WekaClassifier", "load"),
+    "selection.selector": ("Selector",),
+}
+
+
+def __getattr__(name: str) -> object:
+    for home, names in _HOMES.items():
+        if name in names:
+            return getattr(import_module(f"wekaens.{home}"), name)
+    raise AttributeError(f"module 'wekaens' has no attribute {name!r}")
+
+
+def __dir__() -> list[str]:
+    return __all__

@@ -11,6 +11,7 @@ from concurrent.futures import Future
 from contextlib import ExitStack, contextmanager
 from typing import Any
 
+import dask.config
 import distributed
 from threadpoolctl import threadpool_limits
 
@@ -76,7 +77,9 @@ class Cluster:
                 warnings.filterwarnings("ignore", "Sending large graph")
                 payload = pickle.dumps((source.train, source.test))
                 self._sent = source, self._client.submit(pickle.loads, payload, pure=False)
-        return self._executor.submit(_run_on_worker, task, self._sent[1], self._resources, versions())
+        return self._executor.submit(
+            _run_on_worker, task, self._sent[1], self._resources, versions()
+        )
 
 
 @contextmanager
@@ -110,10 +113,12 @@ def _local_cluster(count: int, resources: Resources) -> Iterator[tuple[str, Reso
     """Workers on loopback, among which this machine's threads and heap are divided."""
     threads = max((resources.threads or available_cores()) // count, 1)
     heap = jvm.parse_heap(resources.heap) if resources.heap else jvm.heap_bytes()
-    share = Resources(threads=threads, heap=f"{max(heap // count // 2**20, 32)}m", timeout=resources.timeout)
+    share = Resources(
+        threads=threads, heap=f"{max(heap // count // 2**20, 32)}m", timeout=resources.timeout
+    )
     with (
         tempfile.TemporaryDirectory(prefix="wekaens-") as scratch,
-        distributed.config.dask.config.set({"temporary-directory": scratch}),
+        dask.config.set({"temporary-directory": scratch}),
         distributed.LocalCluster(
             n_workers=count,
             threads_per_worker=threads,

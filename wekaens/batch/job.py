@@ -32,7 +32,9 @@ class Protocol:
         """All that decides which rows train and which test."""
         if self.kind == "cv":
             return self.kind, self.folds, seed + repeat, fold
-        return (self.kind, self.test_percent, seed + repeat) if self.kind == "split" else (self.kind,)
+        return (
+            (self.kind, self.test_percent, seed + repeat) if self.kind == "split" else (self.kind,)
+        )
 
 
 @dataclass(frozen=True, kw_only=True)

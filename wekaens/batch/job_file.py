@@ -52,13 +52,16 @@ def read_job_file(path: Path) -> dict[str, Any]:
 
 
 def load_job(paths: Sequence[str | Path], overrides: Overrides) -> Job:
+    """Data files given beside a job file take the place of its own."""
     job_files = [Path(path) for path in paths if str(path).lower().endswith(".toml")]
     if not job_files:
         document = {"data": [str(path) for path in paths]}
         return make_job(_overridden(document, overrides), Path())
-    if len(paths) > 1:
-        raise InputError("Give one job file alone, or data files and folders without one.")
+    if len(job_files) > 1:
+        raise InputError(f"There are {len(job_files)} job files. Give one at a time.")
     document = read_job_file(job_files[0])
+    if others := [path for path in paths if Path(path) != job_files[0]]:
+        document["data"] = [str(locate(path).absolute()) for path in others]
     try:
         return make_job(_overridden(document, overrides), job_files[0].parent)
     except InputError as error:
@@ -85,7 +88,9 @@ def _overridden(document: dict[str, Any], flags: Overrides) -> dict[str, Any]:
         repeats=flags.repeats,
         test_percent=flags.test_percent,
     )
-    changes = _given(seed=flags.seed, filters=flags.filters, keep_predictions=flags.keep_predictions)
+    changes = _given(
+        seed=flags.seed, filters=flags.filters, keep_predictions=flags.keep_predictions
+    )
     if isinstance(document.get("data"), list):
         changes["data"] = _data(document["data"], flags)
     return document | changes | {"protocol": protocol, "methods": _methods(document, flags)}

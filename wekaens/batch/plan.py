@@ -6,17 +6,14 @@ import re
 from collections.abc import Iterator
 from dataclasses import asdict, dataclass, field, replace
 
-import numpy as np
-
 from wekaens.batch.job import Job
 from wekaens.batch.sources import Source, find_files, load_sources
 from wekaens.batch.task import Request, Task
-from wekaens.bridge.jvm import java_version, weka_version
+from wekaens.bridge.jvm import versions, weka_version
 from wekaens.bridge.options import check_options
 from wekaens.bridge.workers import available_cores
 from wekaens.core.errors import InputError
-from wekaens.core.seeds import derive_seed, key_of
-from wekaens.core.version import VERSION
+from wekaens.core.seeds import key_of, stage_seeds
 from wekaens.formats.run_folder import Entry, Failure, Manifest, RunFolder
 from wekaens.selection.catalogue import selector_identity
 from wekaens.training.methods import Method
@@ -84,7 +81,7 @@ def load_plan(job: Job) -> Plan:
         protocol=asdict(job.protocol),
         seed=job.seed,
         filters=list(job.filters),
-        versions=environment(),
+        versions=versions() | {"machine": _machine()},
         datasets=[source.describe() for source in sources],
         methods=[_describe(method) for method in job.methods],
         notices=notices,
@@ -93,15 +90,8 @@ def load_plan(job: Job) -> Plan:
     return Plan(job, manifest, {source.name: source for source in sources})
 
 
-def environment() -> dict[str, str]:
-    return {
-        "wekaens": VERSION,
-        "Weka": weka_version(),
-        "Java": java_version(),
-        "Python": platform.python_version(),
-        "numpy": np.__version__,
-        "machine": f"{platform.system()} {platform.machine()}, {available_cores()} cores",
-    }
+def _machine() -> str:
+    return f"{platform.system()} {platform.machine()}, {available_cores()} cores"
 
 
 def _describe(method: Method) -> dict[str, object]:
@@ -133,15 +123,15 @@ def find_work(plan: Plan, folder: RunFolder) -> None:
 
 def _grid(plan: Plan) -> Iterator[tuple[Task, Entry, Request]]:
     job, protocol = plan.job, plan.job.protocol
-    pool_keys = [key_of(m.pool.identity(), job.filters, weka_version(), REVISION) for m in job.methods]
+    pool_keys = [
+        key_of(m.pool.identity(), job.filters, weka_version(), REVISION) for m in job.methods
+    ]
     selector_keys = [key_of(m.selector and selector_identity(m.selector)) for m in job.methods]
     for source in plan.sources.values():
         data_key = source.key()
         for repeat, fold in itertools.product(range(protocol.repeats), range(protocol.fold_count)):
             split = protocol.split_identity(job.seed, repeat, fold)
-            # All pools draw alike, and all selectors, so that luck favours none of them.
-            pool_seed = derive_seed(job.seed + repeat, fold, "pool")
-            selection_seed = derive_seed(job.seed + repeat, fold, "selection")
+            pool_seed, selection_seed = stage_seeds(job.seed + repeat, fold)
             for method, pool_key, selector_key in zip(
                 job.methods, pool_keys, selector_keys, strict=True
             ):

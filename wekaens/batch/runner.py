@@ -19,7 +19,7 @@ def run_plan(plan: Plan, folder: RunFolder, resources: Resources, listener: List
     if not plan.tasks:
         return
     failed: dict[str, str] = {}
-    second_chance, told = [], set()
+    second_chance, told = [], set[str]()
     listener.begin(plan.done, plan.to_do, sum(_effort(plan, task) for task in plan.tasks))
 
     def finish(task: Task, result: TaskResult) -> None:

@@ -186,7 +186,9 @@ def _read_back(task: Task) -> Stage:
 
 def _select(request: Request, pool: PoolRecord, stage: Stage) -> SelectionRecord:
     began, test = time.thread_time(), stage["test"]
-    selection = request.selector and run_selector(request.selector, stage["validation"], request.seed)
+    selection = request.selector and run_selector(
+        request.selector, stage["validation"], request.seed
+    )
     seconds = time.thread_time() - began
     outcome = selection.apply(test.proba) if selection else combine(test.proba, np.ones(1))
     # A fold whose rows all weigh nothing has no metrics, and adds nothing to the pooled ones.

@@ -55,7 +55,7 @@ class Pareto(Selector):
     def _search_around(
         self, subset: Bools, front: Front, scorer: SubsetScorer, most: int, rng: np.random.Generator
     ) -> int:
-        """Variable-depth search: make the best flip, never of one member twice. Returns its cost."""
+        """Variable-depth search: the best flip, never of one member twice. Returns its cost."""
         free, evaluations = np.ones(len(subset), dtype=bool), 0
         for _ in range(self.depth):
             sizes = subset.sum() + np.where(subset, -1, 1)

@@ -99,7 +99,7 @@ class BestSoFar:
     def members(self, predictions: Predictions) -> NDArray[np.intp]:
         """The best subset; the best single member if every subset offered was empty."""
         if self.subset is None:
-            return predictions.accuracies.argmax(keepdims=True)
+            return np.array([predictions.accuracies.argmax()])
         return np.flatnonzero(self.subset)
 
 

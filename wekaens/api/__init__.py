@@ -1,0 +1,1 @@
+"""The functions behind both `import wekaens` and the command line."""

@@ -1,0 +1,67 @@
+"""`list` and `doctor`."""
+
+from typing import Annotated
+
+from typer import Option
+
+from wekaens.cli import options as flags
+from wekaens.cli.terminal import show, table
+from wekaens.core.errors import unknown
+
+
+def list_names(
+    pool: Annotated[
+        str | None, Option(metavar="NAME", help="Print this pool, to copy into a job file.")
+    ] = None,
+) -> None:
+    """List the methods, pools, data sets and job files."""
+    from dataclasses import fields
+
+    from wekaens.core.bundled import JOB_FOLDER, bundled_datasets
+    from wekaens.selection.catalogue import SELECTORS, selector_names
+    from wekaens.training.methods import BASELINES, default_pool
+    from wekaens.training.pool import POOL_FILES
+
+    if pool is not None:
+        if pool not in POOL_FILES:
+            raise unknown("pool", pool, POOL_FILES)
+        show(POOL_FILES[pool].read_text(encoding="utf-8").rstrip())
+        return
+    show("Selectors, each with its own pool and its parameters:")
+    for name in selector_names():
+        kind = SELECTORS.get(name)
+        show(f"  {name} ({default_pool(name)}): {kind.__doc__ if kind else 'From a plug-in.'}")
+        if kind:
+            pairs = (f"{one.name}={one.default}".removesuffix("=None") for one in fields(kind))
+            show(f"      {' '.join(pairs)}")
+    show(f"\n{table([('Baseline', 'Weka learner'), *BASELINES.items()])}")
+    show(f"\nPools, which --pool NAME prints: {', '.join(POOL_FILES)}")
+    show(f"Data, as bundled:NAME: {', '.join(bundled_datasets())}")
+    show(f"Job files in {JOB_FOLDER}: {', '.join(sorted(p.name for p in JOB_FOLDER.iterdir()))}")
+
+
+def doctor(heap: flags.Heap = None) -> None:
+    """Check Python, Java and Weka, and train one small model."""
+    import platform
+    import sys
+
+    from wekaens.bridge import jvm
+    from wekaens.bridge.workers import available_cores, one_lane
+    from wekaens.core.metrics import accuracy
+    from wekaens.core.version import VERSION
+    from wekaens.loading.files import load_training
+    from wekaens.loading.folders import locate
+    from wekaens.loading.sheet import ReadOptions
+    from wekaens.training.ensemble import fit_ensemble
+    from wekaens.training.methods import make_method
+
+    show(f"wekaens   {VERSION}\nPython    {platform.python_version()} at {sys.executable}")
+    found = jvm.find_java()
+    show(f"Java path {found.library} (from {found.source})")
+    with one_lane(1, heap) as lane:
+        show(f"Java      {jvm.java_version()}\nWeka      {jvm.weka_version()} at {jvm.weka_jar()}")
+        show(f"Heap      {jvm.heap_bytes() // 2**20:,} MB\nCores     {available_cores()}")
+        iris = load_training(locate("bundled:iris"), ReadOptions())
+        outcome = fit_ensemble(iris, make_method("j48", {}, {}), (), 1, lane).voter(lane)(iris)
+    score = accuracy(outcome.predicted, iris.y, iris.weights)
+    show(f"Training  OK: J48 on iris has a training accuracy of {score:.0%}")

@@ -1,0 +1,94 @@
+"""`info` and `convert`."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Argument, Option
+
+from wekaens.cli import options as flags
+from wekaens.cli.terminal import Terminal, show, table
+from wekaens.core.errors import InputError, counted, listing
+
+if TYPE_CHECKING:
+    from wekaens.loading.sheet import ReadOptions, Sheet
+
+_MOST_COLUMNS = 200
+
+
+def _read(data: str, **values: object) -> tuple["Sheet", "ReadOptions"]:
+    from wekaens.core.parameters import checked
+    from wekaens.loading.files import read_sheet
+    from wekaens.loading.folders import locate
+    from wekaens.loading.prepare import find_column, with_nominal_columns
+    from wekaens.loading.sheet import ReadOptions
+
+    options = checked(ReadOptions, flags.given(**values), "Flags")
+    sheet = read_sheet(locate(data), options)
+    return with_nominal_columns(sheet, {find_column(sheet, n) for n in options.nominal}), options
+
+
+def info(
+    data: flags.Data,
+    target: flags.Target = None,
+    ignore: flags.Ignore = None,
+    nominal: flags.Nominal = None,
+    encoding: flags.Encoding = None,
+    decimal: flags.Decimal = None,
+) -> None:
+    """Show a data file's rows, types, missing values and class counts."""
+    import numpy as np
+
+    from wekaens.loading.prepare import find_column, prepare
+
+    lists = {"ignore": flags.names(ignore), "nominal": flags.names(nominal)}
+    sheet, options = _read(data, target=target, encoding=encoding, decimal=decimal, **lists)
+    find_column(sheet, options.target)
+    missing = sheet.missing_counts()
+    size = f"{counted(len(sheet), 'row')}, {counted(len(sheet.columns), 'attribute')}"
+    show(f"{data}: {size}, {counted(int(missing.sum()), 'missing value')}\n")
+    rows = [
+        (index + 1, one.name, one.kind, missing[index], listing(one.labels, most=5))
+        for index, one in enumerate(sheet.columns[:_MOST_COLUMNS])
+    ]
+    show(table([("#", "attribute", "type", "missing", "values"), *rows]))
+    if len(sheet.columns) > _MOST_COLUMNS:
+        show(f"and {len(sheet.columns) - _MOST_COLUMNS:,} more")
+    try:
+        dataset = prepare(sheet, options)
+    except InputError as error:  # the file is still fit for prediction
+        notices = [*sheet.all_notices, f"Not fit for training as it is. {error}"]
+    else:
+        notices, labels = list(dataset.notices), dataset.header.labels
+        counts = zip(labels, np.bincount(dataset.y, minlength=len(labels)), strict=True)
+        show(f"\nClass: {dataset.header.target.name}\n{table([('label', 'rows'), *counts])}")
+    for notice in notices:
+        Terminal().notice(notice)
+
+
+def convert(
+    data: flags.Data,
+    destination: Annotated[
+        Path | None, Argument(metavar="[FILE]", help="The same as --out.", show_default=False)
+    ] = None,
+    out: Annotated[
+        Path | None, Option(metavar="FILE", help="Default: the same name, ending in .arff.")
+    ] = None,
+    nominal: flags.Nominal = None,
+    encoding: flags.Encoding = None,
+    decimal: flags.Decimal = None,
+) -> None:
+    """Write a data file as UTF-8 ARFF."""
+    from wekaens.formats.atomic import check_replaceable, write_texts
+    from wekaens.loading.folders import locate, short_name
+    from wekaens.loading.writing import SIGNATURE, arff_text
+
+    path = locate(data)
+    out = out or destination or Path(data).with_name(f"{short_name(path)}.arff")
+    if out.suffix.lower() != ".arff":
+        raise InputError(f"convert writes ARFF. Give {out} the ending .arff.")
+    check_replaceable(out, SIGNATURE.encode())
+    sheet, _ = _read(data, nominal=flags.names(nominal), encoding=encoding, decimal=decimal)
+    for notice in sheet.all_notices:
+        Terminal().notice(notice)
+    write_texts(out, arff_text(sheet, short_name(path)))
+    show(f"Wrote {out}: {counted(len(sheet), 'row')}, {counted(len(sheet.columns), 'attribute')}")

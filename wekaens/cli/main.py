@@ -1,0 +1,91 @@
+"""The entry point: the commands, and what becomes of errors."""
+
+import io
+import os
+import signal
+import sys
+import threading
+import traceback
+from collections.abc import Callable
+from typing import Annotated
+
+import typer
+
+from wekaens.cli import about, data, models, papers, runs, selecting
+from wekaens.cli.terminal import show, tell
+from wekaens.core.errors import InputError, WekaensError
+from wekaens.core.version import VERSION
+
+FAILED, WRONG_INPUT, INTERRUPTED = 1, 2, 130
+
+app = typer.Typer(
+    rich_markup_mode=None,
+    pretty_exceptions_enable=False,
+    add_completion=False,
+    no_args_is_help=True,
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
+)
+_COMMANDS: dict[str, Callable[..., None]] = {
+    "demo": runs.demo,
+    "run": runs.run,
+    "reproduce": papers.reproduce,
+    "report": papers.report,
+    "select": selecting.select,
+    "fit": models.fit,
+    "predict": models.predict,
+    "show": models.show_model,
+    "export": models.export,
+    "info": data.info,
+    "convert": data.convert,
+    "list": about.list_names,
+    "doctor": about.doctor,
+}
+for _name, _command in _COMMANDS.items():
+    app.command(_name)(_command)
+
+
+def _version(wanted: bool) -> None:
+    if wanted:
+        show(f"wekaens {VERSION}")
+        raise typer.Exit
+
+
+@app.callback()
+def _root(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_version, help="Show the version.")
+    ] = False,
+    debug: Annotated[bool, typer.Option("--debug", help="Show tracebacks.")] = False,
+) -> None:
+    """Selective ensembles on real Weka. Start with `wekaens demo`."""
+
+
+def _status(arguments: list[str]) -> int:
+    try:
+        app([word for word in arguments if word != "--debug"], prog_name="wekaens")
+    except SystemExit as leaving:
+        return int(leaving.code or 0)
+    except KeyboardInterrupt:
+        return INTERRUPTED
+    except Exception as error:
+        if "--debug" in arguments:
+            traceback.print_exc()
+        if isinstance(error, WekaensError):
+            tell(f"Error: {error}")
+        else:
+            tell(f"Unexpected error: {type(error).__name__}: {error}. --debug shows where.")
+        return WRONG_INPUT if isinstance(error, InputError) else FAILED
+    return 0
+
+
+def main() -> None:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors="replace")
+    signal.signal(signal.SIGINT, signal.default_int_handler)
+    # A thread that comes back from Java should not wait 5 ms for its turn in Python.
+    sys.setswitchinterval(0.0005)
+    status = _status(sys.argv[1:])
+    if any(thread.name == "weka" for thread in threading.enumerate()):
+        os._exit(status)  # a learner ignores its interruption; all output has been flushed
+    sys.exit(status)

@@ -1,0 +1,72 @@
+"""The flags that several commands share."""
+
+from pathlib import Path
+from typing import Annotated, Any
+
+from typer import Argument, Option
+
+from wekaens.core.errors import InputError
+
+
+def _flag(name: str, metavar: str, text: str, **more: Any) -> Any:
+    return Option(name, metavar=metavar, help=text, **more)
+
+
+Model = Annotated[Path, Argument(metavar="MODEL", help="A model file from `wekaens fit`.")]
+Data = Annotated[str, Argument(metavar="DATA", help="An ARFF, CSV or TSV file.")]
+Out = Annotated[Path, _flag("--out", "DIR", "The folder for results.")]
+Seed = Annotated[int | None, _flag("--seed", "N", "Default: 1.", min=0)]
+Repeats = Annotated[int | None, _flag("--repeats", "N", "Times to repeat the protocol.", min=1)]
+Target = Annotated[
+    str | None, _flag("--class", "NAME", "The class: a name, a position, first or last (default).")
+]
+Ignore = Annotated[list[str] | None, _flag("--ignore", "A,B", "Columns to leave out.")]
+Nominal = Annotated[list[str] | None, _flag("--nominal", "A,B", "Columns to take as labels.")]
+Encoding = Annotated[str | None, _flag("--encoding", "E", "Of the data. Default: utf-8.")]
+Decimal = Annotated[str | None, _flag("--decimal", "MARK", "A CSV file's decimal mark, . or ,")]
+Filters = Annotated[
+    list[str] | None, _flag("--filter", "OPTIONS", "A Weka filter, fitted on training rows.")
+]
+Pool = Annotated[str | None, _flag("--pool", "NAME", "The pool that every selector chooses from.")]
+Settings = Annotated[list[str] | None, _flag("--set", "KEY=VALUE", "A parameter of the selector.")]
+OwnData = Annotated[Path | None, _flag("--data", "DIR", "Your own copies of the job's data sets.")]
+Datasets = Annotated[list[str] | None, _flag("--datasets", "A,B", "Only these of the job's sets.")]
+Slow = Annotated[bool, Option("--slow", help="Also run what the job marks as slow.")]
+Threads = Annotated[int | None, _flag("--threads", "N", "Default: every core.", min=1, max=1024)]
+Heap = Annotated[str | None, _flag("--heap", "SIZE", "Java's heap, such as 4g.")]
+Timeout = Annotated[float | None, _flag("--timeout", "SECONDS", "The most work for one task.")]
+Workers = Annotated[int | None, _flag("--workers", "N", "Start a local Dask cluster.", min=1)]
+Scheduler = Annotated[str | None, _flag("--scheduler", "ADDRESS", "Join a Dask cluster.")]
+
+
+def names(values: list[str] | None) -> tuple[str, ...] | None:
+    """From a flag that may be repeated, and may list several with commas."""
+    if not values:
+        return None
+    # A Weka option string may hold commas of its own.
+    lists = [[one] if one.startswith("weka.") and " -" in one else one.split(",") for one in values]
+    return tuple(name.strip() for some in lists for name in some if name.strip())
+
+
+def settings(values: list[str] | None) -> dict[str, Any]:
+    """KEY=VALUE pairs as a table. Dots in a key nest, and a value is TOML or else plain text."""
+    import tomllib
+
+    table: dict[str, Any] = {}
+    for text in values or ():
+        key, equals, value = text.partition("=")
+        *outer, last = key.strip().split(".")
+        inner = table
+        for part in outer:
+            inner = inner.setdefault(part, {}) if isinstance(inner, dict) else inner
+        if not equals or not isinstance(inner, dict):
+            raise InputError(f"--set {text} will not do. Write KEY=VALUE, once for each key.")
+        try:
+            inner[last] = tomllib.loads(f"value = {value}")["value"]
+        except tomllib.TOMLDecodeError:
+            inner[last] = value.strip()
+    return table
+
+
+def given(**values: object) -> dict[str, Any]:
+    return {key: value for key, value in values.items() if value is not None}

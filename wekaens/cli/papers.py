@@ -1,0 +1,65 @@
+"""`reproduce` and `report`."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Argument, Option
+
+from wekaens.cli import options as flags
+from wekaens.cli.runs import checked_resources, finish, leave_if_failed, resumable
+from wekaens.cli.terminal import Terminal, show, table
+
+if TYPE_CHECKING:
+    from wekaens.reproduction.outputs import Reproduced
+
+
+def reproduce(
+    what: Annotated[str, Argument(metavar="WHAT", help="acossen, hsdu, timing or all.")],
+    data: flags.OwnData = None,
+    datasets: flags.Datasets = None,
+    out: flags.Out = Path("wekaens-reproduction"),
+    repeats: flags.Repeats = None,
+    slow: flags.Slow = False,
+    rounds: Annotated[int, Option(metavar="N", min=1, help="Timed sweeps on each side.")] = 3,
+    sweep_rows: Annotated[
+        int, Option(metavar="N", min=20, help="The most rows in a timed sweep.")
+    ] = 4000,
+    threads: flags.Threads = None,
+    heap: flags.Heap = None,
+    timeout: flags.Timeout = None,
+    workers: flags.Workers = None,
+    scheduler: flags.Scheduler = None,
+) -> None:
+    """Run the papers' experiments, and put the results beside theirs."""
+    with resumable():
+        from wekaens.batch.job_file import Overrides
+        from wekaens.reproduction.experiments import run_experiments
+        from wekaens.reproduction.timing import Effort
+
+        overrides = Overrides(data=data, datasets=flags.names(datasets), repeats=repeats, slow=slow)
+        resources = checked_resources(threads, heap, timeout, workers, scheduler)
+        effort = Effort(rounds, sweep_rows)
+        _finish(run_experiments(what, overrides, effort, out, resources, Terminal()), out)
+
+
+def report(folder: Annotated[Path, Argument(metavar="DIR", help="A run's folder.")]) -> None:
+    """Rebuild a folder's tables, plots and report from its stored results."""
+    from wekaens.formats.run_folder import RunFolder
+    from wekaens.report.outputs import write_outputs
+    from wekaens.reproduction.outputs import is_reproduction, rebuild
+
+    if is_reproduction(folder):
+        _finish(rebuild(folder, Terminal()), folder)
+        return
+    run = RunFolder(folder)
+    run.read_manifest()  # refuses any other folder before a lock is put in it
+    with run.locked():
+        results = write_outputs(run, Terminal())
+    finish(results, folder)
+
+
+def _finish(reproduced: "Reproduced", out: Path) -> None:
+    for one in reproduced.tables:
+        show(f"{one.title}\n{table([one.header, *one.rows])}\n")
+    show(f"Open {out / 'report.html'}. Beside it are the CSV files, tables/ and plots/.")
+    leave_if_failed(reproduced.failures)

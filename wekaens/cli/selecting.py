@@ -1,0 +1,66 @@
+"""`select`."""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+from wekaens.cli import options as flags
+from wekaens.cli.terminal import show, table
+
+
+def select(
+    paths: Annotated[
+        list[Path],
+        Argument(
+            metavar="PREDICTIONS...",
+            help="A run's validation file, with or without its test file; or files from Weka's "
+            "AddClassification -distribution, one a member, or their folder.",
+        ),
+    ],
+    method: Annotated[str, Option(metavar="M", help="A selector.")] = "greedy",
+    settings: flags.Settings = None,
+    seed: Annotated[
+        int | None, Option(metavar="N", min=0, help="Default: the run's own, or else 0.")
+    ] = None,
+    as_json: Annotated[bool, Option("--json", help="Print JSON.")] = False,
+) -> None:
+    """Choose members from stored predictions, with no JVM."""
+    import json
+
+    from wekaens.api.selecting import read_predictions
+    from wekaens.core.metrics import accuracy
+    from wekaens.selection.catalogue import make_selector, run_selector
+
+    selector = make_selector(method, flags.settings(settings), Path())
+    validation, test, run_seed = read_predictions(paths)
+    seed = (run_seed or 0) if seed is None else seed
+    selection = run_selector(selector, validation, seed)
+    names = [validation.names[index] for index in selection.members]
+    on_test = None
+    if test is not None:
+        on_test = accuracy(selection.apply(test.proba).predicted, test.y, test.row_weights)
+    if as_json:
+        answer = {
+            "method": method,
+            "seed": seed,
+            "members": selection.members.tolist(),
+            "names": names,
+            "weights": selection.weights.tolist(),
+            "vote": selection.vote,
+            "score": selection.score,
+            "test_accuracy": on_test,
+            "evaluations": int(selection.evaluations),
+            "trace": selection.trace,
+            "front": selection.front,
+        }
+        show(json.dumps(answer))
+        return
+    weights = [f"{weight:.4f}" for weight in selection.weights]
+    show(f"{method} keeps {len(names)} of {len(validation)} members; {selection.vote} vote.")
+    show(
+        table([("index", "weight", "member"), *zip(selection.members, weights, names, strict=True)])
+    )
+    show(f"Validation accuracy: {selection.score:.2%} (optimistic: selection used these rows)")
+    if on_test is not None:
+        show(f"Test accuracy: {on_test:.2%}")

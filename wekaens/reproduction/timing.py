@@ -1,0 +1,110 @@
+"""HSDU's Tables 7 to 9: the sweep and the vote, on one thread and on all."""
+
+from collections.abc import Sequence
+from functools import partial
+from statistics import median
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from wekaens.batch.executors import Resources
+from wekaens.batch.job import Job
+from wekaens.batch.running import prepare
+from wekaens.bridge.instances import Table
+from wekaens.bridge.models import Model
+from wekaens.bridge.workers import Lane, available_cores, one_lane
+from wekaens.core.arrays import Floats
+from wekaens.core.dataset import Dataset
+from wekaens.core.errors import InputError
+from wekaens.core.listener import Listener
+from wekaens.core.splits import stratified_sample
+from wekaens.core.voting import combine
+from wekaens.reproduction.stopwatch import Race, race
+from wekaens.training.bisection import predict_members
+from wekaens.training.pool import Pool
+from wekaens.training.shelf import Shelf
+from wekaens.training.sweep import train_pool
+
+VOTE_DATASET = "adult"
+VOTE_ROWS = range(4000, 28_001, 4000)
+_WARM_UP_ROWS = 600
+_VOTES_A_SWEEP = 5  # a vote is so short that it needs more rounds
+
+
+class Effort(NamedTuple):
+    rounds: int
+    sweep_rows: int
+
+
+Row = dict[str, Any]
+
+
+def measure_timings(
+    job: Job, effort: Effort, resources: Resources, listener: Listener
+) -> list[Row]:
+    """The job's methods `sweep` and `vote` give the two pools."""
+    plan, rows = prepare(job, resources, listener), []
+    if plan.manifest.failures:
+        raise InputError(plan.manifest.failures[0].message)
+    pools = {method.name: method.pool for method in job.methods}
+    with one_lane(1) as serial, one_lane(resources.threads) as parallel:
+        lanes, about = (serial, parallel), {"threads": parallel.threads, "cores": available_cores()}
+        for name, source in plan.sources.items():
+            listener.status(f"Timing the sweep on {name}")
+            table = sample(source.train, effort.sweep_rows, job.seed)
+            seconds = time_sweep(pools["sweep"], table, job.seed, lanes, effort.rounds)
+            rows.append(_row(7, name, name, pools["sweep"].size, len(table), seconds) | about)
+        if VOTE_DATASET in plan.sources:
+            listener.status(f"Timing the vote on {VOTE_DATASET}")
+            pool = pools["vote"]
+            members, table = voters(pool, plan.sources[VOTE_DATASET].train, job.seed, parallel)
+            cases = [(8, count, count, len(table)) for count in range(2, len(members) + 1)]
+            cases += [(9, size, len(members), size) for size in VOTE_ROWS]
+            for number, case, count, size in cases:
+                vote = partial(vote_on, members[:count], table.block(0, size), pool.threshold)
+                sides = partial(vote, serial), partial(vote, parallel)
+                seconds = race(*sides, effort.rounds * _VOTES_A_SWEEP, warm_ups=3)
+                rows.append(_row(number, str(case), VOTE_DATASET, count, size, seconds) | about)
+    return rows
+
+
+def sample(data: Dataset, rows: int, seed: int) -> Table:
+    return Table.of(data.take(stratified_sample(data.y, rows, np.random.default_rng(seed))))
+
+
+def time_sweep(pool: Pool, table: Table, seed: int, lanes: tuple[Lane, Lane], rounds: int) -> Race:
+    def sweep(rows: Table, lane: Lane) -> Floats:
+        with Shelf() as shelf:
+            return train_pool(pool, rows, seed, lane, shelf.put).validation.proba
+
+    for _ in range(3):
+        sweep(
+            table.take(np.random.default_rng(seed).permutation(len(table))[:_WARM_UP_ROWS]),
+            lanes[1],
+        )
+    return race(partial(sweep, table, lanes[0]), partial(sweep, table, lanes[1]), rounds, 0)
+
+
+def voters(pool: Pool, data: Dataset, seed: int, lane: Lane) -> tuple[list[list[Model]], Table]:
+    """The rows to vote on, and members trained on the rest."""
+    if len(data) <= VOTE_ROWS[-1] + 100:
+        raise InputError(f"Timing the vote needs all of {VOTE_DATASET}. Give the whole file.")
+    table = Table.of(data)
+    trained = train_pool(pool, table.block(VOTE_ROWS[-1], len(table)), seed, lane, list)
+    return trained.kept, table.block(0, VOTE_ROWS[-1]).unlabelled()
+
+
+def vote_on(members: Sequence[Sequence[Model]], table: Table, threshold: int, lane: Lane) -> Floats:
+    return combine(predict_members(members, table, lane, threshold), np.ones(len(members))).proba
+
+
+def _row(table: int, case: str, dataset: str, members: int, rows: int, seconds: Race) -> Row:
+    row: Row = {"table": table, "case": case, "task": "sweep" if table == 7 else "vote"}
+    row |= {"dataset": dataset, "members": members, "rows": rows, "rounds": len(seconds.first)}
+    for side, times in (("serial", seconds.first), ("parallel", seconds.second)):
+        row |= {
+            f"{side}_s": median(times),
+            f"{side}_min_s": min(times),
+            f"{side}_max_s": max(times),
+        }
+    return row | {"speedup": seconds.ratio}

@@ -23,23 +23,28 @@ def plain_weka_model(
 ) -> bytes:
     """What Weka's `-d` would write. A member votes as many times as its count."""
     with java_errors("Exporting"):
-        voters = [_vote([model.classifier for model in models], "average") for models in members]
+        voters = [
+            _vote([model.classifier for model in models]) if models[1:] else models[0].classifier
+            for models in members
+        ]
         repeated = [one for one, count in zip(voters, counts, strict=True) for _ in range(count)]
         classifier = _vote(repeated, vote)
         for fitted in reversed(filters.fitted):
             classifier = _wrapped("weka.classifiers.meta.FilteredClassifier", classifier)
             classifier.setFilter(fitted)
         structure = empty_instances(header.columns, header.class_index, True, RELATION)
-        if header.left_out:  # the user's files have more columns than the models take
-            classifier = _wrapped("weka.classifiers.misc.InputMappedClassifier", classifier)
-            classifier.setModelHeader(structure)
-            classifier.setSuppressMappingReport(True)
-        return to_bytes(classifier, structure)
+        # `java weka.classifiers.meta.Vote -l` loads only a Vote, so one stays outermost.
+        if not header.left_out:
+            return to_bytes(_vote([classifier]) if filters.fitted else classifier, structure)
+        # The user's files have more columns than the models. Weka would refuse them if the
+        # header were saved, so it maps them by name instead.
+        classifier = _wrapped("weka.classifiers.misc.InputMappedClassifier", classifier)
+        classifier.setModelHeader(structure)
+        classifier.setSuppressMappingReport(True)
+        return to_bytes(_vote([classifier]))
 
 
-def _vote(classifiers: Sequence[JavaObject], vote: Vote) -> JavaObject:
-    if len(classifiers) == 1 and vote == "average":
-        return classifiers[0]
+def _vote(classifiers: Sequence[JavaObject], vote: Vote = "average") -> JavaObject:
     kind = java("weka.classifiers.meta.Vote")
     combined = kind()
     combined.setClassifiers(java("weka.classifiers.Classifier")[:](0))

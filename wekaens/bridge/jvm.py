@@ -1,5 +1,6 @@
 """Find Java and start it: lazily, once, quietly, and never to stop."""
 
+import atexit
 import logging
 import os
 import platform
@@ -112,6 +113,8 @@ def _launch(jars: list[str], heap: str | None) -> None:
     jpype.config.destroy_jvm = False
     library = str(find_java().library)
     jpype.startJVM(library, *_FLAGS, *size, classpath=jars, convertStrings=True, interrupt=False)
+    # Left running, this thread would call into a Python that is shutting down, and abort it.
+    atexit.register(jpype.JClass("org.jpype.ref.JPypeReferenceQueue").getInstance().stop)
     nowhere = jpype.JClass("java.io.OutputStream").nullOutputStream()
     silence = jpype.JClass("java.io.PrintStream")(nowhere)
     system = jpype.JClass("java.lang.System")

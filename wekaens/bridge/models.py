@@ -18,8 +18,16 @@ _SHAREABLE = {
     *("AdaBoostM1", "Bagging", "DecisionStump", "J48", "JRip", "NaiveBayes", "OneR", "PART"),
     *("RandomCommittee", "RandomForest", "RandomTree", "REPTree", "ZeroR"),
 }
-# A distance without -D widens its ranges by each row it sees. KStar caches between rows.
-_REMEMBERS_ROWS = re.compile(r"weka\.core\.\w+Distance\b(?! -D)|lazy\.KStar")
+
+
+def _remembers_rows(options: str) -> bool:
+    """Does an answer depend on the rows predicted before it?
+
+    A distance widens its ranges by each row it sees. It uses them to normalise, unless it has -D,
+    and for missing values. KStar caches between rows.
+    """
+    harmless = "(?! -D)" if "ReplaceMissingValues" in options else ""
+    return bool(re.search(rf"weka\.core\.\w+Distance\b{harmless}|lazy\.KStar", options))
 
 
 class Model:
@@ -31,7 +39,7 @@ class Model:
         classes = [name.rpartition(".")[2] for name in CLASS_NAME.findall(options)]
         self._name = options.split()[0].rpartition(".")[2]
         self._shareable = bool(classes) and _SHAREABLE.issuperset(classes)
-        self.remembers_rows = bool(_REMEMBERS_ROWS.search(options))
+        self.remembers_rows = _remembers_rows(options)
         self._idle: SimpleQueue[JavaObject] = SimpleQueue()
         self._idle.put(classifier)
         self._copies = 1

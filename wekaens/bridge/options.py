@@ -15,7 +15,11 @@ Role = Literal["classifier", "filter"]
 
 _BASES = {"classifier": "weka.classifiers.Classifier", "filter": "weka.filters.Filter"}
 # Weka checks these only once training has begun, or never.
-_POSITIVE = (("getConfidenceFactor", "-C", 1), ("getC", "-C", inf), ("getKNN", "-K", inf))
+_POSITIVE = (
+    ((".J48", ".PART"), "getConfidenceFactor", "-C", 1),
+    ((".SMO",), "getC", "-C", inf),
+    ((".IBk",), "getKNN", "-K", inf),
+)
 CLASS_NAME = re.compile(r"\bweka\.[\w.]+")
 
 
@@ -39,8 +43,8 @@ def check_options(options: str, role: Role) -> None:
         built = build(options)
     except jpype.JException as error:
         raise InputError(f"Weka refuses {options!r}: {_explain(name, error)}") from error
-    for getter, flag, upper in _POSITIVE:
-        if hasattr(built, getter) and not 0 < getattr(built, getter)() < upper:
+    for owners, getter, flag, upper in _POSITIVE:
+        if name.endswith(owners) and not 0 < getattr(built, getter)() < upper:
             bounds = "above 0" if upper == inf else f"between 0 and {upper}"
             raise InputError(f"In {options!r}, {flag} must be {bounds}.")
 

@@ -60,7 +60,8 @@ def _root(
     """Selective ensembles on real Weka. Start with `wekaens demo`."""
 
 
-def _status(arguments: list[str]) -> int:
+def exit_status(arguments: list[str]) -> int:
+    """Run one command."""
     try:
         app([word for word in arguments if word != "--debug"], prog_name="wekaens")
     except SystemExit as leaving:
@@ -85,7 +86,7 @@ def main() -> None:
     signal.signal(signal.SIGINT, signal.default_int_handler)
     # A thread that comes back from Java should not wait 5 ms for its turn in Python.
     sys.setswitchinterval(0.0005)
-    status = _status(sys.argv[1:])
+    status = exit_status(sys.argv[1:])
     if any(thread.name == "weka" for thread in threading.enumerate()):
         os._exit(status)  # a learner ignores its interruption; all output has been flushed
     sys.exit(status)

@@ -189,7 +189,8 @@ def export(
     if change:
         show(f"Weights are rounded. The largest change to a probability is {change + 5e-7:.6f}.")
     else:
-        show("The weights are exact, so Weka gives the same predictions.")
+        same = "labels" if ensemble.info.vote == "majority" else "labels and probabilities"
+        show(f"The weights are exact, so Weka gives the same {same}.")
     header = ensemble.info.header
     last = header.class_index == len(header.features)
     position = (

@@ -1,0 +1,42 @@
+from types import SimpleNamespace
+
+import pytest
+from hypothesis import settings
+
+from tests.support import REFERENCE_DATA
+from wekaens.bridge.workers import one_lane
+from wekaens.cli.main import exit_status
+
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=40)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(autouse=True)
+def _in_an_empty_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+
+@pytest.fixture
+def cli(capsys):
+    """Run a command in this process, which shares one JVM, and check its exit status."""
+
+    def run(*arguments, status=0):
+        found = exit_status([*map(str, arguments)])
+        out, err = capsys.readouterr()
+        assert found == status, err
+        return SimpleNamespace(out=out, err=err)
+
+    return run
+
+
+@pytest.fixture
+def lane():
+    with one_lane(2) as lane:
+        yield lane
+
+
+@pytest.fixture
+def reference_data():
+    if not REFERENCE_DATA.is_dir():
+        pytest.skip(f"The reference copies of the data are not at {REFERENCE_DATA}")
+    return REFERENCE_DATA

@@ -1,0 +1,56 @@
+import re
+import shutil
+from pathlib import Path
+
+import pandas as pd
+import pytest
+
+from tests.support import CASES
+from wekaens.report.style import fonts_for
+from wekaens.report.tables import Table, as_latex, as_markdown, mark_best, number
+
+NAME = "=<script>_5% $x^$|&"
+
+
+def test_users_names_stay_text_everywhere_and_the_report_can_be_rebuilt(cli):
+    path = shutil.copy(CASES / "plain.arff", f"{NAME}.arff")
+    cli("run", path, "bundled:iris", "--methods", "j48,acossen", "--folds", 3, "--out", "out")
+    page = Path("out/report.html").read_text()
+    assert "<script" not in page and "=&lt;script&gt;_5% $x^$|&amp;" in page
+    assert not re.search(r'(src|href)="(?!data:|#)', page)
+    assert "Too little data for Friedman" in page
+    assert pd.read_csv("out/results.csv").dataset[0] == f"'{NAME}"
+    Path(path).unlink()
+    shutil.rmtree("out/plots")
+    shutil.rmtree("out/predictions")
+    cli("report", "out")
+    assert (
+        Path("out/report.html").read_text() == page and Path("out/plots/accuracy-size.pdf").exists()
+    )
+
+
+def test_markdown_and_latex_escape_names_and_mark_the_best():
+    table = Table(
+        "t", "T", ["name", "a", "b"], [[NAME, *mark_best([number(1), number(2, 1, 0.5)])]]
+    )
+    assert r"| =&lt;script&gt;\_5% \$x^\$\|&amp; | 1.00 | **2.0 ± 0.5** |" in as_markdown(table)
+    assert (
+        r"=\textless{}script\textgreater{}\_5\% \$x\textasciicircum{}\$\textbar{}\& & 1.00 & "
+        r"\textbf{2.0 $\pm$ 0.5} \\"
+    ) in as_latex(table)
+
+
+@pytest.mark.filterwarnings("error:Glyph")
+def test_chinese_names_get_a_font_or_one_notice(cli):
+    err = cli("run", shutil.copy(CASES / "plain.arff", "数据.arff"), "--methods", "j48").err
+    families, complete = fonts_for(["数据"])
+    assert (len(families) > 1, err.count("CJK font")) == ((True, 0) if complete else (False, 1))
+
+
+def test_summary_pools_folds_and_spreads_over_repeats(cli):
+    cli("run", "bundled:labor", "--methods", "j48", "--repeats", 3, "--out", "out")
+    folds, summary = pd.read_csv("out/results.csv"), pd.read_csv("out/summary.csv").iloc[0]
+    repeats = (folds.accuracy * folds.test_rows).groupby(folds["repeat"]).sum() / 57
+    assert [summary.accuracy, summary.accuracy_std] == pytest.approx(
+        [repeats.mean(), repeats.std()]
+    )

@@ -1,0 +1,33 @@
+"""What users stored with an earlier release must still open. Never rewrite these fixtures."""
+
+import io
+import json
+import shutil
+from pathlib import Path
+
+import pandas as pd
+
+from tests.support import FIXTURES, results_of
+
+STORED = FIXTURES / "format-1"
+
+
+def test_a_model_file_predicts_as_it_did(cli):
+    now = pd.read_csv(io.StringIO(cli("predict", STORED / "model.zip", "bundled:labor").out))
+    pd.testing.assert_frame_equal(now, pd.read_csv(STORED / "predicted.csv"))
+
+
+def test_a_run_folder_reports_and_its_job_file_finds_nothing_to_do(cli):
+    shutil.copytree(STORED / "run", "run")
+    cli("report", "run")
+    then = results_of(STORED / "run")
+    assert results_of(Path("run"))[then.columns].equals(then)
+    assert cli("run", STORED / "job.toml", "--out", "run", "--dry-run").out.endswith(
+        "4 done, 0 to do\n"
+    )
+
+
+def test_prediction_files_select_as_they_did(cli):
+    files = (STORED / "run/predictions/labor").glob("small-r0-f0-*")
+    answer = json.loads(cli("select", *files, "--method", "greedy", "--json").out)
+    assert "; ".join(answer["names"]) == results_of(STORED / "run").members[0]

@@ -132,7 +132,8 @@ def _data(entries: list[Any], flags: Overrides) -> list[dict[str, Any]]:
     return [table | changes for table in tables]
 
 
-def data_name(table: Mapping[str, Any]) -> str:
+def data_name(entry: str | Mapping[str, Any]) -> str:
+    table = {"path": entry} if isinstance(entry, str) else entry
     return table.get("name") or short_name(Path(str(table.get("path")).removeprefix(BUNDLED)))
 
 

@@ -10,6 +10,7 @@ import numpy as np
 from wekaens.batch.job import KeepPredictions, Protocol
 from wekaens.bridge.filters import Filters
 from wekaens.bridge.instances import Table
+from wekaens.bridge.jvm import java_errors
 from wekaens.bridge.models import Model
 from wekaens.bridge.sampling import weka_folds
 from wekaens.bridge.workers import Lane
@@ -81,7 +82,8 @@ def run_task(task: Task, train: Dataset, test: Dataset | None, lane: Lane) -> Ta
         if task.stored and task.stored_files:
             record, stage = task.stored, lane.call(lambda: _read_back(task))
         else:
-            record, stage = _train(task, train, test, lane)
+            with java_errors("In Weka"):
+                record, stage = _train(task, train, test, lane)
             if task.keep_predictions != "none":
                 result.files = lane.call(lambda: _encode(task, stage, record))
                 result.pool = record

@@ -91,14 +91,15 @@ def empty_instances(
 def _add_rows(instances: JavaObject, values: Matrix, weights: Floats) -> None:
     if is_sparse(values):
         sparse_instance = java("weka.core.SparseInstance")
-        indices, ends = values.indices.astype(np.int32), values.indptr
+        data, indices, ends = values.data.copy(), values.indices.astype(np.int32), values.indptr
         for weight, start, stop in zip(weights, ends[:-1], ends[1:], strict=True):
-            cells = jpype.JDouble[:](values.data[start:stop]), jpype.JInt[:](indices[start:stop])
+            cells = jpype.JDouble[:](data[start:stop]), jpype.JInt[:](indices[start:stop])
             instances.add(sparse_instance(float(weight), *cells, values.shape[1]))
     elif len(values):
         # row -> new DenseInstance(weights[row], values[row])
         combinators = handles.handles()
-        arrays = [jpype.JArray.of(np.ascontiguousarray(part, float)) for part in (weights, values)]
+        # JPype takes only aligned memory, which an unpickled array need not be.
+        arrays = [jpype.JArray.of(np.require(part, float, "CA")) for part in (weights, values)]
         getters = [combinators.arrayElementGetter(a.getClass()).bindTo(a) for a in arrays]
         build = handles.constructor("weka.core.DenseInstance", "double", "double[]")
         build = combinators.filterArguments(build, 0, *getters)

@@ -32,6 +32,8 @@ _SMALLEST_HEAP = 32 * 2**20
 _FLAGS = (
     "-Xrs",  # leave Ctrl-C to Python
     "-XX:+UseParallelGC",
+    "-XX:GCTimeLimit=85",  # call the heap full, rather than crawl on in a nearly full one
+    "-XX:GCHeapFreeLimit=15",
     "-XX:-UsePerfData",  # no file in the temporary folder
     "-XX:+IgnoreUnrecognizedVMOptions",
     "--enable-native-access=ALL-UNNAMED",

@@ -20,10 +20,12 @@ _ALLOWED = (
     "!weka.knowledgeflow.**",
     "weka.**",
     *(f"java.lang.{name}" for name in ("Boolean", "Double", "Enum", "Integer", "Long")),
-    *(f"java.lang.{name}" for name in ("Number", "Object", "String")),
+    *(f"java.lang.{name}" for name in ("Number", "Object", "String", "StringBuffer")),
     *(f"java.util.{name}" for name in ("ArrayList", "BitSet", "HashMap", "HashSet", "Hashtable")),
     *(f"java.util.{name}" for name in ("LinkedHashMap", "LinkedList", "Map$Entry", "Random")),
     "java.util.Vector",
+    "java.util.concurrent.atomic.AtomicInteger",
+    "no.uib.cipr.matrix.*",
     "!*",
 )
 _FILTER = "java.io.ObjectInputFilter"

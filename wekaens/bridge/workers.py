@@ -10,7 +10,7 @@ from contextlib import contextmanager
 from queue import PriorityQueue
 from typing import Any, Self, TypeVar
 
-from wekaens.bridge.jvm import JavaObject, java, start
+from wekaens.bridge.jvm import JavaObject, java, java_errors, start
 from wekaens.core.errors import InputError, TrainingError
 
 Item = TypeVar("Item")
@@ -118,12 +118,13 @@ class Lane:
         def unit() -> None:
             cpu_start = time.thread_time()
             try:
-                if not self._begin(future):
-                    return
-                try:
-                    result = work(item)
-                finally:
-                    self._end(future, time.thread_time() - cpu_start)
+                with java_errors("In Weka"):
+                    if not self._begin(future):
+                        return
+                    try:
+                        result = work(item)
+                    finally:
+                        self._end(future, time.thread_time() - cpu_start)
                 future.set_result(result)
             except BaseException as error:
                 future.set_exception(error)

@@ -4,6 +4,7 @@ import itertools
 import os
 import threading
 import time
+import traceback
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import FIRST_EXCEPTION, Future, wait
 from contextlib import contextmanager
@@ -127,6 +128,8 @@ class Lane:
                         self._end(future, time.thread_time() - cpu_start)
                 future.set_result(result)
             except BaseException as error:
+                # The error's frames hold the half-built model, which may be filling the heap.
+                traceback.clear_frames(error.__traceback__)
                 future.set_exception(error)
 
         self._workers.put(self._rank, unit)

@@ -59,7 +59,7 @@ def test_ctrl_c_during_a_long_training(where, tmp_path):
 
 
 def test_a_full_heap_fails_only_its_own_task():
-    forest = "weka.classifiers.trees.RandomForest -I 5000"
+    forest = "weka.classifiers.trees.RandomForest -I 100000000"
     job = ["run", "bundled:waveform-5000", "--methods", forest, "--methods", "naive-bayes"]
     done = process(*job, "--folds", 2, "--heap", "64m")
     assert done.returncode == 1 and "--heap" in done.stderr and "Traceback" not in done.stderr

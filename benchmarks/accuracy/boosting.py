@@ -1,0 +1,36 @@
+"""The outside baseline: scikit-learn's HistGradientBoosting, with its defaults, on our folds."""
+
+import time
+from collections.abc import Iterator
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+from sklearn.ensemble import HistGradientBoostingClassifier
+from threadpoolctl import threadpool_limits
+
+from wekaens.bridge.sampling import weka_folds
+from wekaens.core.metrics import evaluate
+from wekaens.core.voting import Outcome
+from wekaens.loading.files import load_training
+from wekaens.loading.sheet import ReadOptions
+
+
+def boosting_summary(path: Path, folds: int, repeats: int, seed: int) -> dict[str, object]:
+    with threadpool_limits(1):  # idle OpenMP threads would count as CPU time
+        scores = pd.DataFrame(_repeats(path, folds, range(seed, seed + repeats)))
+    return {"dataset": path.stem, "method": "HistGradientBoosting", **scores.mean()}
+
+
+def _repeats(path: Path, folds: int, seeds: range) -> Iterator[dict[str, float]]:
+    data = load_training(path, ReadOptions(nominal=("class",)))
+    features, y = data.values[:, :-1], data.y
+    nominal = [column.kind == "nominal" for column in data.header.features]
+    for seed in seeds:
+        proba, began = np.zeros((len(y), len(data.header.labels))), time.process_time()
+        for split in weka_folds(y, folds, seed):
+            model = HistGradientBoostingClassifier(categorical_features=nominal, random_state=seed)
+            model.fit(features[split.train], y[split.train])
+            proba[np.ix_(split.test, model.classes_)] = model.predict_proba(features[split.test])
+        seconds = (time.process_time() - began) / folds
+        yield evaluate(Outcome(proba.argmax(axis=1), proba), y, data.weights) | {"seconds": seconds}

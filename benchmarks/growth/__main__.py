@@ -1,0 +1,17 @@
+"""python -m benchmarks.growth [GROUP...]"""
+
+import sys
+
+from benchmarks.growth import files, selectors, soak
+
+GROUPS = {
+    "selectors": selectors.growth,
+    "largest": selectors.largest,
+    "reading": files.reading,
+    "predicting": files.predicting,
+    "soak": soak.soak,
+}
+
+if __name__ == "__main__":
+    for name in sys.argv[1:] or GROUPS:
+        GROUPS[name]()

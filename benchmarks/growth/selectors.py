@@ -1,0 +1,54 @@
+"""Each selector on larger and larger pools."""
+
+import time
+import tracemalloc
+
+import wekaens
+from benchmarks import made_up
+from benchmarks.tables import print_header, print_row
+from wekaens.core.arrays import Floats, Ints
+from wekaens.selection.catalogue import SELECTORS
+
+SHAPES = {
+    "20 members x 5,000 rows x 2 classes": (20, 5000, 2),
+    "10 times the rows": (20, 50_000, 2),
+    "10 times the members": (200, 5000, 2),
+    "26 classes": (20, 5000, 26),
+}
+# Its time doubles with every member, so it gets fewer.
+EXHAUSTIVE_MEMBERS = 12
+
+
+def measure(method: str, proba: Floats, y: Ints) -> tuple[float, int]:
+    """Seconds, and the peak of memory beyond the input's."""
+    tracemalloc.start()
+    began = time.perf_counter()
+    wekaens.select(proba, y, method)
+    seconds, peak = time.perf_counter() - began, tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    return seconds, peak
+
+
+def growth() -> None:
+    pools = [made_up.pool(*shape) for shape in SHAPES.values()]
+    print_header("Selector", *SHAPES)
+    for method in SELECTORS:
+        wekaens.select(*made_up.pool(5, 50, 2), method)
+        cells = []
+        for proba, y in pools:
+            if method == "exhaustive" and len(proba) > 20:
+                cells.append("refused")
+                continue
+            members = EXHAUSTIVE_MEMBERS if method == "exhaustive" else len(proba)
+            seconds, peak = measure(method, proba[:members], y)
+            cells.append(f"{1000 * seconds:,.0f} ms, {peak / 1e6:.1f} MB")
+        print_row([method, *cells])
+
+
+def largest() -> None:
+    proba, y = made_up.pool(1000, 100_000, 2)
+    print_header("1,000 members x 100,000 rows x 2 classes", "Seconds", "Peak memory / input")
+    for method in SELECTORS:
+        if method != "exhaustive":
+            seconds, peak = measure(method, proba, y)
+            print_row([method, f"{seconds:.1f}", f"{1 + peak / proba.nbytes:.2f}"])

@@ -1,0 +1,41 @@
+"""python -m benchmarks.speed [GROUP...], on a machine that does nothing else."""
+
+import sys
+from statistics import median
+
+from benchmarks.speed import jvm_work, processes, selection
+from benchmarks.tables import print_header, print_row
+
+GROUPS = {
+    "help": processes.help_text,
+    "greedy": selection.greedy,
+    "ants": selection.ants,
+    "vote": jvm_work.vote,
+    "sweep": jvm_work.sweep,
+    "forest": processes.forest,
+    "hsdu": processes.hsdu,
+}
+
+
+def main(names: list[str]) -> None:
+    print_header("Work", "Against", "Median s", "Ratio (range)", "Target", "Met")
+    for name in names or GROUPS:
+        for row in GROUPS[name]():
+            race = row.race
+            ours, theirs = (race.first, race.second) if row.at_most else (race.second, race.first)
+            met = race.ratio <= row.target if row.at_most else race.ratio >= row.target
+            unit = "of its time" if row.at_most else "times as fast"
+            print_row(
+                [
+                    row.work,
+                    row.against,
+                    f"{median(ours):.3g} against {median(theirs):.3g}",
+                    f"{race.ratio:.3g} {unit} ({min(race.ratios):.3g} to {max(race.ratios):.3g})",
+                    f"{'at most ' * row.at_most}{row.target:g}",
+                    "yes" if met else "**no**",
+                ]
+            )
+
+
+if __name__ == "__main__":
+    main(sys.argv[1:])

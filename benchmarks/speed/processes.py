@@ -1,0 +1,61 @@
+"""Whole processes, from start to exit."""
+
+import gzip
+import os
+import re
+import subprocess
+import sys
+import tempfile
+from collections.abc import Iterator
+from functools import partial
+from pathlib import Path
+
+import pandas as pd
+
+from benchmarks.speed.row import Row
+from wekaens.bridge import jvm
+from wekaens.loading.folders import locate
+from wekaens.reproduction.stopwatch import race
+
+WEKAENS = Path(sys.executable).with_name("wekaens")
+
+
+def output_of(*command: object) -> str:
+    return subprocess.run([*map(str, command)], capture_output=True, text=True, check=True).stdout
+
+
+def accuracy_of_run(*arguments: object) -> float:
+    with tempfile.TemporaryDirectory() as out:
+        output_of(WEKAENS, "run", *arguments, "--out", out)
+        return pd.read_csv(Path(out, "summary.csv")).accuracy.item()
+
+
+def help_text() -> Iterator[Row]:
+    ours = partial(output_of, WEKAENS, "--help")
+    theirs = partial(output_of, sys.executable, "-c", "import numpy")
+    seconds = race(ours, theirs, 21, same=lambda text, _: "reproduce" in text)
+    yield Row("`wekaens --help`", '`python -c "import numpy"`', seconds, 2, at_most=True)
+
+
+def forest() -> Iterator[Row]:
+    java = jvm.find_java().library.parents[2] / "bin/java"
+    flags = ["--add-opens", "java.base/java.lang=ALL-UNNAMED", f"-DWEKA_HOME={os.devnull}"]
+    weka = [java, *flags, "-cp", jvm.weka_jar().with_name("*")]
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder, "waveform.arff")
+        path.write_bytes(gzip.decompress(locate("bundled:waveform-5000").read_bytes()))
+
+        def theirs() -> float:
+            text = output_of(*weka, "weka.classifiers.trees.RandomForest", "-t", path, "-o", "-v")
+            return float(re.findall(r"Correctly Classified.* ([\d.]+) +%", text)[-1]) / 100
+
+        ours = partial(accuracy_of_run, path, "--methods", "random-forest")
+        seconds = race(theirs, ours, 3, warm_ups=0, same=lambda a, b: abs(a - b) < 1e-6)
+    work = "`wekaens run`, 10-fold RandomForest on waveform-5000"
+    yield Row(work, "Weka's command line with `-o -v`", seconds, 1.5)
+
+
+def hsdu() -> Iterator[Row]:
+    run = partial(accuracy_of_run, "bundled:segment", "--methods", "hsdu", "--folds", 5)
+    seconds = race(partial(run, "--threads", 1), run, 3, warm_ups=0)
+    yield Row("`wekaens run`, 5-fold HSDU on segment", "`--threads 1`", seconds, 1.7)

@@ -152,3 +152,12 @@ def test_any_table_survives_writing_and_both_readers(sheet):
     for index, column in enumerate(sheet.columns):
         attribute = by_weka.attribute(index)
         assert (attribute.name(), labels_of(attribute)) == (column.name, column.labels)
+
+
+@pytest.mark.parametrize("spelling", ["Café", "cafe\u0301", "café.", "\uff43afé"])
+def test_a_label_spelt_two_ways_gets_a_warning(spelling):
+    Path("data.csv").write_text(CSV.replace("café", spelling, 1), encoding="utf-8")
+    assert load("data.csv").notices == (
+        f"In column 'drink', {spelling!r} and 'café' count as two labels. "
+        "If they are one, spell them alike.",
+    )

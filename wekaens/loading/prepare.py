@@ -1,6 +1,7 @@
 """From a table as read to a data set fit for training: pick the class, leave out, and warn."""
 
 import re
+import unicodedata
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
@@ -159,7 +160,8 @@ def _near_duplicate_labels(header: Header) -> list[str]:
     for column in header.columns:
         seen: dict[str, str] = {}
         for label in column.labels:
-            if (other := seen.setdefault(label.strip().casefold(), label)) != label:
+            plain = unicodedata.normalize("NFKC", label).casefold().strip().removesuffix(".")
+            if (other := seen.setdefault(plain, label)) != label:
                 notices.append(
                     f"In column {column.name!r}, {other!r} and {label!r} count as two labels. "
                     "If they are one, spell them alike."

@@ -9,6 +9,7 @@ from functools import partial
 from pathlib import Path
 
 import numpy as np
+from threadpoolctl import threadpool_limits
 
 import wekaens
 from benchmarks import made_up
@@ -61,7 +62,7 @@ def greedy() -> Iterator[Row]:
 
 def ants() -> Iterator[Row]:
     pool = make_pool("bagged", {})
-    with one_lane() as lane:
+    with one_lane() as lane, threadpool_limits(1):  # as in `wekaens run`
         table = Table.of(load_training(locate("bundled:waveform-5000"), ReadOptions()))
         validation = train_pool(pool, table, 1, lane, len).validation
         samples = [Bags(pool, 1).sample(np.arange(len(table)), bag) for bag in range(pool.bags)]

@@ -25,7 +25,7 @@ class Outcome(NamedTuple):
 
 def highest(scores: Floats) -> Floats:
     """The maximum over classes; numpy's own is many times slower along so short an axis."""
-    return reduce(np.maximum, np.moveaxis(scores, -1, 0))
+    return reduce(np.maximum, scores.T).T
 
 
 def most_probable(proba: Floats) -> Ints:
@@ -39,7 +39,7 @@ def ballots(proba: Floats) -> Bools:
 
 
 def normalised(scores: Floats) -> Floats:
-    total = reduce(np.add, np.moveaxis(scores, -1, 0))[..., None]
+    total = reduce(np.add, scores.T).T[..., None]
     return scores / np.where(total > 0, total, 1)
 
 

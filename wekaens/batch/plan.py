@@ -161,4 +161,4 @@ def _grid(plan: Plan) -> Iterator[tuple[Task, Entry, Request]]:
 
 
 def _file_name(name: str) -> str:
-    return re.sub(r"[^A-Za-z0-9-]+", "_", name)[:60]
+    return re.sub(r"[^\w-]+", "_", name)[:40]

@@ -8,6 +8,7 @@ GROUPS = {
     "selectors": selectors.growth,
     "largest": selectors.largest,
     "reading": files.reading,
+    "fitting": files.fitting,
     "predicting": files.predicting,
     "soak": soak.soak,
 }

@@ -1,4 +1,4 @@
-"""Reading and predicting larger and larger files, as whole processes."""
+"""Reading, fitting and predicting larger and larger files, as whole processes."""
 
 import subprocess
 import sys
@@ -78,3 +78,13 @@ def predicting() -> None:
             new = dense_file(folder / "new.arff", rows, classes)
             cells = measure("predict", model, new, "--heap", "1g")
             print_row([f"{rows:,} rows, {members} trees, {classes} classes", *cells])
+
+
+def fitting() -> None:
+    print_header("`wekaens fit` with `auto`, 20 features", "Seconds", "Peak memory, MB")
+    with tempfile.TemporaryDirectory() as name:
+        for rows in (1000, 5000, 12_000, 60_000):
+            train = dense_file(Path(name, "train.arff"), rows)
+            print_row(
+                [f"{rows:,} rows", *measure("fit", train, "--model", Path(name, "model.zip"))]
+            )

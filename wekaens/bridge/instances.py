@@ -99,7 +99,9 @@ def _add_rows(instances: JavaObject, values: Matrix, weights: Floats) -> None:
         # row -> new DenseInstance(weights[row], values[row])
         combinators = handles.handles()
         # JPype takes only aligned memory, which an unpickled array need not be.
-        arrays = [jpype.JArray.of(np.require(part, float, ["C", "A"])) for part in (weights, values)]
+        arrays = [
+            jpype.JArray.of(np.require(part, float, ["C", "A"])) for part in (weights, values)
+        ]
         getters = [combinators.arrayElementGetter(a.getClass()).bindTo(a) for a in arrays]
         build = handles.constructor("weka.core.DenseInstance", "double", "double[]")
         build = combinators.filterArguments(build, 0, *getters)

@@ -19,12 +19,16 @@ SHAPES = {
 EXHAUSTIVE_MEMBERS = 12
 
 
-def measure(method: str, proba: Floats, y: Ints) -> tuple[float, int]:
-    """Seconds, and the peak of memory beyond the input's."""
-    tracemalloc.start()
+def timed(method: str, proba: Floats, y: Ints) -> float:
     began = time.perf_counter()
     wekaens.select(proba, y, method)
-    seconds, peak = time.perf_counter() - began, tracemalloc.get_traced_memory()[1]
+    return time.perf_counter() - began
+
+
+def traced(method: str, proba: Floats, y: Ints) -> tuple[float, int]:
+    """Seconds, which tracing inflates on small pools, and the peak memory beyond the input's."""
+    tracemalloc.start()
+    seconds, peak = timed(method, proba, y), tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     return seconds, peak
 
@@ -39,8 +43,8 @@ def growth() -> None:
             if method == "exhaustive" and len(proba) > 20:
                 cells.append("refused")
                 continue
-            members = EXHAUSTIVE_MEMBERS if method == "exhaustive" else len(proba)
-            seconds, peak = measure(method, proba[:members], y)
+            pool = proba[:EXHAUSTIVE_MEMBERS] if method == "exhaustive" else proba
+            seconds, peak = timed(method, pool, y), traced(method, pool, y)[1]
             cells.append(f"{1000 * seconds:,.0f} ms, {peak / 1e6:.1f} MB")
         print_row([method, *cells])
 
@@ -50,5 +54,5 @@ def largest() -> None:
     print_header("1,000 members x 100,000 rows x 2 classes", "Seconds", "Peak memory / input")
     for method in SELECTORS:
         if method != "exhaustive":
-            seconds, peak = measure(method, proba, y)
+            seconds, peak = traced(method, proba, y)
             print_row([method, f"{seconds:.1f}", f"{1 + peak / proba.nbytes:.2f}"])

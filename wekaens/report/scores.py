@@ -76,7 +76,8 @@ def size_section(results: Results) -> Section:
     kept, pool = results.grid("size").dropna(axis=1, how="all"), results.grid("pool_size")
     shown = [method for method in kept if pool[method].max() > 1] or list(kept)
     if shown:
-        draw = partial(figures.ensemble_sizes, kept=kept[shown], pool=pool, whole="Whole pool")
+        kept, pool = kept[shown], pool[shown]
+        draw = partial(figures.ensemble_sizes, kept=kept, pool=pool, whole="Whole pool")
         parts.append(Plot("ensemble-size", "Members kept, in front of the whole pool.", draw))
     accuracy = results.comparable("accuracy")
     if accuracy.size and accuracy.shape[1] > 1:

@@ -49,6 +49,14 @@ def function(interface: str, owner: str, name: str, returns: str) -> JavaObject:
 
 
 @cache
+def doubles_as_stream() -> JavaObject:
+    """`Arrays::stream` for a `double[]`."""
+    kind = signature("java.util.stream.DoubleStream", "double[]")
+    handle = handles().publicLookup().findStatic(java_type("java.util.Arrays"), "stream", kind)
+    return implement("java.util.function.Function", handle)
+
+
+@cache
 def private_field(owner: str, name: str) -> JavaObject:
     field = java_type(owner).getDeclaredField(name)
     field.setAccessible(True)

@@ -1,6 +1,7 @@
 """Find Java and start it: lazily, once, quietly, and never to stop."""
 
 import atexit
+import gc
 import logging
 import os
 import platform
@@ -117,6 +118,10 @@ def _launch(jars: list[str], heap: str | None) -> None:
     jpype.startJVM(library, *_FLAGS, *size, classpath=jars, convertStrings=True, interrupt=False)
     # Left running, this thread would call into a Python that is shutting down, and abort it.
     atexit.register(jpype.JClass("org.jpype.ref.JPypeReferenceQueue").getInstance().stop)
+    # JPype runs Python's collector after each of Java's, and all threads wait for it. Frozen
+    # objects, which are mostly modules, are not searched again.
+    gc.collect()
+    gc.freeze()
     nowhere = jpype.JClass("java.io.OutputStream").nullOutputStream()
     silence = jpype.JClass("java.io.PrintStream")(nowhere)
     system = jpype.JClass("java.lang.System")

@@ -6,6 +6,7 @@ from queue import SimpleQueue
 import jpype
 import numpy as np
 
+from wekaens.bridge.handles import doubles_as_stream
 from wekaens.bridge.instances import Table
 from wekaens.bridge.jvm import JavaObject, java, java_errors, reason
 from wekaens.bridge.options import CLASS_NAME, build, full_options
@@ -89,7 +90,10 @@ class Model:
         if not len(table):
             return np.empty((0, len(table.labels)))
         with java_errors(f"Predicting with {self._name}"):
-            proba = np.array(classifier.distributionsForInstances(table.instances))
+            rows = classifier.distributionsForInstances(table.instances)
+            # Java joins the rows, since JPype would hold the GIL to copy them one by one.
+            cells = java("java.util.Arrays").stream(rows).flatMapToDouble(doubles_as_stream())
+            proba = np.array(cells.toArray()).reshape(len(table), -1)
         if not np.isfinite(proba).all():  # Weka leaves such a row unclassified
             proba[~np.isfinite(proba).all(axis=1)] = 0
         return proba

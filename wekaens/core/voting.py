@@ -28,6 +28,10 @@ def highest(scores: Floats) -> Floats:
     return reduce(np.maximum, scores.T).T
 
 
+def total(scores: Floats) -> Floats:
+    return reduce(np.add, scores.T).T
+
+
 def most_probable(proba: Floats) -> Ints:
     return np.where(highest(proba) > 0, proba.argmax(axis=-1), -1)
 
@@ -39,8 +43,8 @@ def ballots(proba: Floats) -> Bools:
 
 
 def normalised(scores: Floats) -> Floats:
-    total = reduce(np.add, scores.T).T[..., None]
-    return scores / np.where(total > 0, total, 1)
+    sums = total(scores)[..., None]
+    return scores / np.where(sums > 0, sums, 1)
 
 
 def combine(members: Iterable[Floats], weights: Floats, vote: Vote = "average") -> Outcome:
@@ -48,14 +52,14 @@ def combine(members: Iterable[Floats], weights: Floats, vote: Vote = "average") 
 
     A tied majority goes to the highest averaged probability; its probabilities are vote shares.
     """
-    total: Floats = np.zeros(())
+    summed: Floats = np.zeros(())
     votes: Floats = np.zeros(())
     # Equal weights become exactly 1, so that sums, and hence ties, are Weka's to the last bit.
     for proba, weight in zip(members, weights / weights.min(), strict=True):
-        total = total + weight * proba
+        summed = summed + weight * proba
         if vote == "majority":
             votes = votes + weight * ballots(proba)
-    average = normalised(total) if len(weights) > 1 else total
+    average = normalised(summed) if len(weights) > 1 else summed
     if vote == "average":
         return Outcome(most_probable(average), average)
     tied = (votes >= highest(votes)[:, None] - TIE).sum(axis=1) > 1

@@ -8,6 +8,7 @@ from numpy.typing import ArrayLike
 from wekaens.core.arrays import Floats, Ints
 from wekaens.core.errors import InputError, listing
 from wekaens.core.predictions import Predictions
+from wekaens.core.voting import total
 
 _ROUNDING = 0.02
 
@@ -57,7 +58,7 @@ def _stacked(proba: ArrayLike, names: Sequence[str] | None) -> Floats:
 
 
 def _check_member(name: str, proba: Floats) -> None:
-    sums = proba @ np.ones(proba.shape[1])
+    sums = total(proba)
     valid = (np.abs(sums - 1) <= _ROUNDING) | (sums == 0)
     if valid.all() and proba.min() >= 0:
         return

@@ -50,7 +50,7 @@ class RunningAccuracy:
         support: Callable[[Floats], Floats] = np.asarray,
     ) -> None:
         by_member = margins_of(proba, y, np.arange(len(y)), lambda p: support(p) * _UNIT, np.int32)
-        self._proba = proba
+        self._proba, self._by_member = proba, by_member
         self._margins = [np.ascontiguousarray(rival.T) for rival in by_member.swapaxes(0, 1)]
         self._best, self._worst = by_member.max(axis=0), by_member.min(axis=0)
         self._y, self._weights = y, row_weights / row_weights.sum()
@@ -64,8 +64,7 @@ class RunningAccuracy:
         self._unsupported = np.flatnonzero(self._y == 0)
 
     def add(self, member: int) -> None:
-        for needed, margins in zip(self._needed, self._margins, strict=True):
-            needed -= margins[:, member]
+        self._needed -= self._by_member[member]
         rows = self._unsupported
         self._unsupported = rows[self._proba[member, rows, 0] == 0]
 

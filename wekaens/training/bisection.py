@@ -1,5 +1,6 @@
 """HSDU's bisection vote: halve the rows, predict the blocks in parallel, join them in order."""
 
+import math
 from collections.abc import Sequence
 
 import numpy as np
@@ -12,6 +13,9 @@ from wekaens.core.voting import combine
 
 Block = tuple[int, int]
 
+# Enough to share the work evenly. More would only add hand-overs between Python and Java.
+_BLOCKS_A_THREAD = 2
+
 
 def bisect(start: int, stop: int, threshold: int) -> list[Block]:
     if stop - start <= threshold:
@@ -21,6 +25,8 @@ def bisect(start: int, stop: int, threshold: int) -> list[Block]:
 
 
 def member_proba(of_its_models: Sequence[Floats]) -> Floats:
+    if len(of_its_models) == 1:
+        return of_its_models[0]
     return combine(of_its_models, np.ones(len(of_its_models))).proba
 
 
@@ -30,6 +36,7 @@ def predict_members(
     """Each member's probabilities. One unit of work is one model on one block."""
     models = [model for member in members for model in member]
     whole = (0, len(table))
+    threshold = max(threshold, math.ceil(len(table) / (_BLOCKS_A_THREAD * lane.threads)))
     blocks = bisect(*whole, threshold) if lane.threads > 1 else [whole]
     # A model that remembers rows must see them all in order, so it starts first.
     units = [(model, whole) for model in models if model.remembers_rows]

@@ -112,6 +112,9 @@ def _import_wrapper() -> Any:
 
 def _launch(jars: list[str], heap: str | None) -> None:
     size = [f"-Xmx{parse_heap(heap) // 2**20}m"] if heap else []
+    if not heap or parse_heap(heap) >= _UNITS["g"]:
+        # Weka's garbage dies young. Reusing a small space for it beats touching fresh memory.
+        size.append("-XX:NewRatio=15")
     # Waiting for Java's threads at exit would hang on a learner that ignores interruption.
     jpype.config.destroy_jvm = False
     library = str(find_java().library)

@@ -58,8 +58,8 @@ def test_summary_pools_folds_and_spreads_over_repeats(cli):
 
 def test_a_study_too_large_for_a_bar_each_gets_its_report(cli):
     Path("data").mkdir()
-    for number in range(40):
-        shutil.copy(CASES / "plain.arff", f"data/{number}.arff")
+    for index in range(40):
+        shutil.copy(CASES / "plain.arff", f"data/{index}.arff")
     cli("run", "data", "--methods", "all,best,top-k,j48", "--folds", 2, "--out", "out")
     assert Path("out/plots/ensemble-size.png").exists()
     assert pd.read_csv("out/tables/size.csv").iloc[-1].tolist() == ["Mean of 40", 20, 1, 5, 1]

@@ -28,6 +28,7 @@ from wekaens.training.sweep import train_pool
 VOTE_DATASET = "adult"
 VOTE_ROWS = range(4000, 28_001, 4000)
 _WARM_UP_ROWS = 600
+_WARM_UPS_A_ROUND = 3  # Java keeps compiling the learners, on a core of its own, for many sweeps
 _VOTES_A_SWEEP = 5  # a vote is so short that it needs more rounds
 
 
@@ -77,11 +78,9 @@ def time_sweep(pool: Pool, table: Table, seed: int, lanes: tuple[Lane, Lane], ro
         with Shelf() as shelf:
             return train_pool(pool, rows, seed, lane, shelf.put).validation.proba
 
-    for _ in range(3):
-        sweep(
-            table.take(np.random.default_rng(seed).permutation(len(table))[:_WARM_UP_ROWS]),
-            lanes[1],
-        )
+    few = table.take(np.random.default_rng(seed).permutation(len(table))[:_WARM_UP_ROWS])
+    for _ in range(_WARM_UPS_A_ROUND * rounds):
+        sweep(few, lanes[1])
     return race(partial(sweep, table, lanes[0]), partial(sweep, table, lanes[1]), rounds, 0)
 
 

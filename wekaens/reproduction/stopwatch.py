@@ -1,7 +1,7 @@
 """Timing two ways to do the same work, side by side."""
 
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from statistics import median
 from typing import Any
@@ -9,6 +9,9 @@ from typing import Any
 import numpy as np
 
 from wekaens.core.errors import WekaensError
+
+Side = Callable[[], Any]
+Same = Callable[[Any, Any], bool]
 
 
 @dataclass(frozen=True)
@@ -28,21 +31,27 @@ class Race:
 
 
 def race(
-    first: Callable[[], Any],
-    second: Callable[[], Any],
-    rounds: int,
-    warm_ups: int = 1,
-    same: Callable[[Any, Any], bool] = np.array_equal,
+    first: Side, second: Side, rounds: int, warm_ups: int = 1, same: Same = np.array_equal
 ) -> Race:
-    """The sides take turns, and turns to begin. Their outputs must agree in every round."""
-    sides, seconds = (first, second), Race([], [])
+    return races([(first, second)], rounds, warm_ups, same)[0]
+
+
+def races(
+    pairs: Sequence[tuple[Side, Side]], rounds: int, warm_ups: int, same: Same = np.array_equal
+) -> list[Race]:
+    """Each round runs every pair, so that a machine's changing speed falls on all alike.
+
+    The two sides take turns to begin, and their outputs must agree.
+    """
+    results = [Race([], []) for _ in pairs]
     for number in range(-warm_ups, rounds):
-        outputs: list[Any] = [None, None]
-        for side in (1, 0) if number % 2 else (0, 1):
-            began = time.perf_counter()
-            outputs[side] = sides[side]()
-            if number >= 0:
-                (seconds.first, seconds.second)[side].append(time.perf_counter() - began)
-        if not same(*outputs):
-            raise WekaensError("The two timed sides gave different outputs. Please report this.")
-    return seconds
+        for sides, seconds in zip(pairs, results, strict=True):
+            outputs: list[Any] = [None, None]
+            for side in (1, 0) if number % 2 else (0, 1):
+                began = time.perf_counter()
+                outputs[side] = sides[side]()
+                if number >= 0:
+                    (seconds.first, seconds.second)[side].append(time.perf_counter() - began)
+            if not same(*outputs):
+                raise WekaensError("Two timed sides gave different outputs. Please report this.")
+    return results

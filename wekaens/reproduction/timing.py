@@ -19,7 +19,7 @@ from wekaens.core.errors import InputError
 from wekaens.core.listener import Listener
 from wekaens.core.splits import stratified_sample
 from wekaens.core.voting import combine
-from wekaens.reproduction.stopwatch import Race, race
+from wekaens.reproduction.stopwatch import Race, race, races
 from wekaens.training.bisection import predict_members
 from wekaens.training.pool import Pool
 from wekaens.training.shelf import Shelf
@@ -61,10 +61,13 @@ def measure_timings(
             members, table = voters(pool, plan.sources[VOTE_DATASET].train, job.seed, parallel)
             cases = [(8, count, count, len(table)) for count in range(2, len(members) + 1)]
             cases += [(9, size, len(members), size) for size in VOTE_ROWS]
-            for number, case, count, size in cases:
-                vote = partial(vote_on, members[:count], table.block(0, size), pool.threshold)
-                sides = partial(vote, serial), partial(vote, parallel)
-                seconds = race(*sides, effort.rounds * _VOTES_A_SWEEP, warm_ups=3)
+            votes = [
+                partial(vote_on, members[:count], table.block(0, size), pool.threshold)
+                for _, _, count, size in cases
+            ]
+            pairs = [(partial(vote, serial), partial(vote, parallel)) for vote in votes]
+            timed = races(pairs, effort.rounds * _VOTES_A_SWEEP, warm_ups=3)
+            for (number, case, count, size), seconds in zip(cases, timed, strict=True):
                 rows.append(_row(number, str(case), VOTE_DATASET, count, size, seconds) | about)
     return rows
 

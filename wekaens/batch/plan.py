@@ -20,8 +20,8 @@ from wekaens.training.methods import Method
 from wekaens.training.sweep import REVISION
 from wekaens.training.validation import validation_share
 
-# Measured on the bundled data: most probabilities take 18 digits, many take 3.
-_BYTES_A_PROBABILITY = {"plain": 14, "gzip": 4, "none": 0}
+# Measured on the pool of `auto`. Trees give shorter probabilities, so there this errs high.
+_BYTES_A_PROBABILITY = {"plain": 17, "gzip": 7, "none": 0}
 
 
 @dataclass

@@ -47,6 +47,29 @@ with ThreadPoolExecutor(4) as threads:
     assert python(code, timeout=120).stdout == "600\n"
 
 
+def test_no_thread_meets_a_class_that_jpype_has_half_wrapped():
+    code = """
+import time, jpype._jcustomizer as customizer, wekaens
+from concurrent.futures import ThreadPoolExecutor
+
+def slowly(name, get=customizer.getClassHints):  # holds a short gap open
+    time.sleep(0.05 if str(name).endswith("[]") else 0)
+    return get(name)
+
+def score(delay):
+    time.sleep(delay / 40)
+    return model.score(X, y)
+
+customizer.getClassHints = slowly
+iris = wekaens.read_arff("bundled:iris")
+X, y = iris.iloc[:, :4], iris.iloc[:, 4]
+model = wekaens.WekaClassifier().fit(X, y)
+with ThreadPoolExecutor(24) as threads:
+    print(set(threads.map(score, range(24))))
+"""
+    assert python(code, timeout=120).stdout == "{0.98}\n"
+
+
 def test_a_class_outside_the_allow_list_is_refused_however_it_is_wrapped():
     harmless = java("java.math.BigInteger")("1")
     for payload in (harmless, java("weka.core.SerializedObject")(harmless)):

@@ -45,6 +45,14 @@ _FLAGS = (
     "-Dweka.packageManager.loadPackages=false",
     f"-DWEKA_HOME={os.devnull}",  # or Weka makes ~/wekafiles
 )
+# JPype publishes a class just before it is whole. A thread that tries an argument against it just
+# then, to choose an overload, crashes the process. So these are made before any thread needs them.
+_OVERLOAD_TYPES = (
+    *("byte[]", "double[]", "int[]", "long[]", "java.lang.Object[]"),
+    *("java.io.File", "java.io.Reader", "java.lang.invoke.MethodType", "java.net.URI"),
+    *("java.util.Collection", "java.util.List"),
+    *("weka.core.Attribute", "weka.core.Instances", "weka.core.ProtectedProperties"),
+)
 
 _lock = threading.Lock()
 _ready = False
@@ -94,6 +102,8 @@ def start(heap: str | None = None) -> None:
                 jpype.addClassPath(jar)
         else:
             _launch(jars, heap or os.environ.get("WEKAENS_HEAP"))
+        for name in _OVERLOAD_TYPES:
+            jpype.JClass(name)
         wrapper.started = True
         _ready = True
 

@@ -13,11 +13,11 @@ from pathlib import Path
 
 import numpy as np
 import rdata
-
-from wekaens.core.dataset import Column
 from wekaens.formats.text_tables import arff_header, arff_lines
 from wekaens.loading.files import read_sheet
 from wekaens.loading.sheet import ReadOptions, number_text
+
+from wekaens.core.dataset import Column
 
 OUT = Path(__file__).resolve().parent.parent / "arff"
 PACK_ABOVE_BYTES = 200_000

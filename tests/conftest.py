@@ -4,16 +4,11 @@ import pytest
 from hypothesis import settings
 
 from tests.support import REFERENCE_DATA
-from wekaens.bridge.workers import one_lane
+from wekaens.bridge.queue import one_lane
 from wekaens.cli.main import exit_status
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=40)
 settings.load_profile("seeded")
-
-
-@pytest.fixture(autouse=True)
-def _in_an_empty_folder(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
 
 
 @pytest.fixture

@@ -12,9 +12,9 @@ import pandas as pd
 from wekaens.bridge import jvm
 from wekaens.core.dataset import Column, Dataset, Header
 from wekaens.core.predictions import Predictions
-from wekaens.loading.files import load_training
-from wekaens.loading.folders import locate
-from wekaens.loading.sheet import ReadOptions
+from wekaens.data.files import load_training
+from wekaens.data.folders import locate
+from wekaens.data.sheet import ReadOptions
 
 ROOT = Path(__file__).parent.parent
 CASES = ROOT / "tests/cases"

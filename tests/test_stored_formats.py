@@ -17,13 +17,13 @@ def test_a_model_file_predicts_as_it_did(cli):
     pd.testing.assert_frame_equal(now, pd.read_csv(STORED / "predicted.csv"))
 
 
-def test_a_run_folder_reports_and_its_job_file_finds_nothing_to_do(cli):
+def test_a_run_folder_reports_and_only_what_leaked_is_made_again(cli):
     shutil.copytree(STORED / "run", "run")
-    cli("report", "run")
+    assert "Run the job again" in cli("report", "run").err
     then = results_of(STORED / "run")
     assert results_of(Path("run"))[then.columns].equals(then)
     assert cli("run", STORED / "job.toml", "--out", "run", "--dry-run").out.endswith(
-        "4 done, 0 to do\n"
+        "2 done, 2 to do\n"  # greedy's filter was fitted before its inner folds
     )
 
 

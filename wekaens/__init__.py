@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING
 from wekaens.core.version import VERSION as __version__
 
 if TYPE_CHECKING:
+    from wekaens.api.experiments import run
     from wekaens.api.reading import read_arff
-    from wekaens.api.running import run
     from wekaens.api.selecting import select
     from wekaens.core.errors import InputError, WekaensError
     from wekaens.core.listener import WekaensWarning
@@ -34,7 +34,7 @@ __all__ = [
 # Each name is imported when first used, so that the command line starts at once.
 _HOMES = {
     "api.reading": ("read_arff",),
-    "api.running": ("run",),
+    "api.experiments": ("run",),
     "api.selecting": ("select",),
     "core.errors": ("InputError", "WekaensError"),
     "core.listener": ("WekaensWarning",),

@@ -18,20 +18,23 @@ from sklearn.utils import check_random_state, column_or_1d
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_consistent_length, check_is_fitted, validate_data
 
-from wekaens.bridge.workers import one_lane
+from wekaens.bridge.queue import one_lane
 from wekaens.core.arrays import Floats
 from wekaens.core.dataset import Column
 from wekaens.core.errors import InputError
 from wekaens.core.listener import Listener
 from wekaens.core.voting import Outcome
-from wekaens.loading.align import Aligner
-from wekaens.loading.frames import label_text, sheet_of
-from wekaens.loading.prepare import prepare
-from wekaens.loading.sheet import ReadOptions, Sheet, with_column
+from wekaens.data.align import Aligner
+from wekaens.data.frames import label_text, sheet_of
+from wekaens.data.sheet import ReadOptions, Sheet, with_column
+from wekaens.data.training_data import training_data
+from wekaens.ensemble.methods import Method, Shared, make_method
+from wekaens.ensemble.model import Ensemble, fit_ensemble
+from wekaens.ensemble.saving import read_ensemble, save_ensemble, write_ensemble
+from wekaens.selection.catalogue import SELECTORS
 from wekaens.selection.checking import checked_weights
-from wekaens.training.ensemble import Ensemble, fit_ensemble
-from wekaens.training.methods import Method, make_method
-from wekaens.training.saving import read_ensemble, save_ensemble, write_ensemble
+from wekaens.selection.selector import Selector
+from wekaens.store.model_file import ModelInfo
 
 _BLOCK_ROWS = 50_000
 
@@ -45,7 +48,15 @@ class _Classifier(ClassifierMixin, BaseEstimator):
         raise NotImplementedError
 
     def fit(self, X: Any, y: ArrayLike, sample_weight: ArrayLike | None = None) -> Self:
-        """Train on an array, a sparse matrix or a DataFrame. Rows with no class are left out."""
+        """Train. Rows with no class are left out.
+
+        Parameters
+        ----------
+        X : array, sparse matrix or DataFrame of shape (rows, features)
+            A DataFrame may have categorical columns, dates and missing values.
+        y : array of shape (rows,)
+        sample_weight : array of shape (rows,), optional
+        """
         method, seed = self._recipe()
         validate_data(self, X, y, skip_check_array=True)
         sheet = self._sheet(X, reset=True)
@@ -56,9 +67,9 @@ class _Classifier(ClassifierMixin, BaseEstimator):
             name += "_"
         sheet = with_column(sheet, Column(name, "nominal", tuple(map(label_text, classes))), codes)
         sheet = replace(sheet, weights=checked_weights(sample_weight, len(sheet)))
-        data = prepare(sheet, ReadOptions(target=name))
+        data = training_data(sheet, ReadOptions(target=name))
         with one_lane(self.threads) as lane:
-            fitted = fit_ensemble(data, method, self.filters, seed, lane)
+            fitted = fit_ensemble(data, method, seed, lane)
         for notice in (*data.notices, *fitted.info.left_out):
             Listener().notice(notice)
         self._inputs = sheet.names[:-1]
@@ -128,7 +139,8 @@ class _Classifier(ClassifierMixin, BaseEstimator):
         return state
 
     def __setstate__(self, state: dict[str, Any]) -> None:
-        super().__setstate__(state)
+        # A pickle of an earlier release lacks the parameters that were added since.
+        super().__setstate__(type(self)().get_params(deep=False) | state)
         if "_ensemble" in state:
             with one_lane(self.threads) as lane:
                 self._ensemble = read_ensemble(io.BytesIO(state["_ensemble"]), "The pickle", lane)
@@ -154,17 +166,43 @@ def _encode(y: Any) -> tuple[NDArray[Any], Floats]:
 class EnsembleClassifier(_Classifier):
     """A selective ensemble of Weka classifiers.
 
-    `method` is any name that `wekaens list` shows, and `parameters` are its selector's. `pool` is
-    a built-in pool's name, a list of Weka option strings, or a table as in a job file. `filters`
-    are Weka option strings. `threads` changes no result; the default is every core.
+    Parameters
+    ----------
+    method : str or Selector
+        Any name that `wekaens list` shows, a `module:Class`, or a selector.
+    pool : str, list or dict, optional
+        A built-in pool's name, a list of Weka option strings, or a table as in a job file.
+    parameters : dict, optional
+        The selector's. `set_params(parameters__ants=5)` sets one of them.
+    filters : list of str
+        Weka filters, which are fitted inside validation.
+    random_state : int, RandomState or None
+    threads : int, optional
+        It changes no result. The default is every core.
 
-    After `fit`, `members_` holds the chosen option strings and `weights_` their weights.
-    `validation_accuracy_` is optimistic, since selection used those rows.
+    Attributes
+    ----------
+    members_ : list of str
+        The chosen learners.
+    weights_ : array
+        One for each of them.
+    validation_accuracy_ : float
+        It is optimistic, since selection used those rows.
+    classes_ : array
+
+    Examples
+    --------
+    >>> import wekaens
+    >>> iris = wekaens.read_arff("bundled:iris")
+    >>> X, y = iris.drop(columns="class"), iris["class"]
+    >>> model = wekaens.EnsembleClassifier("top-k", parameters={"k": 3}).fit(X, y)
+    >>> len(model.members_), model.predict(X[:1]).tolist()
+    (3, ['Iris-setosa'])
     """
 
     def __init__(
         self,
-        method: str = "auto",
+        method: str | Selector = "auto",
         *,
         pool: str | Sequence[str] | Mapping[str, Any] | None = None,
         parameters: Mapping[str, Any] | None = None,
@@ -179,18 +217,46 @@ class EnsembleClassifier(_Classifier):
         self.random_state = random_state
         self.threads = threads
 
+    def set_params(self, **params: Any) -> Self:
+        """As in scikit-learn. `parameters__NAME` sets one parameter of the selector."""
+        inner = {name: params.pop(name) for name in list(params) if name.startswith("parameters__")}
+        super().set_params(**params)
+        if inner:
+            changes = {name.removeprefix("parameters__"): value for name, value in inner.items()}
+            self.parameters = {**(self.parameters or {}), **changes}
+        return self
+
     def _recipe(self) -> tuple[Method, int]:
         table, pool, state = dict(self.parameters or {}), self.pool, self.random_state
         if isinstance(pool, list | tuple):
             pool = {"learners": pool, "validation": "by-size"}
         if pool is not None:
             table["pool"] = pool
+        name = self.method if isinstance(self.method, str) else type(self.method).__name__
+        method = make_method(name, {"use": self.method} | table, Shared(filters=self.filters))
         seed = state if isinstance(state, Integral) else check_random_state(state).randint(2**31)
-        return make_method(self.method, table, {}), int(seed)
+        return method, int(seed)
 
 
 class WekaClassifier(_Classifier):
-    """Any one Weka learner, by the option string that Weka's GUI copies."""
+    """Any one Weka classifier.
+
+    Parameters
+    ----------
+    options : str
+        Its class and options, as Weka's GUI copies them.
+    filters : list of str
+        Weka filters, fitted on the training rows.
+    threads : int, optional
+
+    Examples
+    --------
+    >>> import wekaens
+    >>> iris = wekaens.read_arff("bundled:iris")
+    >>> X, y = iris.drop(columns="class"), iris["class"]
+    >>> wekaens.WekaClassifier("weka.classifiers.trees.J48 -C 0.25").fit(X, y).score(X, y)
+    0.98
+    """
 
     def __init__(
         self,
@@ -204,18 +270,52 @@ class WekaClassifier(_Classifier):
         self.threads = threads
 
     def _recipe(self) -> tuple[Method, int]:
-        return make_method(self.options, {"weka": self.options}, {}), 1
+        return make_method(self.options, {"weka": self.options}, Shared(filters=self.filters)), 1
 
 
 def load(path: str | PathLike[str]) -> EnsembleClassifier:
-    """Open a model file as a fitted estimator. Load only models that you trust."""
+    """Open a model file. Load only models that you trust.
+
+    Parameters
+    ----------
+    path : path
+        A file from `wekaens fit` or an estimator's `save`.
+
+    Returns
+    -------
+    EnsembleClassifier
+        Fitted, and with the parameters that fit the same way again.
+
+    Examples
+    --------
+    >>> import wekaens
+    >>> model = wekaens.WekaClassifier().fit([[0], [1], [8], [9]], ["low", "low", "high", "high"])
+    >>> model.save("levels.zip")
+    >>> wekaens.load("levels.zip").predict([[7]]).tolist()
+    ['high']
+    """
     with one_lane() as lane:
         ensemble = read_ensemble(Path(path), str(path), lane)
     info = ensemble.info
-    estimator = EnsembleClassifier(info.method, filters=info.filters, random_state=info.seed)
+    estimator = EnsembleClassifier(
+        **(info.details.recipe or _old_recipe(info)), random_state=info.seed
+    )
     estimator._adopt(ensemble)
     estimator._inputs = names = [column.name for column in info.header.features]
     estimator.n_features_in_ = len(names)
     if not all(re.fullmatch(r"x\d+", name) for name in names) or info.classes is None:
         estimator.feature_names_in_ = np.array(names, dtype=object)
     return estimator
+
+
+def _old_recipe(info: ModelInfo) -> dict[str, Any]:
+    """What a file of release 0.1 tells of its making. It does not hold the pool."""
+    if not info.parameters:
+        return {"method": info.members[0].options, "filters": info.filters}
+    names = {kind.__name__: name for name, kind in SELECTORS.items()}
+    about_code = ("selector", "revision", "source")
+    return {
+        "method": names.get(info.parameters["selector"], info.method),
+        "parameters": {k: value for k, value in info.parameters.items() if k not in about_code},
+        "filters": info.filters,
+    }

@@ -3,9 +3,9 @@ import pytest
 
 import wekaens
 from tests.support import CASES, FIXTURES, J48, load, plain_weka
-from wekaens.bridge.instances import Table
 from wekaens.bridge.jvm import java
 from wekaens.bridge.options import build
+from wekaens.bridge.rows import Rows
 
 REFERENCE = pd.read_csv(FIXTURES / "weka-reference.csv", keep_default_na=False)
 REFERENCE["method"] = (REFERENCE.classifier + " " + REFERENCE.options).str.strip()
@@ -36,7 +36,7 @@ def test_reference_data_gives_wekas_figures(cli, reference_data, name):
 
 
 def wekas_evaluation(path, options, seed):
-    evaluation = java("weka.classifiers.Evaluation")(instances := Table.of(load(path)).instances)
+    evaluation = java("weka.classifiers.Evaluation")(instances := Rows.of(load(path)).instances)
     evaluation.crossValidateModel(build(options), instances, 10, java("java.util.Random")(seed))
     return evaluation
 

@@ -4,8 +4,8 @@ from sklearn import metrics as sklearn
 
 from tests.support import random_pool
 from wekaens.core.diversity import interrater_kappa, pairwise_kappa
-from wekaens.core.metrics import evaluate
-from wekaens.core.splits import stratified_folds, stratified_split
+from wekaens.core.metrics import Scored, evaluate
+from wekaens.core.resampling import Folds, Holdout, Population
 from wekaens.core.voting import combine
 
 
@@ -42,7 +42,7 @@ def test_weighted_metrics_equal_scikit_learns():
     y, outcome = pool.y, combine(pool.proba, np.ones(1))
     weighted = {"sample_weight": np.random.default_rng(0).random(len(y))}
     labels, proba = outcome
-    assert evaluate(outcome, y, weighted["sample_weight"]) == pytest.approx(
+    assert evaluate(Scored(outcome, y, weighted["sample_weight"])) == pytest.approx(
         {
             "accuracy": sklearn.accuracy_score(y, labels, **weighted),
             "macro_f1": sklearn.f1_score(y, labels, average="macro", **weighted),
@@ -58,9 +58,9 @@ def test_weighted_metrics_equal_scikit_learns():
 
 
 def test_splits_are_disjoint_and_stratified():
-    y, rng = np.repeat([0, 1], [60, 30]), np.random.default_rng(0)
-    folds = stratified_folds(y, 3, rng)
-    for train, test in [stratified_split(y, 100 / 3, rng), *folds]:
+    y = np.repeat([0, 1], [60, 30])
+    folds = Folds(3).splits(Population(y), 0)
+    for train, test in [*Holdout(100 / 3).splits(Population(y), 0), *folds]:
         assert sorted([*train, *test]) == list(range(90))
         assert np.bincount(y[test]).tolist() == [20, 10]
     assert sorted(np.concatenate([fold.test for fold in folds])) == list(range(90))

@@ -6,7 +6,6 @@ import pandas as pd
 import pytest
 
 from tests.support import CASES
-from wekaens.report.style import fonts_for
 from wekaens.report.tables import Table, as_latex, as_markdown, mark_best, number
 
 NAME = "=<script>_5% $x^$|&"
@@ -41,10 +40,11 @@ def test_markdown_and_latex_escape_names_and_mark_the_best():
 
 
 @pytest.mark.filterwarnings("error:Glyph")
-def test_chinese_names_get_a_font_or_one_notice(cli):
-    err = cli("run", shutil.copy(CASES / "plain.arff", "数据.arff"), "--methods", "j48").err
-    families, complete = fonts_for(["数据"])
-    assert (len(families) > 1, err.count("CJK font")) == ((True, 0) if complete else (False, 1))
+@pytest.mark.parametrize(("name", "notices"), [("数据", 1), ("données λ", 0)])
+def test_names_that_no_font_has_get_one_notice(cli, monkeypatch, name, notices):
+    monkeypatch.setattr("matplotlib.font_manager.findSystemFonts", list)  # none but matplotlib's
+    err = cli("run", shutil.copy(CASES / "plain.arff", f"{name}.arff"), "--methods", "j48").err
+    assert err.count("CJK font") == notices
 
 
 def test_summary_pools_folds_and_spreads_over_repeats(cli):

@@ -5,7 +5,7 @@ import pytest
 
 import wekaens
 from tests.support import random_pool, right_or_wrong
-from wekaens.core.metrics import evaluate
+from wekaens.core.metrics import Scored, evaluate
 from wekaens.core.voting import combine
 
 # Member 0 is the best and 1 nearly its twin. Members 2, 3 and 4 are never wrong together.
@@ -55,7 +55,9 @@ def test_greedy_equals_a_plain_forward_search(metric):
     sign = 1 if metric in ("brier", "log_loss") else -1
     for _ in range(6):
         outcomes = [combine(pool.proba[[*picks, m]], np.ones(len(picks) + 1)) for m in range(8)]
-        losses = [sign * evaluate(one, pool.y, pool.row_weights)[metric] for one in outcomes]
+        losses = [
+            sign * evaluate(Scored(one, pool.y, pool.row_weights))[metric] for one in outcomes
+        ]
         picks.append(np.round(losses, 12).argmin())
     found = wekaens.select(pool.proba, pool.y, "greedy", steps=6, metric=metric, best_prefix=False)
     assert np.repeat(found.members, np.round(6 * found.weights).astype(int)).tolist() == sorted(

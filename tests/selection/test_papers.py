@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 import wekaens
-from tests.support import random_pool, right_or_wrong
+from tests.support import as_predictions, random_pool, right_or_wrong
 from wekaens.selection.acossen import Acossen
 from wekaens.selection.hsdu import Hsdu
 
@@ -73,3 +73,56 @@ def test_hsdu_weights_are_shares_of_accuracy():
     selection = wekaens.select(*right_or_wrong("01111111", "10011111", "11100011"), "hsdu")
     assert selection.members.tolist() == [0, 1, 2]
     assert selection.weights == pytest.approx(np.array([7, 6, 5]) / 18)
+
+
+class Scripted:
+    """Random numbers that were chosen by hand."""
+
+    def __init__(self, *draws):
+        self._draws = iter(draws)
+
+    def random(self, size=()):
+        return np.reshape(next(self._draws), size)
+
+
+def test_three_iterations_of_one_ant_by_hand():
+    seen = []
+
+    class Watched(Acossen):
+        def walk(self, trails, rng):
+            seen.append(trails.tolist())
+            return super().walk(trails, rng)
+
+    ant = Watched(ants=1, beta=0, rho=0.5, q=1, first_trail=1, iterations=3)
+    # For both members: does the ant toss a coin (under 0.5), and does the coin say take?
+    rng = Scripted([0, 0, 0, 1], [1, 1, 1, 0], [0, 0, 1, 0])
+    selection = ant.select(as_predictions(*right_or_wrong("1100", "1110")), rng)
+    # Each trail is halved, and a used one gains 0.5 * 0.5. Member 0, the best, gets that twice.
+    # The second walk follows the trails, and so takes member 0 again.
+    assert seen == [
+        [[1, 1], [1, 1]],
+        [[0.25, 0.625], [0.75, 0.5]],
+        [[0.0625, 0.53125], [0.625, 0.25]],
+    ]
+    assert (selection.trace, selection.members.tolist()) == ((0.5, 0.5, 0.75), [1])
+
+
+def test_five_layers_by_hand():
+    drawn = []
+
+    class Watched(Hsdu):
+        def merit(self, accuracy, kappa):
+            drawn.append(accuracy)
+            return super().merit(accuracy, kappa)
+
+    rng = Scripted(
+        [0.9, 0.1],  # the chances are (0.75, 0.5), so this draws member 1
+        *([0.1, 0.9], 0.99),  # member 0 is better: accepted, and the chances are (0.875, 0.25)
+        *([0.9, 0.2], 0.5),  # member 1 is worse, and exp(-2.5) < 0.5: refused
+        *([0.8, 0.3], 0.5),  # member 0: accepted, (0.9375, 0.125)
+        *([0.95, 0.1], 0.05),  # member 1, and exp(-2.5) > 0.05: accepted, (0.46875, 0.5625)
+        *([0.5, 0.55], 0.5),  # so this draws member 1
+    )
+    layers = Watched(alpha=1, temperature=0.1, rate=0.5, layers=5)
+    selection = layers.select(as_predictions(*right_or_wrong("1110", "1100")), rng)
+    assert drawn == [0.5, 0.75, 0.5, 0.75, 0.5, 0.5] and selection.members.tolist() == [0]

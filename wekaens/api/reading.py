@@ -1,23 +1,46 @@
 """Data files as DataFrames."""
 
 from os import PathLike
+from typing import Any
 
 import pandas as pd
 
-from wekaens.core.listener import Listener
-from wekaens.loading.files import read_sheet
-from wekaens.loading.folders import locate
-from wekaens.loading.frames import frame_of
-from wekaens.loading.sheet import ReadOptions
+from wekaens.core.listener import warn
+from wekaens.core.parameters import checked
+from wekaens.data.files import read_sheet
+from wekaens.data.folders import locate
+from wekaens.data.frames import frame_of
+from wekaens.data.sheet import ReadOptions
+from wekaens.data.training_data import as_asked
 
 
-def read_arff(path: str | PathLike[str], *, encoding: str = "utf-8") -> pd.DataFrame:
-    """An ARFF, CSV or TSV file, read as every command reads it.
+def read_arff(
+    path: str | PathLike[str], *, encoding: str = "utf-8", **reading: Any
+) -> pd.DataFrame:
+    """Read a data file of any supported kind, as every command reads it.
 
-    Nominal columns are categorical, in their declared order. Row weights, if the file has any,
-    are in `.attrs["weights"]`.
+    Parameters
+    ----------
+    path : path
+        A file, or `bundled:NAME`.
+    encoding : str
+    **reading
+        The other reading options, such as `decimal`, `nominal` and `ignore`.
+
+    Returns
+    -------
+    DataFrame
+        Nominal columns are categorical, in their declared order. Row weights, if the file has
+        any, are in `.attrs["weights"]`.
+
+    Examples
+    --------
+    >>> import wekaens
+    >>> wekaens.read_arff("bundled:iris", ignore=["sepalwidth"]).shape
+    (150, 4)
     """
-    sheet = read_sheet(locate(path), ReadOptions(encoding=encoding))
+    options = checked(ReadOptions, {"encoding": encoding, **reading}, "read_arff")
+    sheet = as_asked(read_sheet(locate(path), options), options)
     for notice in sheet.all_notices:
-        Listener().notice(notice)
+        warn(notice)
     return frame_of(sheet)

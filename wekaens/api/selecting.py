@@ -1,35 +1,64 @@
 """Selection from predictions that exist already. No JVM starts."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from numpy.typing import ArrayLike
 
+from wekaens.core.combiner import Combiner
 from wekaens.core.errors import InputError, listing
-from wekaens.core.predictions import Predictions, Selection
-from wekaens.formats import prediction_file
-from wekaens.formats.prediction_file import PredictionFile
-from wekaens.formats.weka_predictions import read_members
+from wekaens.core.predictions import Predictions
 from wekaens.selection.catalogue import make_selector, run_selector
 from wekaens.selection.checking import checked_predictions
+from wekaens.selection.selector import Selector
+from wekaens.store import prediction_file
+from wekaens.store.prediction_file import PredictionFile
+from wekaens.store.weka_predictions import read_members
 
 
 def select(
     proba: ArrayLike,
     y: ArrayLike,
-    method: str = "greedy",
+    method: str | Selector = "greedy",
     seed: int | None = 0,
     *,
     labels: Sequence[object] | None = None,
     names: Sequence[str] | None = None,
     sample_weight: ArrayLike | None = None,
     **parameters: Any,
-) -> Selection:
-    """Choose members from their validation probabilities, `proba[member, row, class]`.
+) -> Combiner:
+    """Choose members from their validation probabilities. No JVM starts.
 
-    `y` holds column numbers, or labels whose sorted order (or `labels`) is that of the columns.
-    `parameters` are the selector's. In the result, `.weights` pairs with `.members`.
+    Parameters
+    ----------
+    proba : array of shape (members, rows, classes)
+        A row of zeros means that the member does not cover that row, as out of bag.
+    y : array of shape (rows,)
+        Column numbers, or labels whose sorted order (or `labels`) is that of the columns.
+    method : str or Selector
+        Any selector that `wekaens list` shows, a `module:Class`, or an instance.
+    seed : int or None
+    labels : list, optional
+        The label of each column.
+    names : list of str, optional
+        Of the members, for messages.
+    sample_weight : array of shape (rows,), optional
+    **parameters
+        The selector's.
+
+    Returns
+    -------
+    Selection
+        Its `.weights` pair with its `.members`, and `.apply(proba)` answers for new rows.
+
+    Examples
+    --------
+    >>> import wekaens
+    >>> proba = [[[0.9, 0.1], [0.6, 0.4]], [[0.6, 0.4], [0.1, 0.9]]]
+    >>> wekaens.select(proba, ["no", "yes"], "best").members.tolist()
+    [1]
     """
     selector = make_selector(method, parameters)
     return run_selector(selector, checked_predictions(proba, y, labels, names, sample_weight), seed)
@@ -79,10 +108,12 @@ def _checked(path: Path) -> PredictionFile:
     file = prediction_file.decode(prediction_file.read_bytes(path), str(path))
     found = file.predictions
     try:
-        checked_predictions(found.proba, found.y, None, found.names, found.row_weights)
+        columns = range(found.proba.shape[2])
+        y = found.y.clip(max=columns[-1])  # a test row's class may be one that training lacks
+        as_checked = checked_predictions(found.proba, y, columns, found.names, found.row_weights)
     except InputError as error:
         raise InputError(f"{path}: {error}") from error
-    return file
+    return replace(file, predictions=replace(found, partial=as_checked.partial))
 
 
 def _arff_files(path: Path) -> list[Path]:

@@ -3,9 +3,8 @@
 from collections.abc import Sequence
 
 from wekaens.bridge.filters import Filters
-from wekaens.bridge.instances import empty_instances
 from wekaens.bridge.jvm import JavaObject, java, java_errors
-from wekaens.bridge.models import Model
+from wekaens.bridge.rows import empty_instances
 from wekaens.bridge.serialization import to_bytes
 from wekaens.core.dataset import Header
 from wekaens.core.voting import Vote
@@ -14,34 +13,41 @@ from wekaens.core.voting import Vote
 RELATION = "exported-by-wekaens"
 
 
+# A trained classifier, and the filters that stand before it.
+Voter = tuple[Filters, JavaObject]
+
+
 def plain_weka_model(
-    members: Sequence[Sequence[Model]],
-    counts: Sequence[int],
-    vote: Vote,
-    filters: Filters,
-    header: Header,
+    members: Sequence[Sequence[Voter]], counts: Sequence[int], vote: Vote, header: Header
 ) -> bytes:
     """What Weka's `-d` would write. A member votes as many times as its count."""
     with java_errors("Exporting"):
-        voters = [
-            _vote([model.classifier for model in models]) if models[1:] else models[0].classifier
-            for models in members
-        ]
-        repeated = [one for one, count in zip(voters, counts, strict=True) for _ in range(count)]
-        classifier = _vote(repeated, vote)
-        for fitted in reversed(filters.fitted):
-            classifier = _wrapped("weka.classifiers.meta.FilteredClassifier", classifier)
-            classifier.setFilter(fitted)
+        chains = {filters for member in members for filters, _ in member}
+        # One chain for all stands outside the vote, so that it sees each row once.
+        shared = chains.pop() if len(chains) == 1 else None
+        repeated = []
+        for member, count in zip(members, counts, strict=True):
+            models = [model if shared else _filtered(filters, model) for filters, model in member]
+            repeated += [_vote(models) if len(models) > 1 else models[0]] * count
+        classifier = _filtered(shared or Filters(), _vote(repeated, vote))
         structure = empty_instances(header.columns, header.class_index, True, RELATION)
         # `java weka.classifiers.meta.Vote -l` loads only a Vote, so one stays outermost.
-        if not header.left_out:
-            return to_bytes(_vote([classifier]) if filters.fitted else classifier, structure)
+        if not header.unused_columns:
+            is_vote = isinstance(classifier, java("weka.classifiers.meta.Vote"))
+            return to_bytes(classifier if is_vote else _vote([classifier]), structure)
         # The user's files have more columns than the models. Weka would refuse them if the
         # header were saved, so it maps them by name instead.
         classifier = _wrapped("weka.classifiers.misc.InputMappedClassifier", classifier)
         classifier.setModelHeader(structure)
         classifier.setSuppressMappingReport(True)
         return to_bytes(_vote([classifier]))
+
+
+def _filtered(filters: Filters, classifier: JavaObject) -> JavaObject:
+    for fitted in reversed(filters.fitted):
+        classifier = _wrapped("weka.classifiers.meta.FilteredClassifier", classifier)
+        classifier.setFilter(fitted)
+    return classifier
 
 
 def _vote(classifiers: Sequence[JavaObject], vote: Vote = "average") -> JavaObject:

@@ -3,9 +3,11 @@
 import threading
 from collections.abc import Sequence
 
-from wekaens.bridge.instances import Table
 from wekaens.bridge.jvm import JavaObject, java, java_errors
-from wekaens.bridge.options import build
+from wekaens.bridge.options import build, full_options
+from wekaens.bridge.rows import Rows
+from wekaens.bridge.serialization import copy_of
+from wekaens.bridge.state import remembers_rows
 from wekaens.core.errors import TrainingError
 
 
@@ -17,7 +19,7 @@ class Filters:
         self._lock = threading.Lock()  # a filter queues its rows in itself
 
     @classmethod
-    def fit(cls, options: Sequence[str], table: Table) -> tuple["Filters", Table]:
+    def fit(cls, options: Sequence[str], table: Rows) -> tuple["Filters", Rows]:
         """The fitted chain, and the training rows as they leave it."""
         fitted, labels = [], table.labels
         for option in options:
@@ -33,7 +35,13 @@ class Filters:
             fitted.append(step)
         return cls(fitted), table
 
-    def apply(self, table: Table) -> Table:
+    def fresh(self) -> "Filters":
+        """A chain whose use leaves no trace in this one."""
+        if any(remembers_rows(full_options(step)) for step in self.fitted):
+            return Filters([copy_of(step) for step in self.fitted])
+        return self
+
+    def apply(self, table: Rows) -> Rows:
         rows = len(table)
         with self._lock, java_errors("Filtering"):
             for step in self.fitted:
@@ -46,6 +54,6 @@ class Filters:
         return table
 
 
-def _through(step: JavaObject, table: Table) -> Table:
+def _through(step: JavaObject, table: Rows) -> Rows:
     copy = java("weka.core.Instances")(table.instances)
-    return Table(java("weka.filters.Filter").useFilter(copy, step))
+    return Rows(java("weka.filters.Filter").useFilter(copy, step))

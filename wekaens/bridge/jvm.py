@@ -181,6 +181,8 @@ def heap_bytes() -> int:
 
 def reason(error: JavaObject) -> str:
     """The first line of what a Java exception says."""
+    while isinstance(error, java("java.lang.reflect.UndeclaredThrowableException")):
+        error = error.getCause()  # thrown inside a method handle
     message = str(error.getMessage() or "").strip()
     return message.splitlines()[0] if message else str(error.getClass().getSimpleName())
 

@@ -1,17 +1,19 @@
 """Weka classifiers and filters from the option strings that Weka's GUI copies."""
 
+import os
 import re
 import zipfile
 from functools import cache
 from math import inf
+from pathlib import Path
 from typing import Literal
 
 import jpype
 
 from wekaens.bridge.jvm import JavaObject, java, reason, start, weka_jar
-from wekaens.core.errors import InputError, listing, unknown
+from wekaens.core.errors import InputError, listing, nearest, unknown
 
-Role = Literal["classifier", "filter"]
+ClassKind = Literal["classifier", "filter"]
 
 _BASES = {"classifier": "weka.classifiers.Classifier", "filter": "weka.filters.Filter"}
 # Weka checks these only once training has begun, or never.
@@ -33,12 +35,12 @@ def build(options: str) -> JavaObject:
 
 
 @cache
-def check_options(options: str, role: Role) -> None:
+def check_options(options: str, kind: ClassKind) -> None:
     name = next(iter(options.split()), "")
     for mentioned in (name, *CLASS_NAME.findall(options)):
         _check_class(mentioned)
-    if not issubclass(java(name), java(_BASES[role])):
-        raise InputError(f"{name} is not a Weka {role}. Name a class under weka.{role}s.")
+    if not issubclass(java(name), java(_BASES[kind])):
+        raise InputError(f"{name} is not a Weka {kind}. Name a class under weka.{kind}s.")
     try:
         built = build(options)
     except jpype.JException as error:
@@ -76,16 +78,28 @@ def _explain(name: str, error: JavaObject) -> str:
     described = java("java.util.Collections").list(java(name)().listOptions())
     flags = [str(option.synopsis()).split() for option in described]
     valid = list(dict.fromkeys(words[0] for words in flags if words and words[0][0] == "-"))
-    nearest = str(unknown("option", illegal[1], valid))
-    return f"{nearest} It takes {listing(valid, most=30)}." if "Did you" in nearest else nearest
+    all_flags = f" It takes {listing(valid, most=30)}." if nearest(illegal[1], valid) else ""
+    return f"{unknown('option', illegal[1], valid)}{all_flags}"
+
+
+def _words(options: str) -> list[str]:
+    return [str(word) for word in java("weka.core.Utils").splitOptions(options)]
+
+
+def named_files(options: str) -> list[Path]:
+    """The files that these options make Weka read, such as a cost matrix."""
+    words = _words(options)
+    found = [Path(word) for word in words[1:] if not re.fullmatch(r"-.*|[\d.eE+-]+", word)]
+    if "CostSensitive" in options:  # it can look for RELATION.cost in a folder
+        found += [folder / "wekaens.cost" for folder in (Path(), *found)]
+    nested = [word for word in words[1:] if CLASS_NAME.match(word) and " " in word]
+    files = [path for path in found if os.path.isfile(path)]  # noqa: PTH113, a word may be too long
+    return files + [path for word in nested for path in named_files(word)]
 
 
 def add_option(options: str, flag: str, value: str, inner: bool) -> str:
     """Set an option of the outermost class or, after the last `--`, of the innermost."""
-    start()
-    from weka.core.classes import join_options, split_options
-
-    name, *words = (str(word) for word in split_options(options))
+    name, *words = _words(options)
     levels: list[list[str]] = [[]]
     for word in words:
         if word == "--":
@@ -98,7 +112,10 @@ def add_option(options: str, flag: str, value: str, inner: bool) -> str:
     if flag in level:
         del level[level.index(flag) : level.index(flag) + 2]
     level[:0] = flag, value
-    return str(join_options([name, *[word for one in levels for word in ("--", *one)][1:]]))
+    joined = [name, *levels[0]]
+    for inner_level in levels[1:]:
+        joined += ["--", *inner_level]
+    return str(java("weka.core.Utils").joinOptions(joined))
 
 
 def full_options(built: JavaObject) -> str:

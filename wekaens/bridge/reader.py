@@ -3,8 +3,8 @@
 import re
 from dataclasses import replace
 
-from wekaens.bridge.instances import dense_values, labels_of, row_weights, sparse_values
 from wekaens.bridge.jvm import JavaObject, java, java_errors
+from wekaens.bridge.rows import dense_values, labels_of, row_weights, sparse_values
 from wekaens.core.arrays import Floats
 from wekaens.core.dataset import Column, Matrix
 from wekaens.core.errors import InputError

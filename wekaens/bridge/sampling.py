@@ -1,21 +1,32 @@
 """Row samples that must come from Java's random numbers to equal Weka's."""
 
+from dataclasses import dataclass
+
 import numpy as np
 
-from wekaens.bridge.instances import Table
 from wekaens.bridge.jvm import JavaObject, java, java_errors
+from wekaens.bridge.rows import Rows
 from wekaens.core.arrays import Ints
 from wekaens.core.dataset import Column, Dataset, Header
-from wekaens.core.splits import Split
+from wekaens.core.resampling import Population, Resampling, Seed, Split
 
 
-def weka_folds(y: Ints, folds: int, seed: int) -> list[Split]:
+@dataclass(frozen=True)
+class WekaFolds(Resampling):
     """The folds, in the row order, of `Evaluation.crossValidateModel(..., new Random(seed))`."""
+
+    folds: int
+
+    def splits(self, rows: Population, seed: Seed) -> list[Split]:
+        return _weka_folds(rows.strata, self.folds, seed)
+
+
+def _weka_folds(y: Ints, folds: int, seed: Seed) -> list[Split]:
     # Weka looks only at the class, so a table of row numbers stands in for the data.
     labels = tuple(str(label) for label in range(y.max() + 1))
     header = Header((Column("row"), Column("class", "nominal", labels)), class_index=1)
     numbered = np.column_stack([np.arange(len(y)), y])
-    instances = Table.of(Dataset(header, numbered, np.ones(len(y)))).instances
+    instances = Rows.of(Dataset(header, numbered, np.ones(len(y)))).instances
 
     def row_numbers(part: JavaObject) -> Ints:
         return np.array(part.attributeToDoubleArray(0)).astype(np.int32)

@@ -8,7 +8,7 @@ from functools import cache
 import jpype
 
 from wekaens.bridge import handles
-from wekaens.bridge.jvm import JavaObject, java, java_errors
+from wekaens.bridge.jvm import JavaObject, java, java_errors, reason
 from wekaens.core.errors import InputError
 
 _ALLOWED = (
@@ -50,17 +50,27 @@ def from_own_bytes(data: bytes) -> JavaObject:
         return java("weka.core.SerializationHelper").read(_source(data))
 
 
+def copy_of(original: JavaObject) -> JavaObject:
+    return from_own_bytes(to_bytes(original))
+
+
+class RefusedClassError(InputError):
+    """The bytes name a class that is not on the allow-list."""
+
+
 def from_foreign_bytes(data: bytes, expected_class: str) -> JavaObject:
     allow_list = java(f"{_FILTER}$Config").createFilter(";".join(_ALLOWED))
-    try:
-        with java_errors("Java could not read it", InputError), _on_this_thread(allow_list):
+    with java_errors("Java could not read it", InputError), _on_this_thread(allow_list):
+        try:
             stream = java("weka.core.SerializationHelper").getObjectInputStream(_source(data))
             stream.setObjectInputFilter(allow_list)
             loaded = stream.readObject()
-    except InputError as error:
-        if "REJECTED" not in str(error):
-            raise
-        raise InputError("it holds a Java class that is not on the allow-list") from error
+        except jpype.JException as error:
+            if "REJECTED" not in reason(error):  # Java has no type for a filter's refusal
+                raise
+            raise RefusedClassError(
+                "it holds a Java class that is not on the allow-list"
+            ) from error
     if not isinstance(loaded, java(expected_class)):
         raise InputError(f"it holds something other than a {expected_class}")
     return loaded

@@ -15,12 +15,11 @@ def list_names(
     ] = None,
 ) -> None:
     """List the methods, pools, data sets and job files."""
-    from dataclasses import fields
-
     from wekaens.core.bundled import JOB_FOLDER, bundled_datasets
+    from wekaens.core.parameters import described
+    from wekaens.ensemble.methods import BASELINES
+    from wekaens.ensemble.pool import POOL_FILES
     from wekaens.selection.catalogue import SELECTORS, selector_names
-    from wekaens.training.methods import BASELINES, default_pool
-    from wekaens.training.pool import POOL_FILES
 
     if pool is not None:
         if pool not in POOL_FILES:
@@ -29,11 +28,12 @@ def list_names(
         return
     show("Selectors, each with its own pool and its parameters:")
     for name in selector_names():
-        kind = SELECTORS.get(name)
-        show(f"  {name} ({default_pool(name)}): {kind.__doc__ if kind else 'From a plug-in.'}")
-        if kind:
-            pairs = (f"{one.name}={one.default}".removesuffix("=None") for one in fields(kind))
-            show(f"      {' '.join(pairs)}")
+        if not (kind := SELECTORS.get(name)):
+            show(f"\n{name}: From a plug-in.")
+            continue
+        show(f"\n{name} ({kind.default_pool}): {kind.__doc__}")
+        for key, default, meaning in described(kind):
+            show(f"    {key if default is None else f'{key}={default}':<24}{meaning}")
     show(f"\n{table([('Baseline', 'Weka learner'), *BASELINES.items()])}")
     show(f"\nPools, which --pool NAME prints: {', '.join(POOL_FILES)}")
     show(f"Data, as bundled:NAME: {', '.join(bundled_datasets())}")
@@ -46,14 +46,14 @@ def doctor(heap: flags.Heap = None) -> None:
     import sys
 
     from wekaens.bridge import jvm
-    from wekaens.bridge.workers import available_cores, one_lane
-    from wekaens.core.metrics import accuracy
+    from wekaens.bridge.queue import available_cores, one_lane
+    from wekaens.core.metrics import Scored, accuracy
     from wekaens.core.version import VERSION
-    from wekaens.loading.files import load_training
-    from wekaens.loading.folders import locate
-    from wekaens.loading.sheet import ReadOptions
-    from wekaens.training.ensemble import fit_ensemble
-    from wekaens.training.methods import make_method
+    from wekaens.data.files import load_training
+    from wekaens.data.folders import locate
+    from wekaens.data.sheet import ReadOptions
+    from wekaens.ensemble.methods import Shared, make_method
+    from wekaens.ensemble.model import fit_ensemble
 
     show(f"wekaens   {VERSION}\nPython    {platform.python_version()} at {sys.executable}")
     found = jvm.find_java()
@@ -62,6 +62,6 @@ def doctor(heap: flags.Heap = None) -> None:
         show(f"Java      {jvm.java_version()}\nWeka      {jvm.weka_version()} at {jvm.weka_jar()}")
         show(f"Heap      {jvm.heap_bytes() // 2**20:,} MB\nCores     {available_cores()}")
         iris = load_training(locate("bundled:iris"), ReadOptions())
-        outcome = fit_ensemble(iris, make_method("j48", {}, {}), (), 1, lane).voter(lane)(iris)
-    score = accuracy(outcome.predicted, iris.y, iris.weights)
+        outcome = fit_ensemble(iris, make_method("j48", {}, Shared()), 1, lane).voter(lane)(iris)
+    score = accuracy(Scored(outcome, iris.y, iris.weights))
     show(f"Training  OK: J48 on iris has a training accuracy of {score:.0%}")

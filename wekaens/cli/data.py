@@ -3,31 +3,29 @@
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
-from typer import Argument, Option
+from typer import Argument, Context, Option
 
 from wekaens.cli import options as flags
 from wekaens.cli.terminal import Terminal, show, table
 from wekaens.core.errors import InputError, counted, listing
 
 if TYPE_CHECKING:
-    from wekaens.loading.sheet import ReadOptions, Sheet
+    from wekaens.data.sheet import ReadOptions, Sheet
 
 _MOST_COLUMNS = 200
 
 
-def _read(data: str, **values: object) -> tuple["Sheet", "ReadOptions"]:
-    from wekaens.core.parameters import checked
-    from wekaens.loading.files import read_sheet
-    from wekaens.loading.folders import locate
-    from wekaens.loading.prepare import find_column, with_nominal_columns
-    from wekaens.loading.sheet import ReadOptions
+def _read(data: str, options: "ReadOptions") -> "Sheet":
+    from wekaens.data.files import read_sheet
+    from wekaens.data.folders import locate
+    from wekaens.data.training_data import find_column, with_nominal_columns
 
-    options = checked(ReadOptions, flags.given(**values), "Flags")
     sheet = read_sheet(locate(data), options)
-    return with_nominal_columns(sheet, {find_column(sheet, n) for n in options.nominal}), options
+    return with_nominal_columns(sheet, {find_column(sheet, name) for name in options.nominal})
 
 
 def info(
+    context: Context,
     data: flags.Data,
     target: flags.Target = None,
     ignore: flags.Ignore = None,
@@ -38,10 +36,10 @@ def info(
     """Show a data file's rows, types, missing values and class counts."""
     import numpy as np
 
-    from wekaens.loading.prepare import find_column, prepare
+    from wekaens.data.training_data import find_column, training_data
 
-    lists = {"ignore": flags.names(ignore), "nominal": flags.names(nominal)}
-    sheet, options = _read(data, target=target, encoding=encoding, decimal=decimal, **lists)
+    options = flags.read_options(context)
+    sheet = _read(data, options)
     find_column(sheet, options.target)
     missing = sheet.missing_counts()
     size = f"{counted(len(sheet), 'row')}, {counted(len(sheet.columns), 'attribute')}"
@@ -54,7 +52,7 @@ def info(
     if len(sheet.columns) > _MOST_COLUMNS:
         show(f"and {len(sheet.columns) - _MOST_COLUMNS:,} more")
     try:
-        dataset = prepare(sheet, options)
+        dataset = training_data(sheet, options)
     except InputError as error:  # the file is still fit for prediction
         notices = [*sheet.all_notices, f"Not fit for training as it is. {error}"]
     else:
@@ -66,6 +64,7 @@ def info(
 
 
 def convert(
+    context: Context,
     data: flags.Data,
     destination: Annotated[
         Path | None, Argument(metavar="[FILE]", help="The same as --out.", show_default=False)
@@ -78,16 +77,16 @@ def convert(
     decimal: flags.Decimal = None,
 ) -> None:
     """Write a data file as UTF-8 ARFF."""
-    from wekaens.formats.atomic import check_replaceable, write_texts
-    from wekaens.loading.folders import locate, short_name
-    from wekaens.loading.writing import SIGNATURE, arff_text
+    from wekaens.data.folders import locate, short_name
+    from wekaens.data.writing import SIGNATURE, arff_text
+    from wekaens.store.atomic import check_replaceable, write_texts
 
     path = locate(data)
     out = out or destination or Path(data).with_name(f"{short_name(path)}.arff")
     if out.suffix.lower() != ".arff":
         raise InputError(f"convert writes ARFF. Give {out} the ending .arff.")
     check_replaceable(out, SIGNATURE.encode())
-    sheet, _ = _read(data, nominal=flags.names(nominal), encoding=encoding, decimal=decimal)
+    sheet = _read(data, flags.read_options(context))
     for notice in sheet.all_notices:
         Terminal().notice(notice)
     write_texts(out, arff_text(sheet, short_name(path)))

@@ -11,9 +11,9 @@ from typing import Annotated
 
 import typer
 
-from wekaens.cli import about, data, models, papers, runs, selecting
-from wekaens.cli.terminal import show, tell
-from wekaens.core.errors import InputError, WekaensError
+from wekaens.cli import about, data, models, papers, selecting, studies
+from wekaens.cli.terminal import Terminal, show, tell
+from wekaens.core.errors import InputError, WekaensError, message_of
 from wekaens.core.version import VERSION
 
 FAILED, WRONG_INPUT, INTERRUPTED = 1, 2, 130
@@ -26,8 +26,8 @@ app = typer.Typer(
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
 _COMMANDS: dict[str, Callable[..., None]] = {
-    "demo": runs.demo,
-    "run": runs.run,
+    "demo": studies.demo,
+    "run": studies.run,
     "reproduce": papers.reproduce,
     "report": papers.report,
     "select": selecting.select,
@@ -62,6 +62,7 @@ def _root(
 
 def exit_status(arguments: list[str]) -> int:
     """Run one command."""
+    Terminal.shows_tracebacks = "--debug" in arguments
     try:
         app([word for word in arguments if word != "--debug"], prog_name="wekaens")
     except SystemExit as leaving:
@@ -69,12 +70,11 @@ def exit_status(arguments: list[str]) -> int:
     except KeyboardInterrupt:
         return INTERRUPTED
     except Exception as error:
-        if "--debug" in arguments:
-            traceback.print_exc()
-        if isinstance(error, WekaensError):
-            tell(f"Error: {error}")
+        Terminal().traceback(traceback.format_exc())
+        if isinstance(error, WekaensError) or hasattr(error, "__notes__"):
+            tell(f"Error: {message_of(error)}")
         else:
-            tell(f"Unexpected error: {type(error).__name__}: {error}. --debug shows where.")
+            tell(f"Unexpected error: {message_of(error)}. --debug shows where.")
         return WRONG_INPUT if isinstance(error, InputError) else FAILED
     return 0
 

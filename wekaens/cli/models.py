@@ -4,19 +4,20 @@ import sys
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
-from typer import Argument, Option
+from typer import Argument, Context, Option
 
 from wekaens.cli import options as flags
-from wekaens.cli.runs import checked_resources, leave_if_failed
+from wekaens.cli.studies import leave_if_failed
 from wekaens.cli.terminal import Terminal, show, table, tell
 from wekaens.core.errors import InputError, counted, listing
 
 if TYPE_CHECKING:
-    from wekaens.applying.predicting import Predictor
-    from wekaens.formats.model_file import ModelInfo
+    from wekaens.ensemble.predicting import Predictor
+    from wekaens.store.model_file import ModelInfo
 
 
 def fit(
+    context: Context,
     train: Annotated[str, Argument(metavar="TRAIN", help="An ARFF, CSV or TSV file.")],
     model: Annotated[Path, Option(metavar="FILE", help="The model file to write.")],
     method: Annotated[str, Option(metavar="M", help="Any that `wekaens list` shows.")] = "auto",
@@ -41,15 +42,15 @@ def fit(
     heap: flags.Heap = None,
 ) -> None:
     """Fit one model to a data file, and save it."""
-    from wekaens.api.running import run_job
-    from wekaens.batch.job_file import Overrides, load_job
-    from wekaens.bridge.workers import one_lane
-    from wekaens.formats.atomic import check_replaceable
-    from wekaens.formats.model_file import SIGNATURE
-    from wekaens.loading.files import load_training
-    from wekaens.loading.folders import locate
-    from wekaens.training.ensemble import fit_ensemble
-    from wekaens.training.saving import save_ensemble
+    from wekaens.api.experiments import run_job
+    from wekaens.bridge.queue import one_lane
+    from wekaens.data.files import load_training
+    from wekaens.data.folders import locate
+    from wekaens.ensemble.model import fit_ensemble
+    from wekaens.ensemble.saving import save_ensemble
+    from wekaens.store.atomic import check_replaceable
+    from wekaens.store.model_file import SIGNATURE
+    from wekaens.study.job_file import Overrides, load_job
 
     overrides = Overrides(
         methods=[method],
@@ -57,14 +58,8 @@ def fit(
         pool=pool,
         folds=nested_cv,
         repeats=1,
-        seed=seed,
-        filters=filters or None,
-        keep_predictions="none",
-        target=target,
-        ignore=flags.names(ignore),
-        nominal=flags.names(nominal),
-        encoding=encoding,
-        decimal=decimal,
+        top_level={"seed": seed, "filters": filters or None, "keep_predictions": "none"},
+        reading=flags.reading(context),
     )
     job, terminal = load_job([train, *([job_file] if job_file else [])], overrides), Terminal()
     check_replaceable(model, SIGNATURE)
@@ -73,12 +68,12 @@ def fit(
         for notice in data.notices:
             terminal.notice(notice)
         terminal.status(f"Fitting {method} on {counted(len(data), 'row')}.")
-        ensemble = fit_ensemble(data, job.methods[0], job.filters, job.seed, lane)
+        ensemble = fit_ensemble(data, job.methods[0], job.seed, lane)
         save_ensemble(ensemble, model, lane)
     _describe(ensemble.info)
     show(f"Saved {model}")
     if nested_cv:
-        results = run_job(job, None, checked_resources(threads), terminal)
+        results = run_job(job, None, flags.resources(context), terminal)
         leave_if_failed([list(failure) for failure in results.manifest.failures])
         accuracy = results.summary.accuracy[0]
         show(f"Nested {nested_cv}-fold CV accuracy: {accuracy:.2%} (an estimate for new rows)")
@@ -106,7 +101,7 @@ def _describe(info: "ModelInfo") -> None:
 
 def show_model(model: flags.Model) -> None:
     """Describe a model file, with no JVM."""
-    from wekaens.formats import model_file
+    from wekaens.store import model_file
 
     info, _ = model_file.read(model, str(model))
     _describe(info)
@@ -116,6 +111,7 @@ def show_model(model: flags.Model) -> None:
 
 
 def predict(
+    context: Context,
     model: flags.Model,
     data: flags.Data,
     out: Annotated[
@@ -130,15 +126,13 @@ def predict(
     heap: flags.Heap = None,
 ) -> None:
     """Predict a label and probabilities for each row of a file."""
-    from wekaens.applying.predicting import ARFF_SIGNATURE, CSV_SIGNATURE, Predictor
-    from wekaens.bridge.workers import one_lane
-    from wekaens.core.parameters import checked
-    from wekaens.formats.atomic import check_replaceable, write_texts
-    from wekaens.loading.folders import locate
-    from wekaens.loading.sheet import ReadOptions
-    from wekaens.training.saving import read_ensemble
+    from wekaens.bridge.queue import one_lane
+    from wekaens.data.folders import locate
+    from wekaens.ensemble.predicting import ARFF_SIGNATURE, CSV_SIGNATURE, Predictor
+    from wekaens.ensemble.saving import read_ensemble
+    from wekaens.store.atomic import check_replaceable, write_texts
 
-    options = checked(ReadOptions, flags.given(encoding=encoding, decimal=decimal), "Flags")
+    options = flags.read_options(context)
     path, as_arff = locate(data), out is not None and out.suffix.lower() == ".arff"
     if out:
         if out.exists() and out.samefile(path):
@@ -159,9 +153,12 @@ def predict(
 
 
 def _assess(predictor: "Predictor", info: "ModelInfo") -> None:
-    if not (assessment := predictor.assessment()):
+    from wekaens.core.metrics import evaluate
+
+    scored, labels = predictor.scored(), info.header.labels
+    if not (count := len(scored.y)):
         return
-    (count, metrics, matrix), labels = assessment, info.header.labels
+    metrics, matrix = evaluate(scored), scored.confusion
     tell(f"On the {counted(count, 'row')} with a class in {info.header.target.name!r}:")
     tell(", ".join(f"{name} {value:.4f}" for name, value in metrics.items() if value == value))
     rows = [[one, *(f"{n:.10g}" for n in row)] for one, row in zip(labels, matrix, strict=True)]
@@ -179,9 +176,9 @@ def export(
     """Write a model that plain Weka loads."""
     import shlex
 
-    from wekaens.applying import exporting
-    from wekaens.bridge.workers import one_lane
-    from wekaens.training.saving import read_ensemble
+    from wekaens.bridge.queue import one_lane
+    from wekaens.ensemble import exporting
+    from wekaens.ensemble.saving import read_ensemble
 
     with one_lane(None, heap) as lane:
         ensemble = read_ensemble(model, str(model), lane)
@@ -194,7 +191,9 @@ def export(
     header = ensemble.info.header
     last = header.class_index == len(header.features)
     position = (
-        "" if last else f" -c {'CLASS_POSITION' if header.left_out else header.class_index + 1}"
+        ""
+        if last
+        else f" -c {'CLASS_POSITION' if header.unused_columns else header.class_index + 1}"
     )
     show(f"Saved {out}. Use it on an ARFF file with a nominal class:")
     show(f"java weka.classifiers.meta.Vote -l {shlex.quote(str(out))} -T test.arff{position}")

@@ -1,11 +1,15 @@
 """The flags that several commands share."""
 
 from pathlib import Path
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
-from typer import Argument, Option
+from typer import Argument, Context, Option
 
 from wekaens.core.errors import InputError
+
+if TYPE_CHECKING:
+    from wekaens.data.sheet import ReadOptions
+    from wekaens.study.executors import Resources
 
 
 def _flag(name: str, metavar: str, text: str, **more: Any) -> Any:
@@ -35,7 +39,7 @@ Slow = Annotated[bool, Option("--slow", help="Also run what the job marks as slo
 Threads = Annotated[int | None, _flag("--threads", "N", "Default: every core.", min=1, max=1024)]
 Heap = Annotated[str | None, _flag("--heap", "SIZE", "Java's heap, such as 4g.")]
 Timeout = Annotated[float | None, _flag("--timeout", "SECONDS", "The most work for one task.")]
-Workers = Annotated[int | None, _flag("--workers", "N", "Start a local Dask cluster.", min=1)]
+WorkerCount = Annotated[int | None, _flag("--workers", "N", "Start a local Dask cluster.", min=1)]
 Scheduler = Annotated[str | None, _flag("--scheduler", "ADDRESS", "Join a Dask cluster.")]
 
 
@@ -68,5 +72,24 @@ def settings(values: list[str] | None) -> dict[str, Any]:
     return table
 
 
-def given(**values: object) -> dict[str, Any]:
-    return {key: value for key, value in values.items() if value is not None}
+def reading(context: Context) -> dict[str, Any]:
+    """Those of a command's flags that say how to read data, as keys of a job's data table."""
+    flags = context.params
+    lists = {key: names(flags.get(key)) for key in ("ignore", "nominal")}
+    values = {key: flags.get(key) for key in ("target", "encoding", "decimal")}
+    return {key: value for key, value in (lists | values).items() if value is not None}
+
+
+def read_options(context: Context) -> "ReadOptions":
+    from wekaens.core.parameters import checked
+    from wekaens.data.sheet import ReadOptions
+
+    return checked(ReadOptions, reading(context), "Flags")
+
+
+def resources(context: Context) -> "Resources":
+    from wekaens.core.parameters import checked
+    from wekaens.study.executors import Resources
+
+    keys = ("threads", "heap", "timeout", "workers", "scheduler")
+    return checked(Resources, {key: context.params.get(key) for key in keys}, "Flags")

@@ -3,17 +3,18 @@
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
-from typer import Argument, Option
+from typer import Argument, Context, Option
 
 from wekaens.cli import options as flags
-from wekaens.cli.runs import checked_resources, finish, leave_if_failed, resumable
+from wekaens.cli.studies import finish, leave_if_failed, resumable
 from wekaens.cli.terminal import Terminal, show, table
 
 if TYPE_CHECKING:
-    from wekaens.reproduction.outputs import Reproduced
+    from wekaens.papers.outputs import Reproduced
 
 
 def reproduce(
+    context: Context,
     what: Annotated[str, Argument(metavar="WHAT", help="acossen, hsdu, timing or all.")],
     data: flags.OwnData = None,
     datasets: flags.Datasets = None,
@@ -27,26 +28,26 @@ def reproduce(
     threads: flags.Threads = None,
     heap: flags.Heap = None,
     timeout: flags.Timeout = None,
-    workers: flags.Workers = None,
+    workers: flags.WorkerCount = None,
     scheduler: flags.Scheduler = None,
 ) -> None:
     """Run the papers' experiments, and put the results beside theirs."""
     with resumable():
-        from wekaens.batch.job_file import Overrides
-        from wekaens.reproduction.experiments import run_experiments
-        from wekaens.reproduction.timing import Effort
+        from wekaens.papers.reproducing import run_experiments
+        from wekaens.papers.timing import Effort
+        from wekaens.study.job_file import Overrides
 
         overrides = Overrides(data=data, datasets=flags.names(datasets), repeats=repeats, slow=slow)
-        resources = checked_resources(threads, heap, timeout, workers, scheduler)
+        resources = flags.resources(context)
         effort = Effort(rounds, sweep_rows)
         _finish(run_experiments(what, overrides, effort, out, resources, Terminal()), out)
 
 
 def report(folder: Annotated[Path, Argument(metavar="DIR", help="A run's folder.")]) -> None:
     """Rebuild a folder's tables, plots and report from its stored results."""
-    from wekaens.formats.run_folder import RunFolder
+    from wekaens.papers.outputs import is_reproduction, rebuild
     from wekaens.report.outputs import write_outputs
-    from wekaens.reproduction.outputs import is_reproduction, rebuild
+    from wekaens.store.run_folder import RunFolder
 
     if is_reproduction(folder):
         _finish(rebuild(folder, Terminal()), folder)

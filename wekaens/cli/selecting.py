@@ -29,7 +29,7 @@ def select(
     import json
 
     from wekaens.api.selecting import read_predictions
-    from wekaens.core.metrics import accuracy
+    from wekaens.core.metrics import Scored, accuracy
     from wekaens.selection.catalogue import make_selector, run_selector
 
     selector = make_selector(method, flags.settings(settings), Path())
@@ -39,7 +39,7 @@ def select(
     names = [validation.names[index] for index in selection.members]
     on_test = None
     if test is not None:
-        on_test = accuracy(selection.apply(test.proba).predicted, test.y, test.row_weights)
+        on_test = accuracy(Scored(selection.apply(test.proba), test.y, test.row_weights))
     if as_json:
         answer = {
             "method": method,

@@ -8,3 +8,10 @@ from numpy.typing import NDArray
 Floats = NDArray[np.floating[Any]]
 Ints = NDArray[np.integer[Any]]
 Bools = NDArray[np.bool_]
+
+
+def read_only(array: NDArray[Any]) -> NDArray[Any]:
+    """A view that cannot be written to. The array itself stays as it is."""
+    view = np.asarray(array).view()
+    view.flags.writeable = False
+    return view

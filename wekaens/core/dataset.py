@@ -38,7 +38,7 @@ class Header:
     columns: tuple[Column, ...]
     class_index: int
     # Columns of the file that took no part in training, and features that look like IDs.
-    left_out: tuple[str, ...] = ()
+    unused_columns: tuple[str, ...] = ()
     identifiers: tuple[str, ...] = ()
     # Pairs of a class label in the file and the label that it was merged into.
     merged: tuple[tuple[str, str], ...] = ()
@@ -62,6 +62,8 @@ class Dataset:
     values: Matrix
     weights: Floats
     notices: tuple[str, ...] = ()
+    # Each row's place among the rows of its file, from 0; None while that is its place here.
+    places: Ints | None = None
 
     def __len__(self) -> int:
         return self.values.shape[0]
@@ -84,8 +86,13 @@ class Dataset:
             digest.update(np.where(np.isnan(part), np.inf, part + 0.0).astype("<f8").tobytes())
         return digest.hexdigest()
 
+    @property
+    def row_numbers(self) -> Ints:
+        return np.arange(len(self)) if self.places is None else self.places
+
     def take(self, rows: Ints) -> "Dataset":
-        return Dataset(self.header, self.values[rows], self.weights[rows])
+        places = self.row_numbers[rows]
+        return Dataset(self.header, self.values[rows], self.weights[rows], places=places)
 
 
 def is_sparse(values: Matrix) -> bool:

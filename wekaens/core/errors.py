@@ -5,11 +5,28 @@ from difflib import get_close_matches
 
 
 class WekaensError(Exception):
-    """Base of every error that wekaens raises on purpose."""
+    """Base of every error that wekaens raises on purpose.
+
+    Examples
+    --------
+    >>> import wekaens
+    >>> issubclass(wekaens.InputError, wekaens.WekaensError)
+    True
+    """
 
 
 class InputError(WekaensError, ValueError):
-    """A file, name or parameter is wrong."""
+    """A file, name or parameter is wrong. The message names the cause and the remedy.
+
+    Examples
+    --------
+    >>> import wekaens
+    >>> try:
+    ...     wekaens.select([[[1, 0]]], [0], "gredy")
+    ... except wekaens.InputError as error:
+    ...     print(error)
+    Unknown method 'gredy'. Did you mean 'greedy'?
+    """
 
 
 class TrainingError(WekaensError):
@@ -31,14 +48,25 @@ def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
+def nearest(name: str, valid: Iterable[str]) -> str | None:
+    by_lower_case = {choice.lower(): choice for choice in valid}
+    close = get_close_matches(name.lower(), by_lower_case, n=1, cutoff=0.5)
+    return by_lower_case[close[0]] if close else None
+
+
 def unknown(kind: str, name: str, valid: Iterable[str]) -> InputError:
     """The error for a misspelt name, with the nearest valid one."""
-    by_lower_case = {choice.lower(): choice for choice in valid}
-    nearest = get_close_matches(name.lower(), by_lower_case, n=1, cutoff=0.5)
-    if nearest:
-        remedy = f"Did you mean {by_lower_case[nearest[0]]!r}?"
-    elif by_lower_case:
-        remedy = f"Choose from {listing(by_lower_case.values(), most=30)}."
+    valid = list(valid)
+    if meant := nearest(name, valid):
+        remedy = f"Did you mean {meant!r}?"
+    elif valid:
+        remedy = f"Choose from {listing(valid, most=30)}."
     else:
         remedy = "None is accepted here: remove it."
     return InputError(f"Unknown {kind} {name!r}. {remedy}")
+
+
+def message_of(error: BaseException) -> str:
+    """One line for any error, with the notes that say where a user's code raised it."""
+    text = str(error) if isinstance(error, WekaensError) else f"{type(error).__name__}: {error}"
+    return " ".join([text, *getattr(error, "__notes__", ())])

@@ -1,19 +1,38 @@
 """How long work tells its caller what is going on."""
 
+import inspect
 import warnings
 
 
 class WekaensWarning(UserWarning):
-    """Something about the data or the run that a user should know."""
+    """Something about the data or the run that a user should know.
+
+    Examples
+    --------
+    >>> import warnings, wekaens
+    >>> with warnings.catch_warnings(action="ignore", category=wekaens.WekaensWarning):
+    ...     frame = wekaens.read_arff("bundled:iris")
+    """
+
+
+def warn(text: str) -> None:
+    """A warning that points at the line from which wekaens was called."""
+    frame, level = inspect.currentframe(), 1
+    while frame and frame.f_globals.get("__name__", "").startswith(("wekaens.", "sklearn.")):
+        frame, level = frame.f_back, level + 1
+    warnings.warn(text, WekaensWarning, stacklevel=level)
 
 
 class Listener:
     """Notices become warnings, and the rest is dropped. The command line shows it all."""
 
     def notice(self, text: str) -> None:
-        warnings.warn(text, WekaensWarning, stacklevel=2)
+        warn(text)
 
     def status(self, text: str) -> None:
+        pass
+
+    def traceback(self, text: str) -> None:
         pass
 
     def begin(self, done: int, to_do: int, effort: float) -> None:
@@ -21,3 +40,6 @@ class Listener:
 
     def advance(self, tasks: int, effort: float) -> None:
         pass
+
+    def end(self) -> None:
+        """The work that `begin` announced is over, finished or not."""

@@ -1,59 +1,144 @@
-"""Metrics as Weka's Evaluation defines them, row weights included. All are fractions."""
+"""The one table of metrics. They are as Weka's Evaluation defines them, row weights included."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Annotated, Self
 
 import numpy as np
+from pydantic import AfterValidator
 
 from wekaens.core.arrays import Floats, Ints
+from wekaens.core.errors import unknown
 from wekaens.core.voting import Outcome
 
-METRICS = ("accuracy", "macro_f1", "auc", "weighted_f1", "balanced_accuracy", "log_loss", "brier")
-LOWER_IS_BETTER = ("log_loss", "brier")
 SMALLEST_PROBABILITY = 1e-15
 
 
-def accuracy(predicted: Ints, y: Ints, weights: Floats) -> float:
-    return float(weights[predicted == y].sum() / weights.sum())
+@dataclass(frozen=True, eq=False)
+class Scored:
+    """Answers on some rows, beside the truth."""
+
+    outcome: Outcome
+    y: Ints
+    weights: Floats
+
+    def as_array(self) -> Floats:
+        return np.column_stack([self.y, self.weights, self.outcome.predicted, self.outcome.proba])
+
+    @classmethod
+    def of_array(cls, rows: Floats) -> Self:
+        outcome = Outcome(rows[:, 2].astype(int), rows[:, 3:])
+        return cls(outcome, rows[:, 0].astype(int), rows[:, 1])
+
+    @cached_property
+    def support(self) -> Floats:
+        """The weight of each true class."""
+        return np.bincount(self.y, self.weights, self.outcome.proba.shape[1]).astype(float)
+
+    @cached_property
+    def confusion(self) -> Floats:
+        """Weight by true class (down) and predicted class (across), without unclassified rows."""
+        classes, predicted = len(self.support), self.outcome.predicted
+        known = predicted >= 0
+        cells = self.y[known] * classes + predicted[known]
+        counts = np.bincount(cells, self.weights[known], classes**2)
+        return counts.reshape(classes, classes).astype(float)
+
+    @cached_property
+    def on_truth(self) -> Floats:
+        """The probability that each row's true class was given."""
+        return self.outcome.proba[np.arange(len(self.y)), self.y]
+
+    def mean(self, by_row: Floats) -> float:
+        return float((by_row * self.weights).sum() / self.weights.sum())
 
 
-def confusion_matrix(predicted: Ints, y: Ints, weights: Floats, classes: int) -> Floats:
-    """Weight by true class (rows) and predicted class (columns), without unclassified rows."""
-    known = predicted >= 0
-    cells = np.bincount(y[known] * classes + predicted[known], weights[known], classes * classes)
-    return cells.reshape(classes, classes).astype(float)
+def accuracy(scored: Scored) -> float:
+    return float(scored.weights[scored.outcome.predicted == scored.y].sum() / scored.weights.sum())
 
 
-def auc(proba: Floats, y: Ints, weights: Floats) -> float:
+def _recalls(scored: Scored) -> Floats:
+    """Of the classes that occur."""
+    present = scored.support > 0
+    return scored.confusion.diagonal()[present] / scored.support[present]
+
+
+def _f1_scores(scored: Scored) -> Floats:
+    """Of the classes that occur."""
+    present, matrix = scored.support > 0, scored.confusion
+    return 2 * matrix.diagonal()[present] / (scored.support + matrix.sum(axis=0))[present]
+
+
+def _weighted_f1(scored: Scored) -> float:
+    return float(np.average(_f1_scores(scored), weights=scored.support[scored.support > 0]))
+
+
+def _class_auc(scored: Scored, label: int) -> float:
+    level = np.unique(scored.outcome.proba[:, label], return_inverse=True)[1]
+    positive = np.bincount(level, scored.weights * (scored.y == label))
+    negative = np.bincount(level, scored.weights * (scored.y != label))
+    beaten = np.cumsum(negative) - negative / 2
+    return float((positive * beaten).sum() / (positive.sum() * negative.sum()))
+
+
+def _auc(scored: Scored) -> float:
     """Weka's weightedAreaUnderROC: each class against the rest, weighted by its share."""
-    shares = np.bincount(y, weights) / weights.sum()
-    present = np.flatnonzero(shares)
+    present = np.flatnonzero(scored.support)
     if len(present) < 2:
-        return float("nan")
-    area = 0.0
-    for label in present:
-        level = np.unique(proba[:, label], return_inverse=True)[1]
-        positive = np.bincount(level, weights * (y == label))
-        negative = np.bincount(level, weights * (y != label))
-        beaten = np.cumsum(negative) - negative / 2
-        area += shares[label] * (positive * beaten).sum() / (positive.sum() * negative.sum())
-    return float(area)
+        return np.nan
+    areas = [_class_auc(scored, label) for label in present.tolist()]
+    return float(np.average(areas, weights=scored.support[present]))
 
 
-def evaluate(outcome: Outcome, y: Ints, weights: Floats) -> dict[str, float]:
-    """Every metric in METRICS. Means over classes take the classes that occur in `y`."""
-    classes = outcome.proba.shape[1]
-    matrix = confusion_matrix(outcome.predicted, y, weights, classes)
-    support = np.bincount(y, weights, classes)
-    present = support > 0
-    hits, support = matrix.diagonal()[present], support[present]
-    f1 = 2 * hits / (support + matrix.sum(axis=0)[present])
-    on_truth = outcome.proba[np.arange(len(y)), y]
-    squared_error = (outcome.proba**2).sum(axis=1) - 2 * on_truth + 1
-    surprise = -np.log(np.maximum(on_truth, SMALLEST_PROBABILITY))
-    return {
-        "accuracy": accuracy(outcome.predicted, y, weights),
-        "macro_f1": float(f1.mean()),
-        "auc": auc(outcome.proba, y, weights),
-        "weighted_f1": float((f1 * support).sum() / support.sum()),
-        "balanced_accuracy": float((hits / support).mean()),
-        "log_loss": float((surprise * weights).sum() / weights.sum()),
-        "brier": float((squared_error * weights).sum() / weights.sum()),
-    }
+def _log_loss(scored: Scored) -> float:
+    return scored.mean(-np.log(np.maximum(scored.on_truth, SMALLEST_PROBABILITY)))
+
+
+def _brier(scored: Scored) -> float:
+    return scored.mean((scored.outcome.proba**2).sum(axis=1) - 2 * scored.on_truth + 1)
+
+
+@dataclass(frozen=True)
+class Metric:
+    name: str
+    title: str
+    measure: Callable[[Scored], float]
+    lower_is_better: bool = False
+    # Tables show it in percent. Files hold fractions.
+    percent: bool = True
+
+    def loss(self, scored: Scored) -> float:
+        """Lower is better, whatever the metric."""
+        value = self.measure(scored)
+        return value if self.lower_is_better else 1 - value
+
+
+METRICS = {
+    metric.name: metric
+    for metric in (
+        Metric("accuracy", "accuracy", accuracy),
+        Metric("macro_f1", "macro F1", lambda scored: float(_f1_scores(scored).mean())),
+        Metric("auc", "AUC", _auc),
+        Metric("weighted_f1", "weighted F1", _weighted_f1),
+        Metric("balanced_accuracy", "balanced accuracy", lambda s: float(_recalls(s).mean())),
+        Metric("log_loss", "log loss", _log_loss, lower_is_better=True, percent=False),
+        Metric("brier", "Brier score", _brier, lower_is_better=True, percent=False),
+    )
+}
+
+
+def _known(name: str) -> str:
+    if name not in METRICS:
+        raise unknown("metric", name, METRICS)
+    return name
+
+
+MetricName = Annotated[str, AfterValidator(_known)]
+
+
+def evaluate(scored: Scored) -> dict[str, float]:
+    """Every metric; none if the rows weigh nothing."""
+    if not scored.weights.any():
+        return {}
+    return {name: metric.measure(scored) for name, metric in METRICS.items()}

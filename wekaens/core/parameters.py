@@ -1,7 +1,8 @@
 """Types of parameters, and checking users' values against them."""
 
 import dataclasses
-from collections.abc import Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from functools import lru_cache
 from typing import Annotated, Any, TypeVar, get_args, get_type_hints
 
 from pydantic import BeforeValidator, Field, TypeAdapter, ValidationError
@@ -19,8 +20,8 @@ def _not_a_flag(value: object) -> object:
 
 Count = Annotated[int, Field(ge=1), BeforeValidator(_not_a_flag)]
 Whole = Annotated[int, Field(ge=0), BeforeValidator(_not_a_flag)]
-Folds = Annotated[int, Field(ge=2)]
-Seed = Annotated[int, Field(ge=0, lt=2**62)]
+Several = Annotated[int, Field(ge=2)]
+SeedNumber = Annotated[int, Field(ge=0, lt=2**62)]
 Finite = Annotated[float, Field(allow_inf_nan=False)]
 Positive = Annotated[float, Field(gt=0, allow_inf_nan=False)]
 NonNegative = Annotated[float, Field(ge=0, allow_inf_nan=False)]
@@ -28,44 +29,57 @@ Fraction = Annotated[float, Field(ge=0, le=1)]
 Share = Annotated[float, Field(gt=0, le=1)]
 Percent = Annotated[float, Field(gt=0, lt=100)]
 
-_adapters: dict[type, TypeAdapter[Any]] = {}
+_adapter: Callable[[type], TypeAdapter[Any]] = lru_cache(maxsize=256)(TypeAdapter)
+
+
+def about(text: str) -> Any:
+    """A parameter's line in `wekaens list`."""
+    return Field(description=text)
+
+
+def described(kind: Any) -> Iterator[tuple[str, object, str]]:
+    """The name, default and meaning of each parameter of a dataclass."""
+    schema = _adapter(kind).json_schema()["properties"]
+    for field in dataclasses.fields(kind):
+        yield field.name, field.default, schema[field.name].get("description", "")
+
+
+def given(**values: object) -> dict[str, Any]:
+    """Those that are not None."""
+    return {key: value for key, value in values.items() if value is not None}
 
 
 def checked(kind: type[Parameters], values: Mapping[str, Any], where: str) -> Parameters:
     """Build a dataclass from users' values, or refuse them with a message."""
     try:
-        _check_keys(kind, values)
-        if kind not in _adapters:
-            _adapters[kind] = TypeAdapter(kind)
-        return _adapters[kind].validate_python(values)
-    except InputError as error:
-        raise InputError(f"{where}: {error}") from None
+        return _adapter(kind).validate_python(values, extra="forbid")
     except ValidationError as error:
-        raise InputError(f"{where}: {_describe(error)}") from None
+        raise InputError(f"{where}: {_describe(error, kind)}") from None
 
 
-def _check_keys(kind: Any, values: object) -> None:
-    if isinstance(values, list | tuple):
-        for value in values:
-            _check_keys(kind, value)
-    elif not dataclasses.is_dataclass(kind):
-        for inner in get_args(kind):
-            _check_keys(inner, values)
-    elif isinstance(values, Mapping):
-        hints = get_type_hints(kind)
-        names = [field.name for field in dataclasses.fields(kind)]
-        for key, value in values.items():
-            if key not in names:
-                raise unknown("key", key, names)
-            _check_keys(hints[key], value)
+def _keys(kind: Any, path: Sequence[str | int]) -> list[str]:
+    """The keys of the table at this path."""
+    if not dataclasses.is_dataclass(kind):
+        return [key for inner in get_args(kind) for key in _keys(inner, path)]
+    steps = [step for step in path if isinstance(step, str)]
+    if steps:
+        return _keys(get_type_hints(kind).get(steps[0]), steps[1:])
+    names = [field.name for field in dataclasses.fields(kind)]
+    return [*names, "class"] if "target" in names else names
 
 
-def _describe(error: ValidationError) -> str:
+def _describe(error: ValidationError, kind: type) -> str:
+    for problem in error.errors():
+        if problem["type"] == "unexpected_keyword_argument":
+            *path, name = problem["loc"]
+            return str(unknown("key", str(name), _keys(kind, path)))
     problem = error.errors()[0]
     key = ".".join(str(part) for part in problem["loc"])
     message = problem["msg"].removeprefix("Value error, ").removeprefix("Input ")
     if problem["type"] == "missing":
         return f"The key {key!r} is missing. Add it."
+    if isinstance(problem.get("ctx", {}).get("error"), InputError):
+        return message
     if not key or isinstance(problem["input"], Mapping):
         return f"{key}: {message}" if key else message
     return f"{key} is {problem['input']!r}, but {message}."

@@ -1,15 +1,17 @@
 """The hinge between Weka and selection, and what a selector answers."""
 
-from collections.abc import Iterable
-from dataclasses import dataclass
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from wekaens.core.arrays import Bools, Floats, Ints
-from wekaens.core.metrics import accuracy
-from wekaens.core.voting import Outcome, Vote, combine, most_probable
+from wekaens.core.arrays import Bools, Floats, Ints, read_only
+from wekaens.core.combiner import Combiner
+from wekaens.core.errors import InputError
+from wekaens.core.metrics import Scored, accuracy
+from wekaens.core.voting import VOTES, Outcome, Vote, combine, highest, most_probable
 
 
 @dataclass(frozen=True)
@@ -28,48 +30,105 @@ class Member:
 
 
 @dataclass(frozen=True, eq=False)
-class Selection:
-    """The chosen members, in pool order, and how they vote.
+class Selection(Combiner):
+    """Chosen members that vote with fixed weights.
 
-    `score` is always the validation accuracy of that vote. `trace` is the best value of the
-    selector's own objective after each step, and `front` holds (size, error) pairs.
+    Attributes
+    ----------
+    members : array of int
+        Places in the pool, in its order.
+    weights : array of float
+        One for each of `members`. They sum to 1.
+    vote : {"average", "majority"}
+    score : float
+        The validation accuracy of that vote.
+    evaluations : int
+        How many candidates the selector scored.
+    trace : tuple of float
+        The best value of the selector's own objective after each step.
+    front : tuple of (size, error)
+        The best error found for each size, if the selector keeps that.
+
+    Examples
+    --------
+    >>> import wekaens
+    >>> proba = [[[0.9, 0.1], [0.6, 0.4]], [[0.4, 0.6], [0.1, 0.9]]]
+    >>> selection = wekaens.select(proba, [0, 1], "all")
+    >>> selection.apply(proba).predicted.tolist()
+    [0, 1]
     """
 
-    members: Ints
-    weights: Floats
-    vote: Vote
-    score: float
-    evaluations: int = 0
-    trace: tuple[float, ...] = ()
-    front: tuple[tuple[int, float], ...] = ()
-
-    def apply(self, proba: Floats) -> Outcome:
-        """Vote with the chosen members of `proba[member, row, class]`."""
-        return combine((proba[member] for member in self.members), self.weights, self.vote)
+    def combine(self, outputs: Sequence[Floats]) -> Outcome:
+        return combine(map(np.asarray, outputs), self.weights, self.vote)
 
 
 @dataclass(frozen=True, eq=False)
 class Predictions:
-    """`proba[member, row, class]` of a pool, with each row's true class and weight."""
+    """What a selector chooses from: a pool's answers on validation rows. Every array is read-only.
+
+    Attributes
+    ----------
+    proba : array of shape (members, rows, classes)
+    y : array of shape (rows,)
+        The column of each row's true class.
+    labels, names : tuple of str
+        Of the classes, and of the members.
+    row_weights : array of shape (rows,)
+    partial : bool
+        Whether a row of zeros means that the member does not cover the row, as out of bag.
+
+    Examples
+    --------
+    >>> import numpy as np, wekaens
+    >>> proba = np.array([[[0.9, 0.1], [0.6, 0.4]], [[0.4, 0.6], [0.1, 0.9]]])
+    >>> pool = wekaens.Predictions(proba, np.array([0, 1]), ("a", "b"), ("x", "y"), np.ones(2))
+    >>> pool.accuracies.tolist(), pool.choose([True, True]).score
+    ([0.5, 0.5], 1.0)
+    """
 
     proba: Floats
     y: Ints
     labels: tuple[str, ...]
     names: tuple[str, ...]
     row_weights: Floats
+    partial: bool = False
+
+    def __post_init__(self) -> None:
+        for name in ("proba", "y", "row_weights"):  # every method selects from the same arrays
+            object.__setattr__(self, name, read_only(getattr(self, name)))
 
     def __len__(self) -> int:
         return len(self.names)
 
     @cached_property
+    def covered(self) -> Bools:
+        """`covered[member, row]`: is that member judged on that row?"""
+        if not self.partial:
+            return np.broadcast_to(True, self.proba.shape[:2])
+        return read_only(np.array([highest(member) > 0 for member in self.proba]))
+
+    @cached_property
     def correct(self) -> Bools:
         """`correct[member, row]`: is that member alone right on that row?"""
-        return np.array([most_probable(member) == self.y for member in self.proba])
+        return read_only(np.array([most_probable(member) == self.y for member in self.proba]))
 
     @cached_property
     def accuracies(self) -> Floats:
-        weights = self.row_weights
-        return np.array([weights[right].sum() for right in self.correct]) / weights.sum()
+        """Of each member alone, on the rows that it covers."""
+        right = np.array([self.row_weights[rows].sum() for rows in self.correct])
+        judged = np.array([self.weights_for([member]).sum() for member in range(len(self))])
+        return read_only(np.divide(right, judged, out=np.zeros(len(self)), where=judged > 0))
+
+    def without_rows(self) -> "Predictions":
+        return replace(
+            self, proba=self.proba[:, :0], y=self.y[:0], row_weights=self.row_weights[:0]
+        )
+
+    def weights_for(self, members: Ints | list[int]) -> Floats:
+        """The row weights by which these members are judged: 0 where none of them covers a row."""
+        if not self.partial:
+            return self.row_weights
+        return self.row_weights * self.covered[members].any(axis=0)
 
     def choose(
         self,
@@ -81,13 +140,48 @@ class Predictions:
         trace: Iterable[float] = (),
         front: Iterable[tuple[int, float]] = (),
     ) -> Selection:
-        """Make a scored Selection. A member named twice counts twice."""
-        members = np.asarray(members, dtype=np.int64)
-        given = None if weights is None else np.asarray(weights, dtype=float)
-        shares = np.bincount(members, given)
-        members = np.flatnonzero(shares)
-        shares = shares[members] / shares[members].sum()
-        outcome = combine((self.proba[member] for member in members), shares, vote)
-        score = accuracy(outcome.predicted, self.y, self.row_weights)
+        """Make a scored `Selection`.
+
+        Parameters
+        ----------
+        members : array of int, or of bool
+            Places in the pool, where one named twice counts twice; or a mask over the pool.
+        weights : array of float, optional
+            One for each member named. With a mask, one for each member of the pool will also do.
+        vote : {"average", "majority"}
+        evaluations, trace, front
+            What the search has to tell, as in `Selection`.
+        """
+        if vote not in VOTES:
+            raise InputError(f"vote is {vote!r}. Give 'average' or 'majority'.")
+        shares = self._shares(np.asarray(members), weights)
+        chosen = np.flatnonzero(shares)
+        shares = shares[chosen] / shares[chosen].sum()
+        outcome = combine((self.proba[member] for member in chosen), shares, vote)
+        judged = self.weights_for(chosen)
+        score = accuracy(Scored(outcome, self.y, judged)) if judged.any() else 0.0
         steps = tuple(float(value) for value in trace)
-        return Selection(members, shares, vote, score, evaluations, steps, tuple(front))
+        return Selection(chosen, shares, vote, score, evaluations, steps, tuple(front))
+
+    def _shares(self, named: np.ndarray, weights: ArrayLike | None) -> Floats:
+        """The weight of every member of the pool."""
+        given = None if weights is None else np.asarray(weights, dtype=float)
+        if named.dtype == bool:
+            if named.shape != (len(self),):
+                raise InputError(f"The mask has shape {named.shape}. Give {len(self)} booleans.")
+            if given is not None and given.shape == named.shape:
+                given = given[named]
+            named = np.flatnonzero(named)
+        if named.ndim != 1 or not len(named) or not np.isin(named, np.arange(len(self))).all():
+            raise InputError(
+                f"The members are {named.tolist()}. Give one or more whole numbers from 0 to "
+                f"{len(self) - 1}, or a mask of booleans."
+            )
+        if given is None:
+            given = np.ones(len(named))
+        if given.shape != named.shape or (given < 0).any() or not 0 < given.sum() < np.inf:
+            raise InputError(
+                f"The weights are {given.tolist()}. Give {len(named)} finite numbers, "
+                "none negative and not all zero."
+            )
+        return np.bincount(named.astype(np.int64), given).astype(float)

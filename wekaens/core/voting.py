@@ -6,13 +6,14 @@ calls unclassified and which never counts as right.
 
 from collections.abc import Iterable
 from functools import reduce
-from typing import Literal, NamedTuple
+from typing import Literal, NamedTuple, get_args
 
 import numpy as np
 
 from wekaens.core.arrays import Bools, Floats, Ints
 
 Vote = Literal["average", "majority"]
+VOTES = get_args(Vote)
 
 # Sums of weights that are this close are a tie.
 TIE = 1e-9

@@ -1,8 +1,8 @@
 """Results as an ARFF file for the Analyse tab of Weka's Experimenter."""
 
-from wekaens.analysis.results import Results
 from wekaens.core.dataset import Column
-from wekaens.formats.text_tables import arff_header, arff_lines
+from wekaens.store.text_tables import arff_header, arff_lines
+from wekaens.study.results import Results
 
 
 def experimenter_arff(results: Results) -> str:

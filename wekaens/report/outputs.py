@@ -2,15 +2,15 @@
 
 import pandas as pd
 
-from wekaens.analysis.results import Results, load_results
-from wekaens.analysis.significance import t_tests
 from wekaens.core.listener import Listener
-from wekaens.formats.run_folder import MANIFEST, RunFolder
-from wekaens.formats.text_tables import csv_lines
 from wekaens.report import provenance, scores
 from wekaens.report.experimenter import experimenter_arff
 from wekaens.report.page import write_page
 from wekaens.report.statistics import statistics_section
+from wekaens.store.run_folder import MANIFEST, RunFolder
+from wekaens.store.text_tables import csv_lines
+from wekaens.study.results import Results, load_results
+from wekaens.study.significance import t_tests
 
 
 def frame_csv(frame: pd.DataFrame) -> str:
@@ -37,9 +37,10 @@ def write_outputs(folder: RunFolder, listener: Listener) -> Results:
         scores.members_section(results),
         scores.other_measures_section(results),
     ]
-    sections.insert(0 if provenance.problems(results) else 5, provenance.notices_section(results))
+    is_urgent = provenance.problems(results) or results.outdated
+    sections.insert(0 if is_urgent else len(sections), provenance.notices_section(results))
     sections.append(provenance.provenance_section(results))
     title, names = f"wekaens: {results.manifest.name}", results.datasets + results.methods
-    for notice in write_page(folder, title, sections, names):
+    for notice in results.outdated + write_page(folder, title, sections, names):
         listener.notice(notice)
     return results

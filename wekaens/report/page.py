@@ -7,9 +7,9 @@ from pathlib import Path
 
 import jinja2
 
-from wekaens.formats.output_folder import OutputFolder
 from wekaens.report.style import Plot, fonts_for, render
 from wekaens.report.tables import Table, as_csv, as_latex, as_markdown
+from wekaens.store.output_folder import OutputFolder
 
 _TEMPLATE = Path(__file__).with_name("page.html")
 _EXPORTS = {"csv": as_csv, "md": as_markdown, "tex": as_latex}
@@ -18,13 +18,13 @@ _NO_FONT = (
     "For Chinese, install a CJK font such as Noto Sans CJK, and run `wekaens report`."
 )
 
-Part = str | Table | Plot
+Content = str | Table | Plot
 
 
 @dataclass(frozen=True)
 class Section:
     title: str
-    parts: Sequence[Part]
+    parts: Sequence[Content]
     folded: bool = False
 
 

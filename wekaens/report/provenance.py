@@ -2,11 +2,11 @@
 
 from typing import Any
 
-from wekaens.analysis.papers import is_reference_copy, reference_digests
-from wekaens.analysis.results import Results
 from wekaens.core.errors import counted
-from wekaens.report.page import Part, Section
+from wekaens.report.page import Content, Section
 from wekaens.report.tables import Cell, Table, number
+from wekaens.study.reference_copies import is_reference_copy, reference_digests
+from wekaens.study.results import Results
 
 
 def problems(results: Results) -> list[list[str]]:
@@ -23,12 +23,13 @@ def problems(results: Results) -> list[list[str]]:
 
 def notices_section(results: Results) -> Section:
     failures = problems(results)
-    parts: list[Part] = [
+    parts: list[Content] = [
         Table("failures", "Failures", ["Where", "What"], failures)
         if failures
         else "Nothing failed."
     ]
-    notices = results.manifest.notices + [
+    notices = results.outdated + results.manifest.notices
+    notices += [
         f"{dataset}, {method}, {counted(count, 'fold')}: left out: {text}"
         for (dataset, method), texts in results.left_out.items()
         for text, count in texts.items()

@@ -3,23 +3,20 @@
 from collections import Counter
 from functools import partial
 
-from wekaens.analysis.results import Results
 from wekaens.core.errors import counted
-from wekaens.core.metrics import LOWER_IS_BETTER
+from wekaens.core.metrics import METRICS
 from wekaens.report import figures
-from wekaens.report.page import Part, Section
+from wekaens.report.page import Content, Section
 from wekaens.report.style import Plot
 from wekaens.report.tables import Cell, Table, mark_best, number
+from wekaens.study.results import Results
 
 # Title, scale and decimals.
 _MEASURES = {
-    "accuracy": ("accuracy (%)", 100, 2),
-    "macro_f1": ("macro F1 (%)", 100, 2),
-    "auc": ("AUC (%)", 100, 2),
-    "weighted_f1": ("weighted F1 (%)", 100, 2),
-    "balanced_accuracy": ("balanced accuracy (%)", 100, 2),
-    "log_loss": ("log loss", 1, 3),
-    "brier": ("Brier score", 1, 3),
+    **{
+        name: (f"{metric.title} (%)", 100, 2) if metric.percent else (metric.title, 1, 3)
+        for name, metric in METRICS.items()
+    },
     "size": ("members kept", 1, 1),
     "models": ("Weka models kept", 1, 1),
     "seconds": ("CPU seconds a fold, the pool's training included", 1, 2),
@@ -52,7 +49,9 @@ def measure_table(results: Results, measure: str) -> Table:
     rows: list[list[Cell]] = []
     for name, pairs in named:
         cells = [number(value, decimals, spread) for value, spread in pairs]
-        rows.append([name, *(cells if is_cost else mark_best(cells, measure in LOWER_IS_BETTER))])
+        rows.append(
+            [name, *(cells if is_cost else mark_best(cells, METRICS[measure].lower_is_better))]
+        )
     notes = ["Mean ± standard deviation over repeats."] if spreads.notna().any(axis=None) else []
     if grid.isna().any(axis=None):
         notes.append("n/a: not every fold has a value. The mean leaves out such data sets.")
@@ -72,7 +71,7 @@ def other_measures_section(results: Results) -> Section:
 
 
 def size_section(results: Results) -> Section:
-    parts: list[Part] = [measure_table(results, "size")]
+    parts: list[Content] = [measure_table(results, "size")]
     kept, pool = results.grid("size").dropna(axis=1, how="all"), results.grid("pool_size")
     shown = [method for method in kept if pool[method].max() > 1] or list(kept)
     if shown:
@@ -97,7 +96,7 @@ def members_section(results: Results) -> Section:
     for about in results.manifest.methods:
         if about["selector"]:
             pools.setdefault(about["pool_name"], []).append(about["name"])
-    folds, parts = Counter(results.folds.method), list[Part]()
+    folds, parts = Counter(results.folds.method), list[Content]()
     for place, (pool, methods) in enumerate(pools.items(), start=1):
         counts = {method: Counter[str]() for method in methods if folds[method]}
         for (_, method), chosen in results.chosen.items():

@@ -4,13 +4,13 @@ from functools import partial
 
 import pandas as pd
 
-from wekaens.analysis.results import Results
-from wekaens.analysis.significance import FEWEST_DATASETS, LEVEL, Ranking, rank_methods
 from wekaens.core.errors import counted, listing
 from wekaens.report import figures
-from wekaens.report.page import Part, Section
+from wekaens.report.page import Content, Section
 from wekaens.report.style import Plot
 from wekaens.report.tables import Cell, Number, Table, number, p_value
+from wekaens.study.results import Results
+from wekaens.study.significance import FEWEST_DATASETS, LEVEL, Ranking, rank_methods
 
 _FEWEST_FOR_WILCOXON = 6
 
@@ -23,7 +23,7 @@ def statistics_section(results: Results, tests: pd.DataFrame) -> Section:
     return Section("Statistics", [_within_datasets(results, tests), *_across_datasets(results)])
 
 
-def _within_datasets(results: Results, tests: pd.DataFrame) -> Part:
+def _within_datasets(results: Results, tests: pd.DataFrame) -> Content:
     if tests.empty:
         return (
             "Too little data for the corrected t-test: it needs two complete methods "
@@ -54,8 +54,8 @@ def _within_datasets(results: Results, tests: pd.DataFrame) -> Part:
     )
 
 
-def _across_datasets(results: Results) -> list[Part]:
-    scores, parts = results.comparable("accuracy"), list[Part]()
+def _across_datasets(results: Results) -> list[Content]:
+    scores, parts = results.comparable("accuracy"), list[Content]()
     dropped = [name for name in results.datasets if name not in scores.index]
     dropped += [name for name in results.methods if name not in scores.columns]
     if dropped:

@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 
-from wekaens.formats.text_tables import csv_lines
+from wekaens.store.text_tables import csv_lines
 
 _MARKDOWN_SPECIAL = re.compile(r"[\\`*_\[\]|$~#!]")
 _MARKDOWN_ENTITIES = str.maketrans({"&": "&amp;", "<": "&lt;", ">": "&gt;"})

@@ -1,12 +1,12 @@
 """Wang and Su (2006), Swarm intelligence-based selective ensemble with decision trees."""
 
 from dataclasses import dataclass
-from typing import Literal
+from typing import Annotated, Literal
 
 import numpy as np
 
 from wekaens.core.arrays import Bools, Floats
-from wekaens.core.parameters import Count, Fraction, NonNegative, Positive
+from wekaens.core.parameters import Count, Fraction, NonNegative, Positive, about
 from wekaens.core.predictions import Predictions, Selection
 from wekaens.core.voting import Vote
 from wekaens.selection.scorer import BestSoFar, SubsetScorer, trim
@@ -19,17 +19,17 @@ LEAVE, TAKE = 0, 1
 class Acossen(Selector):
     """Ant colony search (Wang and Su)."""
 
-    ants: Count = 20
-    alpha: NonNegative = 1.0
-    beta: NonNegative = 2.0
-    rho: Fraction = 0.1
-    q0: Fraction = 0.5
-    q: Positive = 10.0
-    first_trail: Positive = 10.0
-    iterations: Count = 50
-    patience: Count = 10
-    rule: Literal["literal", "roulette"] = "literal"
-    vote: Vote = "majority"
+    ants: Annotated[Count, about("Subsets tried in each iteration.")] = 20
+    alpha: Annotated[NonNegative, about("The power of a trail.")] = 1.0
+    beta: Annotated[NonNegative, about("The power of the count taken so far.")] = 2.0
+    rho: Annotated[Fraction, about("The share of a trail that evaporates.")] = 0.1
+    q0: Annotated[Fraction, about("The chance that an ant tosses a coin.")] = 0.5
+    q: Annotated[Positive, about("An ant lays its score divided by this.")] = 10.0
+    first_trail: Annotated[Positive, about("Every trail at the start.")] = 10.0
+    iterations: Annotated[Count, about("The most iterations.")] = 50
+    patience: Annotated[Count, about("Stop after so many with no gain.")] = 10
+    rule: Annotated[Literal["literal", "roulette"], about("As printed, or by chance.")] = "literal"
+    vote: Annotated[Vote, about("How the kept members vote.")] = "majority"
 
     def select(self, predictions: Predictions, rng: np.random.Generator) -> Selection:
         scorer, best = SubsetScorer(predictions, self.vote), BestSoFar()

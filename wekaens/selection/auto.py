@@ -1,8 +1,9 @@
 """The selector of the default recipe. docs/choosing.md gives the measurements behind it."""
 
 from dataclasses import dataclass
+from typing import Annotated
 
-from wekaens.core.parameters import Count
+from wekaens.core.parameters import Count, about
 from wekaens.selection.greedy import Greedy
 
 
@@ -10,5 +11,7 @@ from wekaens.selection.greedy import Greedy
 class Auto(Greedy):
     """The default: greedy on Brier score, over a varied pool validated out of fold."""
 
-    steps: Count = 25
-    max_size: Count | None = 8
+    default_pool = "varied"
+
+    steps: Annotated[Count, about("Members added, with replacement.")] = 25
+    max_size: Annotated[Count | None, about("The most members to keep.")] = 8

@@ -1,20 +1,29 @@
 """Selectors that do not search."""
 
 from dataclasses import dataclass
+from typing import Annotated
 
 import numpy as np
 
-from wekaens.core.parameters import Count
+from wekaens.core.parameters import Count, about
 from wekaens.core.predictions import Predictions, Selection
 from wekaens.core.voting import Vote
 from wekaens.selection.selector import Selector
 
 
 @dataclass(frozen=True, kw_only=True)
+class Alone(Selector):
+    """For a pool of one learner, which needs no validation rows."""
+
+    def select(self, predictions: Predictions, rng: np.random.Generator) -> Selection:
+        return Selection(np.zeros(1, dtype=int), np.ones(1), "average", score=np.nan)
+
+
+@dataclass(frozen=True, kw_only=True)
 class All(Selector):
     """The whole pool, equally weighted."""
 
-    vote: Vote = "average"
+    vote: Annotated[Vote, about("How the kept members vote.")] = "average"
 
     def select(self, predictions: Predictions, rng: np.random.Generator) -> Selection:
         return predictions.choose(range(self.most_members(predictions)), vote=self.vote)
@@ -24,8 +33,8 @@ class All(Selector):
 class TopK(Selector):
     """The k most accurate members."""
 
-    k: Count = 5
-    vote: Vote = "average"
+    k: Annotated[Count, about("How many to keep.")] = 5
+    vote: Annotated[Vote, about("How the kept members vote.")] = "average"
 
     def select(self, predictions: Predictions, rng: np.random.Generator) -> Selection:
         ranked = np.argsort(-predictions.accuracies, kind="stable")
@@ -45,8 +54,8 @@ class Best(Selector):
 class RandomSubset(Selector):
     """k members drawn at random."""
 
-    k: Count = 5
-    vote: Vote = "average"
+    k: Annotated[Count, about("How many to keep.")] = 5
+    vote: Annotated[Vote, about("How the kept members vote.")] = "average"
 
     def select(self, predictions: Predictions, rng: np.random.Generator) -> Selection:
         kept = rng.permutation(len(predictions))[: min(self.k, self.most_members(predictions))]

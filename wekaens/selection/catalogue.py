@@ -1,25 +1,26 @@
 """Selectors by name: ours, those of entry points, and any `module:Class`."""
 
 import dataclasses
-import hashlib
 import inspect
-import sys
+import traceback
 from collections.abc import Mapping
 from importlib.metadata import entry_points
 from pathlib import Path
-from pkgutil import resolve_name
 from typing import Any
 
 import numpy as np
 
+from wekaens.core.combiner import Combiner
 from wekaens.core.errors import InputError, WekaensError, unknown
 from wekaens.core.parameters import checked
-from wekaens.core.predictions import Predictions, Selection
+from wekaens.core.predictions import Predictions
+from wekaens.selection import user_code
 from wekaens.selection.acossen import Acossen
 from wekaens.selection.auto import Auto
-from wekaens.selection.baselines import All, Best, RandomSubset, TopK
+from wekaens.selection.baselines import All, Alone, Best, RandomSubset, TopK
 from wekaens.selection.complementarity import Complementarity
 from wekaens.selection.exhaustive import Exhaustive
+from wekaens.selection.fingerprint import fingerprint, users_modules
 from wekaens.selection.gasen import Gasen
 from wekaens.selection.greedy import Greedy
 from wekaens.selection.hsdu import Hsdu
@@ -68,10 +69,8 @@ def selector_class(name: str, folder: Path | None = None) -> type[Selector]:
     target = name if ":" in name else _plugins().get(name)
     if target is None:
         raise unknown("method", name, selector_names())
-    if folder and str(folder.resolve()) not in sys.path:
-        sys.path.append(str(folder.resolve()))
     try:
-        found = resolve_name(target)
+        found = user_code.resolve(target, folder)
     except Exception as error:
         raise InputError(
             f"Cannot load the selector {target!r}: {error}. "
@@ -82,30 +81,66 @@ def selector_class(name: str, folder: Path | None = None) -> type[Selector]:
     return found
 
 
-def make_selector(name: str, parameters: Mapping[str, Any], folder: Path | None = None) -> Selector:
-    return checked(selector_class(name, folder), parameters, f"Method {name!r}")
+def make_selector(
+    use: str | Selector, parameters: Mapping[str, Any], folder: Path | None = None
+) -> Selector:
+    """From a name or an instance, with these parameters in the place of its own."""
+    if isinstance(use, str):
+        selector = checked(selector_class(use, folder), parameters, f"Method {use!r}")
+        user_code.watch(users_modules(selector))
+        return selector
+    if not isinstance(use, Selector):
+        raise InputError(f"The method is {use!r}. Give a name, or an instance of a Selector.")
+    if not parameters and not _is_ours(use):
+        return use
+    return checked(type(use), {**selector_parameters(use), **parameters}, type(use).__name__)
 
 
-def selector_identity(selector: Selector) -> dict[str, Any]:
-    """All that decides a selector's answer. A user's selector changes with its source file."""
-    kind = type(selector)
-    identity = {"selector": kind.__qualname__, "revision": kind.revision}
-    source = getattr(inspect.getmodule(kind), "__file__", None)
-    if kind not in SELECTORS.values() and source:
-        identity["source"] = hashlib.sha256(Path(source).read_bytes()).hexdigest()
-    return identity | dataclasses.asdict(selector)
+def _is_ours(selector: Selector) -> bool:
+    return type(selector) in SELECTORS.values()
 
 
-def run_selector(selector: Selector, predictions: Predictions, seed: int | None) -> Selection:
+def selector_parameters(selector: Selector) -> dict[str, Any]:
+    fields = dataclasses.fields(selector)
+    return {field.name: getattr(selector, field.name) for field in fields if field.init}
+
+
+def selector_identity(selector: Selector) -> dict[str, Any] | None:
+    """All that decides a selector's answer. None where nothing is selected."""
+    if isinstance(selector, Alone):
+        return None
+    identity = {"selector": type(selector).__qualname__, "revision": selector.revision}
+    if _is_ours(selector):
+        return identity | selector_parameters(selector)
+    # Other values may print with their address. The fingerprint covers them.
+    plain = {
+        name: value
+        for name, value in selector_parameters(selector).items()
+        if isinstance(value, int | float | str | None)
+    }
+    return identity | plain | {"code": fingerprint(selector)}
+
+
+def run_selector(selector: Selector, predictions: Predictions, seed: int | None) -> Combiner:
     """Select, and hold a user's selector to the contract that ours keep."""
-    read_only = predictions.proba.view()
-    read_only.flags.writeable = False  # other methods select from the same array
-    guarded = dataclasses.replace(predictions, proba=read_only)
-    selection = selector.select(guarded, np.random.default_rng(seed))
+    try:
+        combiner = selector.select(predictions, np.random.default_rng(seed))
+    except Exception as error:
+        _note_users_line(error, selector)
+        raise
     most = selector.most_members(predictions)
-    if not isinstance(selection, Selection) or not 1 <= len(selection.members) <= most:
+    if not isinstance(combiner, Combiner) or not 1 <= len(combiner.members) <= most:
         raise WekaensError(
             f"{type(selector).__name__}.select must return predictions.choose(...) "
             f"with 1 to {most} members."
         )
-    return selection
+    return combiner
+
+
+def _note_users_line(error: Exception, selector: Selector) -> None:
+    files = {str(user_code.source_file(module)) for module in users_modules(selector)}
+    frames = traceback.extract_tb(error.__traceback__)[1:]
+    # A notebook's code belongs to no file, but `select` is the first frame.
+    own = [frame for frame in frames if frame.filename in files] or frames[:1]
+    if own and not _is_ours(selector):
+        error.add_note(f"({type(selector).__name__}, at {own[-1].filename}, line {own[-1].lineno})")

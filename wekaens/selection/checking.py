@@ -28,7 +28,9 @@ def checked_predictions(
     for name, member in zip(names, array, strict=True):
         _check_member(name, member)
     codes, texts = _class_codes(np.asarray(y), labels, rows, classes)
-    return Predictions(array, codes, texts, tuple(names), checked_weights(sample_weight, rows))
+    weights = checked_weights(sample_weight, rows)
+    partial = not all(total(member).all() for member in array)
+    return Predictions(array, codes, texts, tuple(names), weights, partial)
 
 
 def checked_weights(sample_weight: ArrayLike | None, rows: int) -> Floats:

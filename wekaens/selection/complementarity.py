@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from wekaens.core.predictions import Predictions
-from wekaens.selection.ordering import Ordering, best_unused, weight_of_right_rows
+from wekaens.selection.ordering import Ordering, best_unused, covered_share, weight_of
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -16,8 +16,9 @@ class Complementarity(Ordering):
         order: list[int] = []
         wrong = np.ones(len(predictions.y), dtype=bool)
         while len(order) < length:
-            correct, weights = predictions.correct[:, wrong], predictions.row_weights[wrong]
-            order.append(best_unused(weight_of_right_rows(correct, weights), order))
+            weights = predictions.row_weights * wrong
+            mended = weight_of(predictions.correct[:, wrong], weights[wrong])
+            order.append(best_unused(mended / covered_share(predictions, weights), order))
             outcome = predictions.choose(order, vote=self.vote).apply(predictions.proba)
             wrong = outcome.predicted != predictions.y
         return order

@@ -1,11 +1,13 @@
 """The true optimum, against which any search on a small pool can be judged."""
 
 from dataclasses import dataclass
+from typing import Annotated
 
 import numpy as np
 
 from wekaens.core.arrays import Bools, Ints
 from wekaens.core.errors import InputError
+from wekaens.core.parameters import about
 from wekaens.core.predictions import Predictions, Selection
 from wekaens.core.voting import Vote
 from wekaens.selection.scorer import BestSoFar, SubsetScorer
@@ -18,7 +20,7 @@ _LARGEST_POOL = 20
 class Exhaustive(Selector):
     """The most accurate of all equally weighted subsets, for pools of up to 20."""
 
-    vote: Vote = "majority"
+    vote: Annotated[Vote, about("How the kept members vote.")] = "majority"
 
     def check_pool_size(self, members: int) -> None:
         if members > _LARGEST_POOL:

@@ -1,11 +1,12 @@
 """Zhou, Wu and Tang (2002), Ensembling neural networks: many could be better than all."""
 
 from dataclasses import dataclass
+from typing import Annotated
 
 import numpy as np
 
 from wekaens.core.arrays import Floats
-from wekaens.core.parameters import Count, Folds, Fraction
+from wekaens.core.parameters import Count, Fraction, Several, about
 from wekaens.core.predictions import Predictions, Selection
 from wekaens.core.voting import Vote, normalised
 from wekaens.selection.scorer import SubsetScorer
@@ -16,12 +17,12 @@ from wekaens.selection.selector import Selector
 class Gasen(Selector):
     """Evolve weights, and keep the members above a threshold (Zhou, Wu and Tang)."""
 
-    population: Folds = 20
-    generations: Count = 100
-    crossover: Fraction = 0.8
-    mutation: Fraction = 0.1
-    threshold: Fraction | None = None  # by default, one over the size of the pool
-    vote: Vote = "majority"
+    population: Annotated[Several, about("Weight vectors in each generation.")] = 20
+    generations: Annotated[Count, about("How long they evolve.")] = 100
+    crossover: Annotated[Fraction, about("The chance that a child has two parents.")] = 0.8
+    mutation: Annotated[Fraction, about("The chance that a weight changes.")] = 0.1
+    threshold: Annotated[Fraction | None, about("Keep weights above this; else 1 / pool.")] = None
+    vote: Annotated[Vote, about("How the kept members vote.")] = "majority"
 
     def select(self, predictions: Predictions, rng: np.random.Generator) -> Selection:
         scorer = SubsetScorer(predictions, self.vote)

@@ -1,14 +1,16 @@
 """Caruana, Niculescu-Mizil, Crew and Ksikes (2004), Ensemble selection from libraries of models."""
 
 from dataclasses import dataclass
+from typing import Annotated
 
 import numpy as np
 
 from wekaens.core.arrays import Bools
-from wekaens.core.metrics import LOWER_IS_BETTER
-from wekaens.core.parameters import Count, Share, Whole
+from wekaens.core.metrics import METRICS, MetricName
+from wekaens.core.parameters import Count, Share, Whole, about
 from wekaens.core.predictions import Predictions, Selection
-from wekaens.selection.losses import Metric, RunningLoss, running_loss
+from wekaens.selection.losses import running_loss
+from wekaens.selection.margins import RunningLoss
 from wekaens.selection.scorer import DECIMALS
 from wekaens.selection.selector import Selector
 
@@ -17,16 +19,17 @@ from wekaens.selection.selector import Selector
 class Greedy(Selector):
     """Forward selection with replacement (Caruana and others)."""
 
-    steps: Count = 50
-    metric: Metric = "brier"
-    sorted_start: Whole = 0
-    bags: Count = 1
-    bag_fraction: Share = 0.5
-    best_prefix: bool = True
+    steps: Annotated[Count, about("Members added, with replacement.")] = 50
+    metric: Annotated[MetricName, about("What each step improves.")] = "brier"
+    sorted_start: Annotated[Whole, about("Begin with so many of the best members.")] = 0
+    bags: Annotated[Count, about("Searches to average.")] = 1
+    bag_fraction: Annotated[Share, about("The share of the pool in each of them.")] = 0.5
+    best_prefix: Annotated[bool, about("Drop the steps after the best one.")] = True
 
     def select(self, predictions: Predictions, rng: np.random.Generator) -> Selection:
         members, most = len(predictions), self.most_members(predictions)
-        loss = running_loss(predictions, self.metric)
+        metric = METRICS[self.metric]
+        loss = running_loss(predictions, metric)
         bag_size = max(round(self.bag_fraction * members), 1) if self.bags > 1 else members
         weights, evaluations = np.zeros(members), 0
         for _ in range(self.bags):
@@ -38,7 +41,7 @@ class Greedy(Selector):
             weights += np.bincount(picks, minlength=members) / len(picks)
         kept = np.argsort(-weights, kind="stable")[:most]
         lowest = np.minimum.accumulate(losses)
-        trace = lowest if self.metric in LOWER_IS_BETTER else 1 - lowest
+        trace = lowest if metric.lower_is_better else 1 - lowest
         return predictions.choose(kept, weights[kept], evaluations=evaluations, trace=trace)
 
     def _climb(self, loss: RunningLoss, allowed: Bools, most: int) -> tuple[list[int], list[float]]:

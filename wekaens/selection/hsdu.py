@@ -2,13 +2,13 @@
 
 import math
 from dataclasses import dataclass
-from typing import Literal
+from typing import Annotated, Literal
 
 import numpy as np
 
 from wekaens.core.arrays import Bools, Floats
 from wekaens.core.diversity import interrater_kappa
-from wekaens.core.parameters import Count, Fraction, Positive, Share
+from wekaens.core.parameters import Count, Fraction, Positive, Share, about
 from wekaens.core.predictions import Predictions, Selection
 from wekaens.core.voting import Vote
 from wekaens.selection.scorer import DECIMALS, BestSoFar, SubsetScorer, trim
@@ -22,14 +22,16 @@ _LEAST_WEIGHT = 1e-6
 class Hsdu(Selector):
     """Metropolis layers on accuracy and diversity (Wu and others)."""
 
-    alpha: Fraction = 0.9
-    temperature: Positive = 0.01
-    layers: Count = 200
-    rate: Fraction = 0.1
-    lowest: Share = 0.05
-    highest: Share = 0.95
-    objective: Literal["diversity", "printed"] = "diversity"
-    vote: Vote = "average"
+    default_pool = "hsdu"
+
+    alpha: Annotated[Fraction, about("The weight of accuracy against diversity.")] = 0.9
+    temperature: Annotated[Positive, about("How readily a worse subset is accepted.")] = 0.01
+    layers: Annotated[Count, about("Subsets to draw.")] = 200
+    rate: Annotated[Fraction, about("How far chances move to an accepted subset.")] = 0.1
+    lowest: Annotated[Share, about("The least chance of a member.")] = 0.05
+    highest: Annotated[Share, about("The greatest chance of a member.")] = 0.95
+    objective: Annotated[Literal["diversity", "printed"], about("The sign of kappa.")] = "diversity"
+    vote: Annotated[Vote, about("How the kept members vote.")] = "average"
 
     def __post_init__(self) -> None:
         if self.lowest > self.highest:
@@ -45,7 +47,10 @@ class Hsdu(Selector):
             while not subset.any():
                 subset[0] = rng.random(len(predictions)) < chances
             trim(subset, self.most_members(predictions), rng)
-            kappa = interrater_kappa(predictions.correct[subset[0]], predictions.row_weights)
+            covered = predictions.covered[subset[0]] if predictions.partial else None
+            kappa = interrater_kappa(
+                predictions.correct[subset[0]], predictions.row_weights, covered
+            )
             merit = self.merit(scorer.accuracy(subset * weights)[0], kappa)
             best.offer(subset, np.round([merit], DECIMALS))
             return subset[0], merit

@@ -16,6 +16,7 @@ class Kappa(Ordering):
 
     def order(self, predictions: Predictions, length: int) -> list[int]:
         pairs = np.transpose(np.triu_indices(len(predictions), k=1))
-        kappas = pairwise_kappa(predictions.proba, predictions.row_weights)[tuple(pairs.T)]
+        covered = predictions.covered if predictions.partial else None
+        kappas = pairwise_kappa(predictions.proba, predictions.row_weights, covered)[tuple(pairs.T)]
         ranked = pairs[np.argsort(kappas.round(DECIMALS), kind="stable")]
         return list(dict.fromkeys(ranked.ravel().tolist()))[:length] or [0]

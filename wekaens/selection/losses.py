@@ -1,45 +1,32 @@
 """The loss of a growing average of members, were each candidate added to it next."""
 
-from collections.abc import Callable
-from typing import Literal, Protocol
-
 import numpy as np
 
 from wekaens.core.arrays import Floats
-from wekaens.core.metrics import SMALLEST_PROBABILITY, auc
+from wekaens.core.metrics import Metric, Scored
 from wekaens.core.predictions import Predictions
-from wekaens.core.voting import normalised
-from wekaens.selection.margins import RunningAccuracy
+from wekaens.core.voting import Outcome, most_probable, normalised, total
+from wekaens.selection.margins import RunningAccuracy, RunningLoss
 
-Metric = Literal["accuracy", "balanced_accuracy", "auc", "brier", "log_loss"]
-
-
-class RunningLoss(Protocol):
-    def reset(self) -> None: ...
-    def add(self, member: int) -> None: ...
-    def losses(self) -> Floats: ...
+# The loss of members that cover no row. It is finite, so that it can still be rounded.
+_WORST = 1e6
 
 
 def running_loss(predictions: Predictions, metric: Metric) -> RunningLoss:
-    proba, y = predictions.proba, predictions.y
-    weights = predictions.row_weights / predictions.row_weights.sum()
-    if metric == "accuracy":
-        return RunningAccuracy(proba, y, weights)
-    if metric == "balanced_accuracy":
-        return RunningAccuracy(proba, y, weights / np.bincount(y, weights)[y].clip(min=1e-300))
-    truth = np.arange(len(y)), y
-    ones = np.ones(proba.shape[2])
-    if metric == "brier" and all(np.allclose(member @ ones, 1, atol=1e-4) for member in proba):
+    """Three metrics have a short cut. Any other is measured again for each candidate."""
+    y, weights = predictions.y, predictions.row_weights / predictions.row_weights.sum()
+    if metric.name == "accuracy":
+        return RunningAccuracy(predictions, weights)
+    if metric.name == "balanced_accuracy" and not predictions.partial:
+        return RunningAccuracy(predictions, weights / np.bincount(y, weights)[y].clip(min=1e-300))
+    if metric.name == "brier" and all(
+        np.allclose(total(p), 1, atol=1e-4) for p in predictions.proba
+    ):
         return _RunningBrier(predictions, weights)
-    measures: dict[str, Callable[[Floats], float]] = {
-        "auc": lambda p: 1 - np.nan_to_num(auc(p, y, weights), nan=0.5),
-        "brier": lambda p: weights @ (p**2 @ ones - 2 * p[truth] + 1),
-        "log_loss": lambda p: -weights @ np.log(np.maximum(p[truth], SMALLEST_PROBABILITY)),
-    }
-    return _Recomputed(proba, measures[metric])
+    return _Recomputed(predictions, metric)
 
 
-class _RunningBrier:
+class _RunningBrier(RunningLoss):
     """Brier score from the members' Gram matrix, of which only the chosen columns are made."""
 
     def __init__(self, predictions: Predictions, weights: Floats) -> None:
@@ -69,16 +56,26 @@ class _RunningBrier:
         return square / count**2 - 2 * (self._truth + self._on_truth) / count + 1
 
 
-class _Recomputed:
-    def __init__(self, proba: Floats, measure: Callable[[Floats], float]) -> None:
-        self._proba, self._measure = proba, measure
+class _Recomputed(RunningLoss):
+    def __init__(self, predictions: Predictions, metric: Metric) -> None:
+        self._predictions, self._metric = predictions, metric
         self.reset()
 
     def reset(self) -> None:
-        self._total = np.zeros(self._proba.shape[1:])
+        self._total = np.zeros(self._predictions.proba.shape[1:])
 
     def add(self, member: int) -> None:
-        self._total += self._proba[member]
+        self._total += self._predictions.proba[member]
 
     def losses(self) -> Floats:
-        return np.array([self._measure(normalised(self._total + p)) for p in self._proba])
+        return np.array([self._loss(normalised(self._total + p)) for p in self._predictions.proba])
+
+    def _loss(self, proba: Floats) -> float:
+        predictions, predicted = self._predictions, most_probable(proba)
+        weights = predictions.row_weights
+        if predictions.partial:
+            weights = weights * (predicted >= 0)
+        if not weights.any():
+            return _WORST
+        loss = self._metric.loss(Scored(Outcome(predicted, proba), predictions.y, weights))
+        return 0.5 if np.isnan(loss) else loss  # as the AUC of rows that have one class

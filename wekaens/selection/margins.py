@@ -1,5 +1,6 @@
 """Margins: by how much each member prefers a row's true class to each of its rivals."""
 
+from abc import ABC, abstractmethod
 from collections.abc import Callable
 from typing import Any
 
@@ -7,6 +8,7 @@ import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
 from wekaens.core.arrays import Bools, Floats, Ints
+from wekaens.core.predictions import Predictions
 
 _UNIT = 2**29
 
@@ -35,7 +37,21 @@ def margins_of(
     return margins
 
 
-class RunningAccuracy:
+class RunningLoss(ABC):
+    """The loss of a growing sum of members."""
+
+    @abstractmethod
+    def reset(self) -> None: ...
+
+    @abstractmethod
+    def add(self, member: int) -> None: ...
+
+    @abstractmethod
+    def losses(self) -> Floats:
+        """The loss, were each candidate added next."""
+
+
+class RunningAccuracy(RunningLoss):
     """The accuracy of a growing sum of members, were each candidate added to it next.
 
     Margins are whole numbers, so sums do not drift, and a row that no one member can turn
@@ -44,11 +60,12 @@ class RunningAccuracy:
 
     def __init__(
         self,
-        proba: Floats,
-        y: Ints,
+        predictions: Predictions,
         row_weights: Floats,
         support: Callable[[Floats], Floats] = np.asarray,
     ) -> None:
+        proba, y = predictions.proba, predictions.y
+        self._covered = predictions.covered if predictions.partial else None
         by_member = margins_of(proba, y, np.arange(len(y)), lambda p: support(p) * _UNIT, np.int32)
         self._proba, self._by_member = proba, by_member
         self._margins = [np.ascontiguousarray(rival.T) for rival in by_member.swapaxes(0, 1)]
@@ -62,11 +79,14 @@ class RunningAccuracy:
         self._needed = -(rivals_of(self._y, self._proba.shape[2]) > self._y).astype(np.int64)
         # Without this, the first class would win a row on which every member abstains.
         self._unsupported = np.flatnonzero(self._y == 0)
+        self._uncovered = np.ones(len(self._y), dtype=bool)
 
     def add(self, member: int) -> None:
         self._needed -= self._by_member[member]
         rows = self._unsupported
         self._unsupported = rows[self._proba[member, rows, 0] == 0]
+        if self._covered is not None:
+            self._uncovered &= ~self._covered[member]
 
     def losses(self) -> Floats:
         """The error with each candidate added."""
@@ -80,7 +100,12 @@ class RunningAccuracy:
         if len(self._unsupported):
             silent = np.flatnonzero(np.isin(rows, self._unsupported))
             right[silent] &= np.array([member[rows[silent], 0] > 0 for member in self._proba]).T
-        return 1 - self._weights[safe].sum() - self._weigh(right, rows)
+        errors = 1 - self._weights[safe].sum() - self._weigh(right, rows)
+        if self._covered is None:
+            return errors
+        unjudged = ~self._covered[:, self._uncovered] @ self._weights[self._uncovered]
+        judged = 1 - unjudged
+        return np.divide(errors - unjudged, judged, out=np.ones(len(judged)), where=judged > 1e-9)
 
     def _weigh(self, right: Bools, rows: Ints) -> Floats:
         if self._equal_weights:

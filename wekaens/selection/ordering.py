@@ -2,11 +2,12 @@
 
 from abc import abstractmethod
 from dataclasses import dataclass
+from typing import Annotated
 
 import numpy as np
 
 from wekaens.core.arrays import Bools, Floats
-from wekaens.core.parameters import Count
+from wekaens.core.parameters import Count, about
 from wekaens.core.predictions import Predictions, Selection
 from wekaens.core.voting import Vote
 from wekaens.selection.scorer import DECIMALS, SubsetScorer
@@ -20,8 +21,8 @@ _LONGEST_PREFIX = 100
 class Ordering(Selector):
     """Keeps the first `size` members, or else the prefix with the best validation accuracy."""
 
-    size: Count | None = None
-    vote: Vote = "majority"
+    size: Annotated[Count | None, about("How many to keep; else the method's own rule.")] = None
+    vote: Annotated[Vote, about("How the kept members vote.")] = "majority"
 
     @abstractmethod
     def order(self, predictions: Predictions, length: int) -> list[int]:
@@ -44,6 +45,20 @@ def best_unused(merits: Floats, order: list[int]) -> int:
     return int(merits.argmax())
 
 
-def weight_of_right_rows(correct: Bools, row_weights: Floats) -> Floats:
-    """`correct @ row_weights`, without a copy of `correct` as floats."""
-    return np.einsum("mr,r->m", correct, row_weights)
+def weight_of(rows_of_members: Bools, row_weights: Floats) -> Floats:
+    """`rows_of_members @ row_weights`, without a copy of the former as floats."""
+    return np.einsum("mr,r->m", rows_of_members, row_weights)
+
+
+def covered_share(predictions: Predictions, row_weights: Floats) -> Floats:
+    """How much of this weight each member covers. Dividing by it judges a member on its rows."""
+    if not predictions.partial or not row_weights.any():
+        return np.ones(len(predictions))
+    share = weight_of(predictions.covered, row_weights) / row_weights.sum()
+    return np.where(share > 0, share, 1)
+
+
+def along_signatures(predictions: Predictions, direction: Floats) -> Floats:
+    """Each signature times a vector. It is 1 where right, -1 where wrong and 0 if not covered."""
+    covered = weight_of(predictions.covered, direction) if predictions.partial else direction.sum()
+    return 2 * weight_of(predictions.correct, direction) - covered

@@ -1,14 +1,15 @@
 """Martinez-Munoz and Suarez (2006), Pruning in ordered bagging ensembles."""
 
 from dataclasses import dataclass
+from typing import Annotated
 
 import numpy as np
 
 from wekaens.core.arrays import Floats
-from wekaens.core.parameters import Count
+from wekaens.core.parameters import Count, about
 from wekaens.core.predictions import Predictions, Selection
 from wekaens.core.voting import Vote
-from wekaens.selection.ordering import weight_of_right_rows
+from wekaens.selection.ordering import along_signatures, covered_share
 from wekaens.selection.scorer import DECIMALS
 from wekaens.selection.selector import Selector
 
@@ -17,8 +18,8 @@ from wekaens.selection.selector import Selector
 class Orientation(Selector):
     """The members that point most toward what the whole pool gets wrong."""
 
-    size: Count | None = None
-    vote: Vote = "majority"
+    size: Annotated[Count | None, about("How many to keep; else the method's own rule.")] = None
+    vote: Annotated[Vote, about("How the kept members vote.")] = "majority"
 
     def select(self, predictions: Predictions, rng: np.random.Generator) -> Selection:
         angles = _angles(predictions).round(DECIMALS)
@@ -32,10 +33,12 @@ class Orientation(Selector):
 def _angles(predictions: Predictions) -> Floats:
     """Between each signature and the part of the diagonal that is square to the pool's."""
     weights = predictions.row_weights / predictions.row_weights.sum()
-    pool = 2 * predictions.correct.mean(axis=0) - 1
+    judged = predictions.covered.sum(axis=0)
+    pool = np.where(judged, 2 * predictions.correct.sum(axis=0) / np.maximum(judged, 1) - 1, 0)
+    weights = weights * (judged > 0)
     reference = 1 - pool * (weights @ pool) / max(weights @ pool**2, 1e-300)
     if weights @ reference**2 < 1e-12:  # the pool already lies on the diagonal
         reference = np.ones(len(weights))
     along = weights * reference / np.sqrt(weights @ reference**2)
-    cosines = 2 * weight_of_right_rows(predictions.correct, along) - along.sum()
+    cosines = along_signatures(predictions, along) / covered_share(predictions, weights)
     return np.arccos(cosines.clip(-1, 1))

@@ -2,11 +2,12 @@
 
 import math
 from dataclasses import dataclass
+from typing import Annotated
 
 import numpy as np
 
 from wekaens.core.arrays import Bools
-from wekaens.core.parameters import Count, Whole
+from wekaens.core.parameters import Count, Whole, about
 from wekaens.core.predictions import Predictions, Selection
 from wekaens.core.voting import Vote
 from wekaens.selection.scorer import DECIMALS, SubsetScorer, trim
@@ -22,10 +23,10 @@ _MOST_NEIGHBOURS = 25
 class Pareto(Selector):
     """Evolve the front of size against error (Qian, Yu and Zhou)."""
 
-    iterations: Count | None = None  # by default the paper's n^2 log n
-    depth: Whole = 20
-    max_evaluations: Count = 5000
-    vote: Vote = "majority"
+    iterations: Annotated[Count | None, about("The most mutations; else n^2 log n.")] = None
+    depth: Annotated[Whole, about("Flips in each local search.")] = 20
+    max_evaluations: Annotated[Count, about("Stop near so many subsets.")] = 5000
+    vote: Annotated[Vote, about("How the kept members vote.")] = "majority"
 
     def select(self, predictions: Predictions, rng: np.random.Generator) -> Selection:
         members, most = len(predictions), self.most_members(predictions)

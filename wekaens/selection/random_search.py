@@ -2,10 +2,11 @@
 
 from copy import deepcopy
 from dataclasses import dataclass
+from typing import Annotated
 
 import numpy as np
 
-from wekaens.core.parameters import Count, Share
+from wekaens.core.parameters import Count, Share, about
 from wekaens.core.predictions import Predictions, Selection
 from wekaens.core.voting import Vote
 from wekaens.selection.acossen import Acossen
@@ -17,9 +18,9 @@ from wekaens.selection.selector import Selector
 class RandomSearch(Selector):
     """The best of as many random subsets as ACOSSEN tries."""
 
-    p: Share = 0.25
-    evaluations: Count | None = None
-    vote: Vote = "majority"
+    p: Annotated[Share, about("The chance that a member is drawn.")] = 0.25
+    evaluations: Annotated[Count | None, about("Subsets to try; else as the ants.")] = None
+    vote: Annotated[Vote, about("How the kept members vote.")] = "majority"
 
     def select(self, predictions: Predictions, rng: np.random.Generator) -> Selection:
         ants = Acossen(vote=self.vote, max_size=self.max_size)

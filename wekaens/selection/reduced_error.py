@@ -18,7 +18,7 @@ class ReducedError(Ordering):
             # All the probabilities together weigh less than one vote, so they only break ties.
             return ballots(proba) + proba / (length + 1) if self.vote == "majority" else proba
 
-        error = RunningAccuracy(predictions.proba, predictions.y, predictions.row_weights, support)
+        error = RunningAccuracy(predictions, predictions.row_weights, support)
         order: list[int] = []
         while len(order) < length:
             order.append(best_unused(-error.losses(), order))

@@ -1,4 +1,23 @@
-"""The validation accuracy of many subsets at once, shared by the searching selectors."""
+"""The validation accuracy of many subsets at once, shared by the searching selectors.
+
+Take a row of true class t, and a subset that gives member m the weight w[m].
+
+The average vote is right if sum(w[m] * p[m, t]) > sum(w[m] * p[m, r]) for every rival class r.
+With margin[m, r] = p[m, t] - p[m, r], that is min over r of (w @ margin)[r] > 0: one matrix product
+for all subsets, rivals and rows. A row where every margin is positive is right for any subset, and
+one where all members prefer the same rival is wrong for any. Only the rest are contested.
+
+The majority vote is the same with ballots (0 or 1) in the place of p, which gives each rival's
+`lead`. A lead of zero is a tie, and so is one between two rivals that are both ahead. Weka gives a
+tie to the highest averaged probability, so there the margins decide.
+
+The product is taken in float32, whose relative error is 1.2e-7. A sum of n terms is thus off by
+less than 2e-7 * (n + 8) * sum(w), the `slack`. A row whose margin is within the slack is too close
+to call, and goes to the plain vote in float64. So every score is exactly the plain vote's.
+
+Out of bag a member's probabilities are zero where it does not cover a row, so it adds nothing
+there. The weight of the right rows is then divided by that of the rows which the subset covers.
+"""
 
 from typing import Any
 
@@ -30,9 +49,12 @@ class SubsetScorer:
         always = margins.min(axis=(0, 1)) > 1e-6
         never = (margins.max(axis=0) < -1e-6).any(axis=0)
         self._rows = np.flatnonzero(~always & ~never)
+        self._all_weights = weights
         self._settled, self._weights = weights[always].sum(), weights[self._rows]
         self._margins = margins.take(self._rows, axis=2)
         del margins
+        if predictions.partial:
+            self._covered = predictions.covered.astype(np.float32)
         if vote == "majority":
             self._leads = margins_of(proba, y, self._rows, lambda p: ballots(p).view(np.int8))
         self.batch = max(_CELLS_AT_ONCE // max(self._margins[0].size, 1), _FEWEST_AT_ONCE)
@@ -43,14 +65,29 @@ class SubsetScorer:
         new = list({key: i for i, key in enumerate(keys) if key not in self._seen}.values())
         for start in range(0, len(new), self.batch):
             batch = new[start : start + self.batch]
-            for index, right, unsure in zip(batch, *self._judge(subsets[batch]), strict=True):
-                self._seen[keys[index]] = self._settle(subsets[index], right, unsure)
+            judged = zip(
+                batch, *self._judge(subsets[batch]), self._shares(subsets[batch]), strict=True
+            )
+            for index, right, unsure, share in judged:
+                right_weight = self._settle(subsets[index], right, unsure)
+                self._seen[keys[index]] = round(float(right_weight / share), DECIMALS)
         return np.array([self._seen[key] for key in keys])
 
     def upper_bound(self, subsets: Subsets) -> Floats:
         """No subset's accuracy is above this. For at most `batch` subsets."""
         right, unsure = self._judge(subsets)
-        return np.round(self._settled + (right | unsure) @ self._weights, DECIMALS)
+        at_most = self._settled + (right | unsure) @ self._weights
+        return np.round(at_most / self._shares(subsets), DECIMALS)
+
+    def _covers(self, subsets: Subsets) -> Bools:
+        return (subsets > 0).astype(np.float32) @ self._covered > 0
+
+    def _shares(self, subsets: Subsets) -> Floats:
+        """How much of the rows' weight each subset is judged on."""
+        if not self._predictions.partial:
+            return np.ones(len(subsets))
+        shares = self._covers(subsets) @ self._all_weights
+        return np.where(shares > 0, shares, 1)
 
     def _judge(self, subsets: Subsets) -> tuple[Bools, Bools]:
         """For each subset and contested row: is it surely right, and is it too close to call?"""
@@ -58,6 +95,8 @@ class SubsetScorer:
         slack = 2e-7 * (subsets.shape[1] + 8) * weights.sum(axis=1, keepdims=True)
         margin = np.tensordot(weights, self._margins, 1).min(axis=1)
         right, unsure = margin > slack, np.abs(margin) <= slack
+        if self._predictions.partial:  # a row with no vote at all is no close call
+            unsure &= self._covers(subsets)[:, self._rows]
         if self._vote == "average":
             return right, unsure
         counted = subsets.dtype == bool  # whole votes add up exactly, so a tie is a tie
@@ -80,7 +119,7 @@ class SubsetScorer:
             weights = subset[members] / subset[members].sum()
             outcome = combine(proba[members[:, None], rows], weights, self._vote)
             right[unsure] = outcome.predicted == self._predictions.y[rows]
-        return round(float(self._settled + self._weights @ right), DECIMALS)
+        return float(self._settled + self._weights @ right)
 
 
 class BestSoFar:

@@ -2,27 +2,53 @@
 
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
-from typing import ClassVar
+from typing import Annotated, ClassVar
 
 import numpy as np
 
-from wekaens.core.parameters import Count
-from wekaens.core.predictions import Predictions, Selection
+from wekaens.core.combiner import Combiner
+from wekaens.core.parameters import Count, about
+from wekaens.core.predictions import Predictions
 
 
 @dataclass(frozen=True, kw_only=True)
 class Selector(ABC):
-    """A dataclass of parameters that chooses members from their validation predictions."""
+    """A dataclass of parameters that chooses members from their validation predictions.
+
+    Subclass it, and write `select(predictions, rng)`, which returns `predictions.choose(...)`.
+
+    Parameters
+    ----------
+    max_size : int, optional
+        The most members to keep.
+
+    Examples
+    --------
+    >>> from dataclasses import dataclass
+    >>> import wekaens
+    >>> @dataclass(frozen=True, kw_only=True)
+    ... class GoodEnough(wekaens.Selector):
+    ...     least: float = 0.6
+    ...
+    ...     def select(self, predictions, rng):
+    ...         return predictions.choose(predictions.accuracies >= self.least)
+    >>> proba = [[[0.9, 0.1], [0.6, 0.4]], [[0.6, 0.4], [0.1, 0.9]]]
+    >>> wekaens.select(proba, [0, 1], GoodEnough()).members.tolist()
+    [1]
+    """
 
     # Raise this when a change alters results, so that stored selections are made again.
     revision: ClassVar[int] = 1
+    default_pool: ClassVar[str] = "bagged"
 
-    max_size: Count | None = None
+    max_size: Annotated[Count | None, about("The most members to keep.")] = None
 
     @abstractmethod
-    def select(self, predictions: Predictions, rng: np.random.Generator) -> Selection: ...
+    def select(self, predictions: Predictions, rng: np.random.Generator) -> Combiner:
+        """Choose from the validation predictions. Use no source of chance but `rng`."""
 
     def most_members(self, predictions: Predictions) -> int:
+        """The most members that `select` may keep."""
         return min(self.max_size or len(predictions), len(predictions))
 
     def check_pool_size(self, members: int) -> None:  # noqa: B027

@@ -1,0 +1,142 @@
+import io
+
+import numpy as np
+import pytest
+
+from tests.support import BAYES, J48, load, mixed_data, python
+from wekaens.bridge.queue import one_lane
+from wekaens.bridge.rows import Rows
+from wekaens.core.dataset import Dataset
+from wekaens.ensemble.bisection import bisect, predict_members
+from wekaens.ensemble.fitting import fit_pool
+from wekaens.ensemble.methods import Shared, make_method
+from wekaens.ensemble.model import fit_ensemble
+from wekaens.ensemble.pool import Sweep, make_pool, pool_table
+from wekaens.ensemble.saving import read_ensemble, save_ensemble, write_ensemble
+from wekaens.learners.weka_learner import WekaLearner
+
+built_in_pools = pytest.mark.parametrize("name", ["hsdu", "varied"])
+
+
+def pool_of(name, table):
+    return make_pool(name, pool_table(name, {name: table}))
+
+
+def trained(name, table, threads=2, data=None):
+    with one_lane(threads) as lane:
+        return fit_pool(pool_of(name, table), data or mixed_data(), 1, lane, lambda _, kept: kept)
+
+
+def test_hsdus_pool_has_22_learners_and_85_settings():
+    pool = pool_of("hsdu", {})
+    assert (pool.size, pool.setting_count) == (22, 85)
+    sweep = Sweep(option="-C", start=0.05, stop=0.45, step=0.1)
+    assert sweep.values() == ["0.05", "0.15", "0.25", "0.35", "0.45"]
+
+
+def test_bisection_halves_until_the_threshold():
+    assert bisect(0, 10, 3) == [(0, 2), (2, 5), (5, 7), (7, 10)]
+
+
+@built_in_pools
+def test_threads_schedules_and_thresholds_change_nothing(name):
+    rows, answers = Rows.of(mixed_data(600, seed=1)).unlabelled(), []
+    for threads, schedule, threshold in [(1, "queue", 1000), (4, "queue", 7), (4, "paper", 150)]:
+        pool = trained(name, {"schedule": schedule}, threads)
+        assert len(pool.members) == pool_of(name, {}).size, pool.left_out
+        with one_lane(threads) as lane:
+            proba = predict_members(pool.kept, rows, lane, threshold)
+        answers.append((pool.members, pool.validation.proba.tolist(), np.array(proba).tolist()))
+    assert answers[0] == answers[1] == answers[2]
+
+
+def test_plain_ibk_answers_as_if_given_all_rows_at_once(lane):
+    data, rows = mixed_data(40), mixed_data(400, seed=1)
+    expected = WekaLearner("weka.classifiers.lazy.IBk").fit(Rows.of(data), 0).predict(Rows.of(rows))
+    ensemble = fit_ensemble(data, make_method("weka.classifiers.lazy.IBk", {}, Shared()), 1, lane)
+    for _ in range(2):
+        vote = ensemble.voter(lane)
+        parts = [vote(rows.take(block)).proba for block in np.split(np.arange(400), 4)]
+        assert np.array_equal(np.concatenate(parts), expected)
+
+
+@built_in_pools
+def test_every_learner_gives_the_same_probabilities_in_a_new_process(name, lane, tmp_path):
+    method = make_method("all", {"pool": name}, Shared())
+    ensemble = fit_ensemble(mixed_data(), method, 1, lane)
+    save_ensemble(ensemble, tmp_path / "model", lane)
+    np.save("rows.npy", (rows := mixed_data(seed=1)).values)
+    python("""
+import numpy as np, pathlib
+from wekaens.bridge.rows import Rows
+from wekaens.bridge.queue import one_lane
+from wekaens.core.dataset import Dataset
+from wekaens.ensemble.bisection import predict_members
+from wekaens.ensemble.saving import read_ensemble
+with one_lane() as lane:
+    ensemble = read_ensemble(pathlib.Path("model"), "model", lane)
+    rows = Rows.of(Dataset(ensemble.info.header, np.load("rows.npy"), np.ones(150)))
+    np.save("proba.npy", predict_members(ensemble.members, rows.unlabelled(), lane, 50))
+""")
+    expected = predict_members(ensemble.members, Rows.of(rows).unlabelled(), lane, 1000)
+    assert len(expected) == method.pool.size
+    assert np.array_equal(np.load("proba.npy"), expected)
+
+
+@pytest.mark.parametrize(
+    "options",
+    [
+        *("trees.LMT", "trees.HoeffdingTree", "lazy.KStar", "lazy.LWL", "meta.Stacking"),
+        *("meta.AttributeSelectedClassifier", "meta.ClassificationViaRegression"),
+        *("meta.MultiClassClassifier", "meta.FilteredClassifier", "meta.CVParameterSelection"),
+        *("bayes.NaiveBayes -K", "bayes.NaiveBayes -D", "meta.IterativeClassifierOptimizer"),
+    ],
+)
+def test_other_learners_of_weka_pass_the_allow_list(options, lane):
+    data, stream = mixed_data(60), io.BytesIO()
+    filters = ["weka.filters.unsupervised.attribute.Standardize"]
+    ensemble = fit_ensemble(
+        data, make_method(f"weka.classifiers.{options}", {}, Shared(filters=filters)), 1, lane
+    )
+    write_ensemble(ensemble, stream, lane)
+    loaded = read_ensemble(stream, "model", lane)
+    assert np.array_equal(loaded.voter(lane)(data).proba, ensemble.voter(lane)(data).proba)
+
+
+def test_a_sweep_keeps_the_best_setting_and_of_equals_the_first():
+    sweep = {"option": "-M", "start": 1, "stop": 61, "step": 5}
+    table, iris = {"learners": [{"weka": J48, "sweep": sweep}]}, load("bundled:iris")
+    every = trained("p", table | {"keep": "all"}, data=iris)
+    scores = every.validation.accuracies
+    assert scores.min() < scores.max() and (scores == scores.max()).sum() > 1
+    assert trained("p", table, data=iris).members == (every.members[scores.argmax()],)
+
+
+@pytest.mark.parametrize(
+    ("table", "sees_its_rows", "rows", "models"),
+    [
+        ({"validation": "training"}, True, 150, 1),
+        ({"validation": "bootstrap"}, True, 150, 1),
+        ({"validation": "holdout"}, False, 30, 1),
+        ({"validation": "out-of-bag", "bags": 2}, False, 150, 1),
+        ({"validation": "out-of-fold"}, False, 150, 5),
+        ({"validation": "out-of-fold", "refit": True, "repeats": 2}, False, 150, 1),
+    ],
+)
+def test_only_the_papers_schemes_let_a_member_see_its_validation_rows(
+    table, sees_its_rows, rows, models
+):
+    data, rng = mixed_data(), np.random.default_rng(0)
+    noise = np.column_stack([rng.random((150, 3)), np.zeros((150, 2)), data.y])
+    table = table | {"learners": ["weka.classifiers.lazy.IBk"]}
+    pool = trained("p", table, data=Dataset(data.header, noise, data.weights))
+    assert (len(pool.validation.y), pool.members[0].models) == (rows, models)
+    accuracy = pool.validation.accuracies[0]
+    assert accuracy == 1 if sees_its_rows else accuracy < 0.6
+
+
+def test_an_unfit_learner_is_left_out_and_a_row_cap_is_recorded():
+    learners = ["weka.classifiers.functions.SGD", {"weka": BAYES, "max_rows": 30}]
+    pool = trained("p", {"learners": learners})
+    assert [(member.name, member.row_cap) for member in pool.members] == [("NaiveBayes", 30)]
+    assert "SGD cannot take this data" in pool.left_out[0]

@@ -1,0 +1,54 @@
+from pathlib import Path
+
+import pandas as pd
+import pytest
+
+
+def comparison(paper, protocol):
+    table = pd.read_csv("out/comparison.csv")
+    return table[(table.paper == paper) & (table.protocol == protocol)]
+
+
+def test_table_1s_baselines_on_the_reference_data(cli, reference_data):
+    flags = ["--data", reference_data, "--repeats", 2, "--out", "out"]
+    cli("reproduce", "acossen", *flags)
+    paper = comparison("acossen", "paper")
+    cells = paper[paper.method.isin(["j48", "bagging"])]
+    missed = cells[(cells.published - cells.measured).abs() > 1.01e-4]
+    assert len(cells) == 20 and set(paper.note) == {"training accuracy"}
+    assert missed[["dataset", "method"]].to_numpy().tolist() == [["audiology", "j48"]]
+    assert missed.measured.item() == pytest.approx(91.1504, abs=1e-4)
+    assert comparison("acossen", "held-out").measured.mean() < paper.measured.mean() - 5
+
+
+def test_all_on_small_bundled_data(cli):
+    flags = ["--repeats", 1, "--rounds", 1, "--sweep-rows", 100, "--out", "out"]
+    cli("reproduce", "all", "--datasets", "liver,lymph", *flags)
+    assert set(comparison("acossen", "held-out").note) == {"not the reference copy"}
+    hsdu = comparison("hsdu", "paper")
+    cells = hsdu[hsdu.method.isin(["j48", "naive-bayes", "smo", "adaboost"])].dropna(
+        subset="published"
+    )
+    missed = cells[(cells.published - cells.measured).abs() > 0.05]
+    assert len(cells) == 16 and missed[["method", "metric"]].to_numpy().tolist() == [
+        ["adaboost", "mean"]
+    ]
+    timing = pd.read_csv("out/timing.csv").iloc[0]
+    assert timing.published_speedup == pytest.approx(2.437 / 2.165)
+    assert (timing.rows, timing.members, timing.rounds) == (100, 22, 1)
+    page = Path("out/report.html").read_text()
+    assert "training accuracy" in page and Path("out/plots/fig1.png").exists()
+    cli("report", "out")
+    assert Path("out/report.html").read_text() == page
+
+
+def test_the_vote_is_timed_for_both_figures(cli):
+    flags = ["--datasets", "adult", "--rounds", 1, "--sweep-rows", 60, "--out", "out"]
+    cli("reproduce", "timing", *flags)
+    timing = pd.read_csv("out/timing.csv")
+    assert timing.table.tolist() == [7] + [8] * 6 + [9] * 7 and timing.notna().all(axis=None)
+    assert {"fig4.png", "fig5.pdf"} <= {path.name for path in Path("out/plots").iterdir()}
+
+
+def test_a_misspelt_data_set_is_refused(cli):
+    assert "Did you mean 'liver'" in cli("reproduce", "hsdu", "--datasets", "livre", status=2).err

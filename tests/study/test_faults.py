@@ -1,0 +1,110 @@
+"""Real processes, stopped and starved."""
+
+import os
+import resource
+import signal
+import subprocess
+from pathlib import Path
+
+import pandas as pd
+import psutil
+import pytest
+
+from tests.support import CASES, COMMAND, process, results_of, wait_for
+from wekaens.store.run_folder import RunFolder
+
+JOB = ["run", "bundled:glass", "--methods", "acossen,j48", "--repeats", "5"]
+ENDLESS = "weka.classifiers.functions.MultilayerPerceptron -N 100000000"
+PLAIN = CASES / "plain.arff"
+
+
+def records(folder):
+    return len(list(Path(folder, "store/selections").glob("*/*.gz")))
+
+
+def test_a_run_killed_at_several_points_resumes_to_the_same_results(cli):
+    for point in (1, 30, 60):
+        with subprocess.Popen([*COMMAND, *JOB, "--out", "out"], stderr=subprocess.DEVNULL) as run:
+            wait_for(lambda point=point: records("out") >= point)
+            run.kill()
+    done = records("out")
+    assert 60 <= done < 100
+    assert cli(*JOB, "--out", "out", "--dry-run").out.endswith(f"{done} done, {100 - done} to do\n")
+    assert "folds are done" in cli("report", "out", status=1).err
+    cli(*JOB, "--out", "out")
+    cli(*JOB, "--out", "whole")
+    assert results_of(Path("out")).equals(results_of(Path("whole")))
+    assert not list(Path("out").rglob("*part"))
+
+
+@pytest.mark.parametrize("where", [[], ["--workers", "2"]])
+def test_ctrl_c_during_a_long_training(where, tmp_path):
+    (scratch := tmp_path / "tmp").mkdir()
+    command = [*COMMAND, "run", PLAIN, "--methods", "j48", "--methods", ENDLESS, *where]
+    env = os.environ | {"TMPDIR": str(scratch)}
+    with subprocess.Popen(
+        command, stderr=subprocess.PIPE, text=True, env=env, process_group=0
+    ) as run:
+        try:
+            wait_for(lambda: records("wekaens-results"))
+            children = psutil.Process(run.pid).children(recursive=True)
+            os.killpg(run.pid, signal.SIGINT)  # as a terminal does
+            err = run.communicate(timeout=60)[1]
+        finally:
+            run.kill()
+    assert run.returncode == 130 and "again to resume" in err
+    assert "Traceback" not in err and "Warning" not in err
+    wait_for(lambda: all(not c.is_running() or c.status() == "zombie" for c in children), 30)
+    assert not list(scratch.iterdir())
+
+
+def test_a_full_heap_fails_only_its_own_task():
+    forest = "weka.classifiers.trees.RandomForest -I 100000000"
+    job = ["run", "bundled:waveform-5000", "--methods", forest, "--methods", "naive-bayes"]
+    done = process(*job, "--folds", 2, "--heap", "64m")
+    assert done.returncode == 1 and "--heap" in done.stderr and "Traceback" not in done.stderr
+    assert pd.read_csv("wekaens-results/results.csv").method.tolist() == ["naive-bayes"] * 2
+
+
+def test_a_time_limit_and_a_throwing_learner_fail_alone_and_are_not_cached(cli):
+    throwing = "weka.classifiers.meta.CostSensitiveClassifier"
+    job = [
+        "run",
+        PLAIN,
+        "--folds",
+        2,
+        "--methods",
+        "j48",
+        "--methods",
+        ENDLESS,
+        "--methods",
+        throwing,
+    ]
+    err = cli(*job, "--timeout", 3, status=1).err
+    assert "Raise --timeout" in err and f"Failed: plain, {throwing}, 2 folds" in err
+    assert pd.read_csv("wekaens-results/summary.csv").accuracy.notna().tolist() == [
+        True,
+        False,
+        False,
+    ]
+    assert "Raise --timeout" in Path("wekaens-results/report.html").read_text()
+    assert cli(*job, "--dry-run").out.endswith("2 done, 4 to do\n")
+
+
+def test_a_failed_write_loses_nothing_and_resumes(cli):
+    def small_files_only():
+        resource.setrlimit(resource.RLIMIT_FSIZE, (20_000, 20_000))
+
+    job = ["run", "bundled:glass", "--methods", "j48,acossen", "--folds", 3, "--threads", 1]
+    done = process(*job, "--out", "out", preexec_fn=small_files_only)
+    assert done.returncode == 1 and "Cannot write" in done.stderr and "Traceback" not in done.stderr
+    assert records("out") >= 1 and not list(Path("out").rglob("*part"))
+    cli(*job, "--out", "out")
+    cli(*job, "--out", "whole")
+    assert results_of(Path("out")).equals(results_of(Path("whole")))
+
+
+def test_a_second_run_on_a_folder_is_refused():
+    with RunFolder(Path("out")).locked():
+        done = process("run", PLAIN, "--out", "out")
+    assert done.returncode == 2 and "in use by another" in done.stderr

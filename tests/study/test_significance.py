@@ -1,0 +1,53 @@
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from wekaens.bridge.jvm import java
+from wekaens.study.significance import holm, rank_methods
+
+
+@pytest.mark.parametrize("protocol", [("--folds", 5), ("--test-percent", 30)])
+def test_the_corrected_t_test_is_that_of_wekas_experimenter(cli, protocol):
+    methods, datasets = ["j48", "naive-bayes", "adaboost"], ["glass", "labor"]
+    paths = [f"bundled:{name}" for name in datasets]
+    cli("run", *paths, "--methods", ",".join(methods), *protocol, "--repeats", 3, "--out", "out")
+    text = java("java.io.StringReader")(Path("out/results.arff").read_text())
+    rows, tester = (
+        java("weka.core.Instances")(text),
+        java("weka.experiment.PairedCorrectedTTester")(),
+    )
+    tester.setInstances(rows)
+    tester.setDatasetKeyColumns(java("weka.core.Range")("1"))
+    tester.setRunColumn(1)
+    tester.setFoldColumn(2)
+    tester.setResultsetKeyColumns(java("weka.core.Range")("4-6"))
+    assert tester.getNumResultsets() == 3
+    ours = pd.read_csv("out/tables/t-tests.csv")
+    assert len(ours) == 6
+    for test in ours.itertuples():
+        row = next(one for one in rows if one.stringValue(0) == test.dataset)
+        places = methods.index(test.method), methods.index(test.against)
+        theirs = tester.calculateStatistics(row, *places, rows.attribute("Percent_correct").index())
+        assert 100 * test.difference == pytest.approx(theirs.differencesStats.mean)
+        assert test.p == pytest.approx(theirs.differencesProbability, abs=1e-6)
+
+
+def test_holm_by_hand():
+    assert holm(np.array([0.04, 0.01, 0.03, 0.6])) == pytest.approx([0.09, 0.04, 0.09, 0.6])
+
+
+def test_ranks_friedman_wilcoxon_and_critical_difference_by_hand():
+    gains = np.arange(1, 7) / 100
+    ranking = rank_methods(pd.DataFrame({"c": 0.5 - gains, "a": 0.5 + gains, "b": [0.5] * 6}))
+    assert ranking.mean_ranks == {"a": 1, "b": 2, "c": 3}
+    assert ranking.friedman_p == pytest.approx(np.exp(-12 / 2))  # chi-squared 12, on 2 degrees
+    assert ranking.pairs.iloc[0].tolist() == ["a", "b", 6, 0, 0, 2 / 64, 6 / 64]
+    # Demsar's q for three methods is 2.343.
+    assert ranking.critical_difference == pytest.approx(2.343 * np.sqrt(12 / 36), abs=1e-3)
+
+
+def test_too_little_data_gives_no_test():
+    ranking = rank_methods(pd.DataFrame({"a": [0.9, 0.8], "b": [0.7, 0.8], "c": [0.1, 0.2]}))
+    assert ranking.friedman_p is None and ranking.pairs.p.isna().all()

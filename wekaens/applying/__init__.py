@@ -1,1 +1,0 @@
-"""Applying a saved model to files: predictions, and exports to plain Weka."""

@@ -1,1 +1,0 @@
-"""Batch jobs: the job file, its plan of tasks, and running them."""

@@ -1,0 +1,155 @@
+"""Weka's Instances, to and from numpy."""
+
+from collections.abc import Sequence
+from functools import cached_property
+
+import jpype
+import numpy as np
+
+from wekaens.bridge import handles
+from wekaens.bridge.jvm import JavaObject, java, java_errors
+from wekaens.core.arrays import Floats, Ints
+from wekaens.core.dataset import Column, Dataset, Matrix, is_sparse
+
+_INSTANCE = "weka.core.Instance"
+
+
+class Rows:
+    """Rows on the Java side. Threads may share one, since nothing here changes it."""
+
+    def __init__(self, instances: JavaObject) -> None:
+        self.instances = instances
+        self._rows = int(instances.numInstances())
+
+    @classmethod
+    def of(cls, dataset: Dataset) -> "Rows":
+        with java_errors("Passing the data to Weka"):
+            instances = empty_instances(dataset.header.columns, dataset.header.class_index)
+            _add_rows(instances, dataset.values, dataset.weights)
+            return cls(instances)
+
+    def __len__(self) -> int:
+        return self._rows
+
+    @cached_property
+    def labels(self) -> tuple[str, ...]:
+        return labels_of(self.instances.classAttribute())
+
+    @property
+    def outputs(self) -> int:
+        """How many numbers a model answers with for each row."""
+        return len(self.labels)
+
+    @cached_property
+    def y(self) -> Ints:
+        codes = np.array(self.instances.attributeToDoubleArray(self.instances.classIndex()))
+        return np.nan_to_num(codes, nan=-1).astype(np.int64)
+
+    @cached_property
+    def weights(self) -> Floats:
+        return row_weights(self.instances)
+
+    def take(self, rows: Ints) -> "Rows":
+        """The given rows, which share their values with this table."""
+        with java_errors("Taking rows"):
+            getter = handles.method("weka.core.Instances", "instance", _INSTANCE, "int")
+            row_at = handles.implement(
+                "java.util.function.IntFunction", getter.bindTo(self.instances)
+            )
+            indices = java("java.util.Arrays").stream(jpype.JArray.of(rows.astype(np.int32)))
+            subset = java("weka.core.Instances")(self.instances, len(rows))
+            _add_all(subset, indices.mapToObj(row_at))
+            return Rows(subset)
+
+    def block(self, start: int, stop: int) -> "Rows":
+        if stop - start == len(self):
+            return self
+        with java_errors("Taking rows"):
+            return Rows(java("weka.core.Instances")(self.instances, start, stop - start))
+
+    def unlabelled(self) -> "Rows":
+        """A copy without the class values, so that nothing can peek at them."""
+        with java_errors("Taking rows"):
+            copy = java("weka.core.Instances")(self.instances)
+            copy.forEach(handles.function("Consumer", _INSTANCE, "setClassMissing", "void"))
+            return Rows(copy)
+
+
+def empty_instances(
+    columns: Sequence[Column], class_index: int, keep_dates: bool = False, name: str = "wekaens"
+) -> JavaObject:
+    """A header. Dates are declared numeric unless kept, since several learners refuse them."""
+    attribute, new_list = java("weka.core.Attribute"), java("java.util.ArrayList")
+    attributes = new_list()
+    for column in columns:
+        if column.kind == "nominal":
+            attributes.add(attribute(column.name, new_list(list(column.labels))))
+        elif column.kind == "date" and keep_dates:
+            attributes.add(attribute(column.name, column.date_format))
+        else:
+            attributes.add(attribute(column.name))
+    instances = java("weka.core.Instances")(name, attributes, 0)
+    instances.setClassIndex(class_index)
+    return instances
+
+
+def _add_rows(instances: JavaObject, values: Matrix, weights: Floats) -> None:
+    if is_sparse(values):
+        sparse_instance = java("weka.core.SparseInstance")
+        data, indices, ends = values.data.copy(), values.indices.astype(np.int32), values.indptr
+        for weight, start, stop in zip(weights, ends[:-1], ends[1:], strict=True):
+            cells = jpype.JDouble[:](data[start:stop]), jpype.JInt[:](indices[start:stop])
+            instances.add(sparse_instance(float(weight), *cells, values.shape[1]))
+    elif len(values):
+        # row -> new DenseInstance(weights[row], values[row])
+        combinators = handles.handles()
+        # JPype takes only aligned memory, which an unpickled array need not be.
+        arrays = [
+            jpype.JArray.of(np.require(part, float, ["C", "A"])) for part in (weights, values)
+        ]
+        getters = [combinators.arrayElementGetter(a.getClass()).bindTo(a) for a in arrays]
+        build = handles.constructor("weka.core.DenseInstance", "double", "double[]")
+        build = combinators.filterArguments(build, 0, *getters)
+        build = combinators.permuteArguments(
+            build, handles.signature("weka.core.DenseInstance", "int"), 0, 0
+        )
+        rows = java("java.util.stream.IntStream").range(0, len(values))
+        _add_all(
+            instances, rows.mapToObj(handles.implement("java.util.function.IntFunction", build))
+        )
+
+
+def _add_all(instances: JavaObject, stream: JavaObject) -> None:
+    instances.addAll(stream.collect(java("java.util.stream.Collectors").toList()))
+
+
+def labels_of(attribute: JavaObject) -> tuple[str, ...]:
+    return tuple(str(attribute.value(index)) for index in range(attribute.numValues()))
+
+
+def row_weights(instances: JavaObject) -> Floats:
+    weight = handles.function("ToDoubleFunction", _INSTANCE, "weight", "double")
+    return np.array(instances.stream().mapToDouble(weight).toArray())
+
+
+def dense_values(instances: JavaObject) -> Floats:
+    values = np.empty((instances.numInstances(), instances.numAttributes()))
+    for index in range(values.shape[1]):
+        values[:, index] = np.asarray(instances.attributeToDoubleArray(index))
+    return values
+
+
+def sparse_values(instances: JavaObject) -> Matrix:
+    from scipy.sparse import csr_array
+
+    sparse_instance = java("weka.core.SparseInstance")
+    indices_field = handles.private_field("weka.core.SparseInstance", "m_Indices")
+    values_field = handles.private_field("weka.core.AbstractInstance", "m_AttValues")
+    indices, data = [np.empty(0, np.int32)], [np.empty(0)]
+    for instance in instances:
+        row = sparse_instance(instance)
+        indices.append(np.array(indices_field.get(row), np.int32))
+        data.append(np.array(values_field.get(row), float))
+    ends = np.cumsum([len(row) for row in data])
+    shape = (instances.numInstances(), instances.numAttributes())
+    return csr_array((np.concatenate(data), np.concatenate(indices), ends), shape=shape)

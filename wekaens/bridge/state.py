@@ -1,0 +1,34 @@
+"""Which trained Weka objects change while they predict."""
+
+import re
+
+from wekaens.bridge.options import CLASS_NAME
+
+# Prediction changes nothing in these, whatever their options, but for the one below. Most others
+# pass each row through a filter that they own, and give wrong numbers, with no error, when two
+# threads share them.
+_SHAREABLE = {
+    *("AdaBoostM1", "Bagging", "DecisionStump", "J48", "JRip", "NaiveBayes", "OneR", "PART"),
+    *("RandomCommittee", "RandomForest", "RandomTree", "REPTree", "ZeroR"),
+}
+_DISCRETISING_BAYES = re.compile(r"NaiveBayes\b.* -D\b")
+# These filters count rows, or look back at earlier ones. KStar caches between rows.
+_REMEMBERING = re.compile(r"\.(AddID|TimeSeriesDelta|TimeSeriesTranslate|KStar)\b")
+
+
+def is_shareable(options: str) -> bool:
+    """May several threads predict with one such model? `options` are spelt out in full."""
+    classes = [name.rpartition(".")[2] for name in CLASS_NAME.findall(options)]
+    known = bool(classes) and _SHAREABLE.issuperset(classes)
+    return known and not _DISCRETISING_BAYES.search(options)
+
+
+def remembers_rows(options: str) -> bool:
+    """Does an answer depend on the rows predicted before it?
+
+    A distance widens its ranges by each row it sees. It uses them to normalise, unless it has -D,
+    and for missing values.
+    """
+    harmless = "(?! -D)" if "ReplaceMissingValues" in options else ""
+    widens = re.search(rf"weka\.core\.\w+Distance\b{harmless}", options)
+    return bool(widens or _REMEMBERING.search(options))

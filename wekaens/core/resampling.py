@@ -1,0 +1,117 @@
+"""Ways to divide rows. The same ones serve a job's protocol and a pool's validation."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from wekaens.core.arrays import Ints
+
+Seed = int | Sequence[int]
+
+
+class Split(NamedTuple):
+    train: Ints
+    test: Ints
+
+
+@dataclass(frozen=True, eq=False)
+class Population:
+    """All that a resampling knows of the rows."""
+
+    # Rows of one stratum are spread evenly.
+    strata: Ints
+    # The fold that tests each row, where the data says so; -1 for a row that only trains.
+    given_folds: Ints | None = None
+
+    def __len__(self) -> int:
+        return len(self.strata)
+
+
+class Resampling(ABC):
+    @abstractmethod
+    def splits(self, rows: Population, seed: Seed) -> list[Split]: ...
+
+
+@dataclass(frozen=True)
+class Holdout(Resampling):
+    percent: float
+
+    def splits(self, rows: Population, seed: Seed) -> list[Split]:
+        rng = np.random.default_rng(seed)
+        order = _stratified_order(rows.strata, rng)
+        held = min(max(round(len(rows) * self.percent / 100), 1), len(rows) - 1)
+        return [Split(rng.permutation(order[:-held]), np.sort(order[-held:]))]
+
+
+@dataclass(frozen=True)
+class Folds(Resampling):
+    folds: int
+    repeats: int = 1
+
+    def splits(self, rows: Population, seed: Seed) -> list[Split]:
+        rng = np.random.default_rng(seed)
+        return [split for _ in range(self.repeats) for split in self._once(rows, rng)]
+
+    def _once(self, rows: Population, rng: np.random.Generator) -> list[Split]:
+        shuffled = rng.permutation(len(rows))
+        by_stratum = shuffled[np.argsort(rows.strata[shuffled], kind="stable")]
+        fold_of = np.empty(len(rows), dtype=int)
+        fold_of[by_stratum] = np.arange(len(rows)) % self.folds
+        return [
+            Split(shuffled[fold_of[shuffled] != fold], np.flatnonzero(fold_of == fold))
+            for fold in range(min(self.folds, len(rows)))
+        ]
+
+
+@dataclass(frozen=True)
+class GivenFolds(Resampling):
+    """The folds that came with the data. A test file is one such fold."""
+
+    def splits(self, rows: Population, seed: Seed) -> list[Split]:
+        assert rows.given_folds is not None
+        return [
+            Split(
+                np.flatnonzero(rows.given_folds != fold), np.flatnonzero(rows.given_folds == fold)
+            )
+            for fold in range(rows.given_folds.max() + 1)
+        ]
+
+
+@dataclass(frozen=True)
+class Bootstrap(Resampling):
+    """Trains on every row, and tests on a sample of the same rows, as ACOSSEN does."""
+
+    def splits(self, rows: Population, seed: Seed) -> list[Split]:
+        sample = np.random.default_rng(seed).integers(len(rows), size=len(rows))
+        return [Split(np.arange(len(rows)), np.sort(sample))]
+
+
+@dataclass(frozen=True)
+class AllRows(Resampling):
+    """Trains on every row, and tests on the same rows or on none."""
+
+    tests: bool = True
+
+    def splits(self, rows: Population, seed: Seed) -> list[Split]:
+        return [Split(np.arange(len(rows)), np.arange(len(rows) if self.tests else 0))]
+
+
+def stratified_sample(strata: Ints, size: int, rng: np.random.Generator) -> Ints:
+    return np.sort(_stratified_order(strata, rng)[:size])
+
+
+def _stratified_order(strata: Ints, rng: np.random.Generator) -> Ints:
+    """Shuffle rows so that every prefix has nearly the class shares of the whole.
+
+    One row of each class comes first, so that a rare class reaches training.
+    """
+    shuffled = rng.permutation(len(strata))
+    position = np.empty(len(strata))
+    for label in np.unique(strata):
+        rows = np.flatnonzero(strata[shuffled] == label)
+        position[rows] = (np.arange(len(rows)) + 0.5) / len(rows)
+        position[rows[0]] = 0
+    return shuffled[np.argsort(position, kind="stable")]

@@ -1,0 +1,194 @@
+"""ARFF files. Weka parses them, after a check for what it would misread in silence."""
+
+import math
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+from itertools import islice
+from typing import TextIO
+
+from wekaens.bridge.reader import ArffParser, ArffSyntaxError
+from wekaens.core import limits
+from wekaens.core.dataset import Column
+from wekaens.core.errors import InputError, counted
+from wekaens.data.sheet import NOT_A_NUMBER, Sheet
+
+# Tokens as Weka sees them: commas and control characters are mere white space.
+_QUOTED = r"""'(?:[^'\\\n]|\\.)*+'|"(?:[^"\\\n]|\\.)*+\""""
+_TOKEN = re.compile(rf"""{_QUOTED}|[^\x00- ,'"%{{}}]+|%.*|['"{{}}]""")
+_UNUSUAL = re.compile(r"""[\x00-\x09\x0b-\x20'"%{}]|,,|^,|,$""")
+_NOT_A_NUMBER = re.compile(NOT_A_NUMBER, re.IGNORECASE)
+_MAY_HOLD_NOT_A_NUMBER = re.compile(rf"\b(?:{NOT_A_NUMBER})\b|#", re.IGNORECASE)
+_TYPES = ("numeric", "real", "integer", "string", "date", "{")
+_BLOCK_CELLS = 500_000
+
+Lines = Iterator[tuple[int, str]]
+
+
+def read_arff_blocks(stream: TextIO) -> Iterator[Sheet]:
+    """The rows in blocks of bounded size, in file order."""
+    lines = enumerate(stream, start=1)
+    header = _read_header(lines)
+    try:
+        parser = ArffParser(header)
+    except ArffSyntaxError as error:
+        raise InputError(f"Line {error.line}: {error}. Correct that declaration.") from error
+    block_rows = min(max(_BLOCK_CELLS // len(parser.columns), 500), 50_000)
+    while block := list(islice(lines, block_rows)):
+        sheet = _parse_block(parser, block)
+        if len(sheet):
+            yield sheet
+
+
+def _tokens(line: str, number: int) -> list[str]:
+    tokens = _TOKEN.findall(line)
+    if tokens and tokens[-1].startswith("%"):
+        tokens.pop()
+    if "'" in tokens or '"' in tokens:
+        raise InputError(
+            f"Line {number}: A quote is never closed. "
+            "Put a value that holds an apostrophe in double quotes."
+        )
+    return tokens
+
+
+def _read_header(lines: Lines) -> str:
+    header: list[str] = []
+    names: dict[str, int] = {}
+    begun = False
+    for number, line in lines:
+        header.append(line)
+        if not begun:
+            text = line.strip(", \t\n")
+            if not text or text.startswith("%"):
+                continue
+            if not text.lower().startswith("@relation"):
+                raise InputError(
+                    f"Line {number}: This is not ARFF, which begins with @relation. If it is a "
+                    "table, give it the ending .csv; if it is not UTF-8, use --encoding."
+                )
+            begun, header[-1] = True, "@relation data\n"  # Weka refuses a name with spaces
+            continue
+        tokens = _tokens(line, number)
+        keyword = tokens[0].lower() if tokens else ""
+        if keyword == "@attribute":
+            _check_declaration(line, tokens, number, names)
+        elif keyword == "@data":
+            if len(tokens) > 1:
+                raise InputError(f"Line {number}: Text follows @data. Move it to the next line.")
+            return "".join(header)
+    if not begun:
+        raise InputError("The file is empty. Save the data again.")
+    raise InputError(f"Line {len(header)}: The file ends with no @data line. Copy it again whole.")
+
+
+def _check_declaration(line: str, tokens: list[str], number: int, names: dict[str, int]) -> None:
+    if len(tokens) < 3:
+        raise InputError(f"Line {number}: An @attribute needs a name and a type. Add them.")
+    name, kind = tokens[1].strip("'\""), tokens[2].lower()
+    place = f"Line {number}, attribute {name!r}"
+    if kind == "relational":
+        raise InputError(f"{place}: Relational attributes are not supported. Flatten or remove it.")
+    if kind not in _TYPES:
+        raise InputError(
+            f"{place}: {tokens[2]!r} is not a type. Use numeric, string, date or {{labels}}, "
+            "and quote a name that holds a space."
+        )
+    key = name if len(tokens[1]) - len(name) <= 2 else tokens[1]
+    if names.setdefault(key, number) != number:
+        raise InputError(f"{place}: Duplicate name, first used on line {names[key]}. Rename one.")
+    limits.ATTRIBUTES.check(len(names), "The header")
+    if kind == "{":
+        bare = re.sub(_QUOTED, "x", line).partition("{")[2].partition("}")[0]
+        spaced = [label for label in bare.split(",") if re.search(r"[^ \t][ \t]+[^ \t\n]", label)]
+        if spaced and "," in bare:
+            raise InputError(
+                f"{place}: The label {spaced[0].strip()!r} holds a space, so Weka would read it "
+                "as several. Put it in quotes, here and in the rows."
+            )
+
+
+def _parse_block(parser: ArffParser, block: list[tuple[int, str]]) -> Sheet:
+    width = len(parser.columns)
+    rows, non_finite, sparse = [], 0, False
+    for number, line in block:
+        suspect = _MAY_HOLD_NOT_A_NUMBER.search(line)
+        if suspect or line.count(",") != width - 1 or _UNUSUAL.search(line):
+            tokens = _tokens(line, number)
+            if tokens:
+                cells = _check_row(tokens, width, number)
+                sparse = sparse or tokens[0] == "{"
+                if suspect:
+                    non_finite += _blank_non_numbers(tokens, cells, parser.columns)
+                    line = " ".join(tokens) + "\n"
+        rows.append(line)
+    try:
+        sheet = Sheet(*parser.parse("".join(rows) + "\n", sparse))
+    except ArffSyntaxError as error:
+        number, line = block[min(error.line, len(block)) - 1]
+        raise InputError(_describe(error, number, line, parser.columns)) from error
+    return replace(sheet, non_finite=non_finite).with_finite_values()
+
+
+def _check_row(tokens: list[str], width: int, number: int) -> list[tuple[int, int]] | None:
+    """Check a row's shape. For a sparse row, return its (column, token position) pairs."""
+    end = len(tokens)
+    if end > 3 and tokens[-1] == "}" and tokens[-3] == "{":
+        _check_weight(tokens[-2], number)
+        end -= 3
+    if tokens[0] == "{":
+        indices = tokens[1 : end - 1 : 2]
+        if tokens[end - 1] != "}" or end % 2 or not all(map(str.isdecimal, indices)):
+            raise InputError(
+                f"Line {number}: A sparse row is {{index value, index value}}. Write decimals "
+                "with a point, and quote values that hold a space."
+            )
+        return [(int(index), 2 * position + 2) for position, index in enumerate(indices)]
+    if end != width:
+        remedy = (
+            "Write decimals with a point, not a comma, and quote values that hold a space or comma."
+            if end > width
+            else "If the file was cut short, copy it again. Separate values with commas, "
+            "write ? for an empty one, and quote one that holds a %."
+        )
+        raise InputError(
+            f"Line {number}: The row has {counted(end, 'value')} for "
+            f"{counted(width, 'attribute')}. {remedy}"
+        )
+    return None
+
+
+def _check_weight(text: str, number: int) -> None:
+    try:
+        valid = 0 <= float(text) < math.inf
+    except ValueError:
+        valid = False
+    if not valid:
+        raise InputError(f"Line {number}: The row weight is {text}. Use a number from 0 up.")
+
+
+def _blank_non_numbers(
+    tokens: list[str], cells: list[tuple[int, int]] | None, columns: tuple[Column, ...]
+) -> int:
+    blanked = 0
+    for column, position in enumerate(range(len(columns))) if cells is None else cells:
+        numeric = column < len(columns) and not columns[column].is_text
+        if numeric and _NOT_A_NUMBER.fullmatch(tokens[position].strip("'\"")):
+            tokens[position] = "?"
+            blanked += 1
+    return blanked
+
+
+def _describe(error: ArffSyntaxError, number: int, line: str, columns: tuple[Column, ...]) -> str:
+    undeclared = "not declared" in str(error)
+    culprits = [
+        f", column {column.name!r}"
+        for column, token in zip(columns, _tokens(line, number), strict=False)
+        if token.strip("'\"") == error.token
+        and error.token not in column.labels
+        and column.is_text == undeclared
+    ]
+    place = f"Line {number}{culprits[0] if culprits and line.lstrip()[0] != '{' else ''}"
+    if undeclared:
+        return f"{place}: The label {error.token!r} is not declared. Add it to its @attribute."
+    return f"{place}: {error}, at {error.token!r}. Correct the value, or write ? if it is missing."

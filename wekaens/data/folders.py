@@ -1,0 +1,81 @@
+"""Finding data files in folders, and giving each a name of its own."""
+
+import os
+from collections import Counter
+from collections.abc import Sequence
+from pathlib import Path
+
+from wekaens.core.bundled import bundled_datasets
+from wekaens.core.errors import InputError, counted, listing, nearest, unknown
+from wekaens.data.files import DATA_ENDINGS, ending, unpacked_name
+from wekaens.store.output_folder import is_output_folder
+
+BUNDLED = "bundled:"
+
+
+def locate(path: str | os.PathLike[str], base: Path = Path()) -> Path:
+    """An existing path. `bundled:iris` is a data set that ships with wekaens."""
+    if str(path).startswith(BUNDLED):
+        name, known = str(path).removeprefix(BUNDLED), bundled_datasets()
+        if name not in known:
+            raise unknown("bundled data set", name, known)
+        return known[name]
+    full = base / Path(path).expanduser()
+    if not full.exists():
+        siblings = [str(other) for other in full.parent.glob("*")]
+        meant = nearest(str(full), siblings)
+        remedy = f"Did you mean {meant!r}?" if meant else "Check the path."
+        raise InputError(f"{full}: No such file or folder. {remedy}")
+    return full
+
+
+def data_files(path: Path) -> tuple[list[Path], list[str]]:
+    """The data files at or under a path, and notices on what was passed over."""
+    if not path.is_dir():
+        return [path], []
+    found, skipped, visited = [], [], set()
+
+    def refuse(error: OSError) -> None:
+        raise InputError(f"{error.filename}: {error.strerror}. Allow access, or move it away.")
+
+    for root, folders, files in os.walk(path, onerror=refuse, followlinks=True):
+        here = Path(root)
+        if here.resolve() in visited:
+            folders.clear()
+            continue
+        visited.add(here.resolve())
+        stray = [name for name in folders if _is_hidden(name) or is_output_folder(here / name)]
+        folders[:] = sorted(set(folders) - set(stray))
+        for name in sorted(files):
+            if ending(here / name) in DATA_ENDINGS and not _is_hidden(name):
+                found.append(here / name)
+            else:
+                stray.append(name)
+        skipped += [(here / name).relative_to(path).as_posix() for name in stray]
+    if not found:
+        raise InputError(f"{path}: No .arff, .csv or .tsv file is in this folder. Check the path.")
+    notice = f"{path}: passed over {counted(len(skipped), 'name')} as not data: "
+    return found, [f"{notice}{listing(skipped, most=50)}."] if skipped else []
+
+
+def _is_hidden(name: str) -> bool:
+    return name.startswith((".", "~$")) or name == "__MACOSX"
+
+
+def short_name(path: Path) -> str:
+    return unpacked_name(path).stem.encode(errors="replace").decode()  # a name need not be UTF-8
+
+
+def dataset_names(paths: Sequence[Path]) -> list[str]:
+    """File names without endings; where those clash, with folders, and then with endings."""
+    names = [short_name(path) for path in paths]
+    full = [Path(os.path.normpath(path.absolute())) for path in paths]
+    for name, count in Counter(names).items():
+        if count > 1:
+            clashing = [index for index, other in enumerate(names) if other == name]
+            root = os.path.commonpath([full[index].parent for index in clashing])
+            relative = [full[index].relative_to(root) for index in clashing]
+            longer = [path.with_name(name) for path in relative]
+            for index, path, with_endings in zip(clashing, longer, relative, strict=True):
+                names[index] = (path if longer.count(path) == 1 else with_endings).as_posix()
+    return names

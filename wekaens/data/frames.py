@@ -1,0 +1,72 @@
+"""pandas DataFrames, to and from sheets."""
+
+from collections import Counter
+
+import numpy as np
+import pandas as pd
+from pandas.api import types
+
+from wekaens.core import limits
+from wekaens.core.arrays import Floats
+from wekaens.core.dataset import ISO_DATE_FORMAT, Column, Kind, is_sparse
+from wekaens.core.errors import InputError
+from wekaens.data.sheet import Sheet, number_text, text_kind
+
+
+def label_text(value: object) -> str:
+    return number_text(float(value)) if isinstance(value, float | np.floating) else str(value)
+
+
+def sheet_of(frame: pd.DataFrame) -> Sheet:
+    names = [str(name) for name in frame.columns]
+    limits.ATTRIBUTES.check(len(names), "The table")
+    for name, count in Counter(names).items():
+        if count > 1:
+            raise InputError(f"Duplicate column name {name!r}. Rename one.")
+    pairs = [_column(name, frame.iloc[:, index]) for index, name in enumerate(names)]
+    values = np.column_stack([cells for _, cells in pairs])
+    columns = tuple(column for column, _ in pairs)
+    return Sheet(columns, values, np.ones(len(frame))).with_finite_values()
+
+
+def _column(name: str, series: pd.Series) -> tuple[Column, Floats]:
+    if types.is_datetime64_any_dtype(series):
+        since = pd.to_datetime(series, utc=True) - pd.Timestamp(0, tz="UTC")
+        milliseconds = (since / pd.Timedelta(milliseconds=1)).to_numpy(float, na_value=np.nan)
+        return Column(name, "date", date_format=ISO_DATE_FORMAT), milliseconds
+    if types.is_complex_dtype(series):
+        raise InputError(f"Complex data not supported, in column {name!r}. Use real numbers.")
+    kind: Kind = "nominal"
+    if isinstance(series.dtype, pd.CategoricalDtype):
+        codes, distinct = series.cat.codes.to_numpy(), series.cat.categories
+    elif types.infer_dtype(series) in ("floating", "integer", "mixed-integer-float", "empty"):
+        return Column(name), series.to_numpy(float, na_value=np.nan)
+    else:
+        codes, distinct = pd.factorize(series.map(label_text, na_action="ignore"))
+        kind = text_kind(len(distinct), int(series.count()))
+    labels = tuple(label_text(label) for label in distinct)
+    return Column(name, kind, labels), np.where(codes < 0, np.nan, codes)
+
+
+def frame_of(sheet: Sheet) -> pd.DataFrame:
+    """Nominal columns become categorical, in their declared order; sparse rows stay sparse."""
+    sparse = is_sparse(sheet.values)
+    by_column = sheet.values.tocsc() if sparse else sheet.values
+    series = {}
+    for index, column in enumerate(sheet.columns):
+        if sparse and column.kind == "numeric":
+            cells = by_column[:, [index]].toarray().ravel()
+            series[column.name] = pd.arrays.SparseArray(cells, fill_value=0.0)
+            continue
+        cells = by_column[:, [index]].toarray().ravel() if sparse else by_column[:, index]
+        if column.kind == "nominal":
+            codes = np.nan_to_num(cells, nan=-1).astype(int)
+            series[column.name] = pd.Categorical.from_codes(codes, list(column.labels))
+        elif column.kind == "string":
+            series[column.name] = pd.array(sheet.texts(index), dtype="string")
+        else:
+            series[column.name] = pd.to_datetime(cells, unit="ms") if column.date_format else cells
+    frame = pd.DataFrame(series)
+    if (sheet.weights != 1).any():
+        frame.attrs["weights"] = sheet.weights.tolist()
+    return frame

@@ -1,0 +1,153 @@
+"""A table as it was read, before a class is picked, and the options that steer reading."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Annotated, Literal
+
+import numpy as np
+from pydantic import AliasChoices, Field
+
+from wekaens.core.arrays import Floats, Ints
+from wekaens.core.dataset import Column, Kind, Matrix, column_values, is_sparse
+from wekaens.core.errors import counted
+
+# How spreadsheets, R, pandas and databases spell a number that is not there, in lower case.
+NOT_A_NUMBER = r"[+-]?(?:nan|inf|infinity)|na|n/a|<na>|null|none|#n/a|#div/0!|#num!|#value!"
+
+
+@dataclass(frozen=True)
+class ReadOptions:
+    encoding: str = "utf-8"
+    decimal: Literal[".", ","] | None = None
+    target: Annotated[str | int, Field(validation_alias=AliasChoices("class", "target"))] = "last"
+    ignore: tuple[str, ...] = ()
+    nominal: tuple[str, ...] = ()
+    merge: Mapping[str, Sequence[str]] = field(default_factory=dict)
+
+
+@dataclass(frozen=True, eq=False)
+class Sheet:
+    columns: tuple[Column, ...]
+    values: Matrix
+    weights: Floats
+    # Numeric cells such as NaN or Inf, which are now missing.
+    non_finite: int = 0
+    notices: tuple[str, ...] = ()
+
+    def __len__(self) -> int:
+        return self.values.shape[0]
+
+    @property
+    def names(self) -> list[str]:
+        return [column.name for column in self.columns]
+
+    @property
+    def all_notices(self) -> list[str]:
+        warning = f"{counted(self.non_finite, 'non-finite value')} (NaN, Inf) counted as missing."
+        return [*self.notices, *([warning] if self.non_finite else [])]
+
+    def column(self, index: int) -> Floats:
+        return column_values(self.values, index)
+
+    def texts(self, index: int) -> list[str | None]:
+        """A column as it would be written, with None where it is missing."""
+        column, values = self.columns[index], self.column(index)
+        distinct, position = np.unique(values, return_inverse=True)
+        words = [None if np.isnan(value) else as_text(column, value) for value in distinct]
+        return np.array(words, dtype=object)[position].tolist()
+
+    def missing_counts(self) -> Ints:
+        if not is_sparse(self.values):
+            return np.isnan(self.values).sum(axis=0)
+        missing = self.values.indices[np.isnan(self.values.data)]
+        return np.bincount(missing, minlength=len(self.columns))
+
+    def with_finite_values(self) -> "Sheet":
+        cells = self.values.data if is_sparse(self.values) else self.values
+        infinite = np.isinf(cells)
+        cells[infinite] = np.nan
+        return replace(self, non_finite=self.non_finite + int(infinite.sum()))
+
+
+# The type that each column must have, when a model's header decides.
+Kinds = Mapping[str, Kind]
+
+
+def text_kind(distinct: int, rows: int) -> Kind:
+    """Texts that never repeat are names or notes, not labels."""
+    return "string" if distinct == rows > 10 else "nominal"
+
+
+def number_text(value: float) -> str:
+    """The shortest text that reads back as the same number."""
+    return repr(float(value) + 0.0).removesuffix(".0")
+
+
+def as_text(column: Column, value: float) -> str:
+    if column.is_text:
+        return column.labels[int(value)]
+    if column.kind == "date":
+        return str(np.datetime64(int(value), "ms")).removesuffix(".000")
+    return number_text(value)
+
+
+def replace_columns(values: Matrix, changed: Mapping[int, Floats]) -> Matrix:
+    """A copy with some columns replaced. Sparse values stay sparse."""
+    if not changed:
+        return values
+    if not is_sparse(values):
+        values = values.copy()
+        values[:, list(changed)] = np.column_stack(list(changed.values()))
+        return values
+    from scipy.sparse import csr_array, hstack
+
+    width = values.shape[1]
+    order = np.arange(width)
+    order[list(changed)] = width + np.arange(len(changed))
+    extra = csr_array(np.column_stack(list(changed.values())))
+    return pick_columns(hstack([values, extra], format="csr"), order.tolist())
+
+
+def with_column(sheet: Sheet, column: Column, cells: Floats) -> Sheet:
+    last = len(sheet.columns)
+    values = replace_columns(pick_columns(sheet.values, [*range(last), 0]), {last: cells})
+    return replace(sheet, columns=(*sheet.columns, column), values=values)
+
+
+def pick_columns(values: Matrix, indices: Sequence[int]) -> Matrix:
+    if list(indices) == list(range(values.shape[1])):
+        return values
+    return values[:, indices].sorted_indices() if is_sparse(values) else values[:, indices]
+
+
+def recode(codes: Floats, mapping: Sequence[float]) -> Floats:
+    """`mapping[code]` for each code; missing stays missing."""
+    return np.array([*mapping, np.nan])[np.nan_to_num(codes, nan=-1).astype(int)]
+
+
+def stack(blocks: Sequence[Sheet]) -> Sheet:
+    """Join the blocks of one file, whose string columns each number their own texts."""
+    first = blocks[0]
+    if len(blocks) == 1:
+        return first
+    strings = [index for index, column in enumerate(first.columns) if column.kind == "string"]
+    texts: dict[int, dict[str, int]] = {index: {} for index in strings}
+    parts = []
+    for block in blocks:
+        changed = {}
+        for index, known in texts.items():
+            codes = [known.setdefault(text, len(known)) for text in block.columns[index].labels]
+            changed[index] = recode(block.column(index), codes)
+        parts.append(replace_columns(block.values, changed))
+    if any(is_sparse(part) for part in parts):
+        from scipy.sparse import csr_array, vstack
+
+        values = vstack([csr_array(part) for part in parts], format="csr")
+    else:
+        values = np.concatenate(parts)
+    columns = tuple(
+        replace(column, labels=tuple(texts[index])) if index in texts else column
+        for index, column in enumerate(first.columns)
+    )
+    weights = np.concatenate([block.weights for block in blocks])
+    return Sheet(columns, values, weights, sum(b.non_finite for b in blocks), first.notices)

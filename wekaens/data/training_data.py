@@ -1,0 +1,198 @@
+"""From a table as read to a data set fit for training: pick the class, leave out, and warn."""
+
+import re
+import unicodedata
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from wekaens.core import limits
+from wekaens.core.arrays import Floats
+from wekaens.core.dataset import Column, Dataset, Header, is_sparse
+from wekaens.core.errors import InputError, counted, listing, unknown
+from wekaens.data.sheet import (
+    ReadOptions,
+    Sheet,
+    number_text,
+    pick_columns,
+    recode,
+    replace_columns,
+)
+
+_MOST_NUMERIC_CLASSES = 30
+_FEWEST_ID_ROWS = 20
+_ID_NAME = re.compile(r"(?i:(?:.*[_ .-])?id|index|row)|.*[a-z]I[dD]")
+
+
+def training_data(sheet: Sheet, options: ReadOptions) -> Dataset:
+    notices = sheet.all_notices
+    target = find_column(sheet, options.target)
+    ignored = {find_column(sheet, name) for name in options.ignore}
+    if target in ignored:
+        raise InputError(
+            f"The class, {sheet.columns[target].name!r}, is ignored. Name another with --class."
+        )
+    forced = {find_column(sheet, name) for name in options.nominal}
+    sheet = with_nominal_columns(sheet, forced)
+    if sheet.columns[target].kind != "nominal":
+        _check_class_can_be_nominal(sheet, target)
+        sheet = with_nominal_columns(sheet, {target})
+        column = sheet.columns[target]
+        notices.append(
+            f"The class {column.name!r} is taken as nominal, with labels {listing(column.labels)}."
+        )
+    sheet, merged = _merge_labels(sheet, target, options.merge)
+
+    strings = {i for i, column in enumerate(sheet.columns) if column.kind == "string"} - ignored
+    if strings:
+        names = listing(sheet.columns[index].name for index in sorted(strings))
+        notices.append(f"String columns are left out of training, as with --ignore: {names}.")
+    dropped = ignored | strings
+    kept = [index for index in range(len(sheet.columns)) if index not in dropped]
+    if len(kept) < 2:
+        raise InputError("No column is left to learn from. Add a numeric or nominal one.")
+    labelled = np.flatnonzero(~np.isnan(sheet.column(target)))
+    if unlabelled := len(sheet) - len(labelled):
+        notices.append(f"Left out {counted(unlabelled, 'row')} with no class.")
+
+    identifiers = [sheet.columns[i].name for i in kept if i != target and _is_id(sheet, i)]
+    notices += [
+        f"The column {name!r} looks like an ID. It stays; leave it out with --ignore."
+        for name in identifiers
+    ]
+    header = Header(
+        columns=tuple(sheet.columns[index] for index in kept),
+        class_index=kept.index(target),
+        unused_columns=tuple(sheet.columns[index].name for index in sorted(dropped)),
+        identifiers=tuple(identifiers),
+        merged=merged,
+    )
+    notices += _near_duplicate_labels(header)
+    values = pick_columns(sheet.values[labelled] if unlabelled else sheet.values, kept)
+    dataset = Dataset(header, values, sheet.weights[labelled], tuple(notices), labelled)
+    _check_classes(dataset)
+    return dataset
+
+
+def as_asked(sheet: Sheet, options: ReadOptions) -> Sheet:
+    """The sheet with only the changes that the options ask for, whether or not it has a class."""
+    sheet = with_nominal_columns(sheet, {find_column(sheet, name) for name in options.nominal})
+    if options.merge:
+        target = find_column(sheet, options.target)
+        sheet, _ = _merge_labels(with_nominal_columns(sheet, {target}), target, options.merge)
+    ignored = {find_column(sheet, name) for name in options.ignore}
+    kept = [index for index in range(len(sheet.columns)) if index not in ignored]
+    columns = tuple(sheet.columns[index] for index in kept)
+    return replace(sheet, columns=columns, values=pick_columns(sheet.values, kept))
+
+
+def find_column(sheet: Sheet, name: str | int) -> int:
+    """A column by its name, `first`, `last` or position from 1. A name wins."""
+    names = sheet.names
+    if isinstance(name, str) and name in names:
+        return names.index(name)
+    if name in ("first", "last"):
+        return 0 if name == "first" else len(names) - 1
+    if not str(name).isdecimal():
+        raise unknown("column", str(name), names)
+    if not 1 <= int(name) <= len(names):
+        raise InputError(f"There is no column {name}. Give a position from 1 to {len(names)}.")
+    return int(name) - 1
+
+
+def _distinct(values: Floats) -> Floats:
+    return np.unique(values[~np.isnan(values)])
+
+
+def with_nominal_columns(sheet: Sheet, indices: set[int]) -> Sheet:
+    columns, changed = list(sheet.columns), {}
+    for index in indices:
+        column = columns[index]
+        labels = column.labels
+        if not column.is_text:
+            values = sheet.column(index)
+            distinct = _distinct(values)
+            labels = tuple(number_text(value) for value in distinct)
+            changed[index] = np.where(np.isnan(values), np.nan, np.searchsorted(distinct, values))
+        columns[index] = Column(column.name, "nominal", labels)
+    return replace(sheet, columns=tuple(columns), values=replace_columns(sheet.values, changed))
+
+
+def _check_class_can_be_nominal(sheet: Sheet, target: int) -> None:
+    column, distinct = sheet.columns[target], _distinct(sheet.column(target))
+    few = len(distinct) <= min(_MOST_NUMERIC_CLASSES, max(2, len(sheet) // 3))
+    if few and column.kind != "date" and (distinct == np.round(distinct)).all():
+        return
+    nominal = [other.name for other in sheet.columns if other.kind == "nominal"]
+    kind = "continuous" if column.kind == "numeric" else f"a {column.kind} column"
+    choices = f" The nominal columns are {listing(nominal)}." if nominal else ""
+    raise InputError(
+        f"The class {column.name!r} is {kind}, with {counted(len(distinct), 'distinct value')}, "
+        f"and wekaens does no regression.{choices} Name the class with --class, "
+        "or take these values as labels with --nominal."
+    )
+
+
+def _merge_labels(
+    sheet: Sheet, target: int, merge: Mapping[str, Sequence[str]]
+) -> tuple[Sheet, tuple[tuple[str, str], ...]]:
+    column = sheet.columns[target]
+    renamed: dict[str, str] = {}
+    for new, olds in merge.items():
+        for old in olds:
+            if old not in column.labels:
+                raise unknown("class label to merge", old, column.labels)
+            if renamed.setdefault(old, new) != new:
+                raise InputError(f"The label {old!r} is merged twice. List it once.")
+    if not renamed:
+        return sheet, ()
+    becomes = [renamed.get(label, label) for label in column.labels]
+    labels = tuple(dict.fromkeys(becomes))
+    codes = recode(sheet.column(target), [labels.index(label) for label in becomes])
+    columns = list(sheet.columns)
+    columns[target] = replace(column, labels=labels)
+    values = replace_columns(sheet.values, {target: codes})
+    return replace(sheet, columns=tuple(columns), values=values), tuple(renamed.items())
+
+
+def _is_id(sheet: Sheet, index: int) -> bool:
+    column, rows = sheet.columns[index], len(sheet)
+    if rows < _FEWEST_ID_ROWS:
+        return False
+    if column.kind == "nominal":
+        return len(column.labels) > 0.9 * rows and len(_distinct(sheet.column(index))) > 0.9 * rows
+    if is_sparse(sheet.values) or not _ID_NAME.fullmatch(column.name):
+        return False
+    return len(_distinct(sheet.column(index))) > 0.9 * rows
+
+
+def _near_duplicate_labels(header: Header) -> list[str]:
+    notices = []
+    for column in header.columns:
+        seen: dict[str, str] = {}
+        for label in column.labels:
+            plain = unicodedata.normalize("NFKC", label).casefold().strip().removesuffix(".")
+            if (other := seen.setdefault(plain, label)) != label:
+                notices.append(
+                    f"In column {column.name!r}, {other!r} and {label!r} count as two labels. "
+                    "If they are one, spell them alike."
+                )
+                break
+    return notices
+
+
+def _check_classes(dataset: Dataset) -> None:
+    target = dataset.header.target
+    limits.CLASSES.check(len(target.labels), f"The class {target.name!r}")
+    present = np.flatnonzero(np.bincount(dataset.y, dataset.weights))
+    if len(present) == 0:
+        raise InputError(
+            f"No row has both a class in {target.name!r} and a weight above zero. "
+            "Train on labelled data, or name another column with --class."
+        )
+    if len(present) == 1:
+        raise InputError(
+            f"The class {target.name!r} has only one class, {target.labels[present[0]]!r}, so "
+            "there is nothing to learn. Add rows of another, or name another column with --class."
+        )

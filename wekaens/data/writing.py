@@ -1,0 +1,52 @@
+"""A sheet as ARFF text."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from wekaens.core.dataset import Column, is_sparse
+from wekaens.data.sheet import Sheet, as_text, number_text
+from wekaens.store.text_tables import arff_header, arff_word
+
+SIGNATURE = "% Converted by wekaens"
+_BLOCK_CELLS = 500_000
+
+
+def arff_text(sheet: Sheet, relation: str) -> Iterator[str]:
+    """In pieces of bounded size. Sparse rows stay sparse, and row weights are kept."""
+    yield f"{SIGNATURE}\n{arff_header(relation, sheet.columns)}"
+    step = max(_BLOCK_CELLS // len(sheet.columns), 100)
+    for start in range(0, len(sheet), step):
+        rows = slice(start, start + step)
+        block = Sheet(sheet.columns, sheet.values[rows], sheet.weights[rows])
+        lines = _sparse_lines(block) if is_sparse(block.values) else _dense_lines(block)
+        yield "".join(
+            f"{line}\n" if weight == 1 else f"{line},{{{number_text(weight)}}}\n"
+            for line, weight in zip(lines, block.weights, strict=True)
+        )
+
+
+def _word(column: Column, value: float) -> str:
+    if np.isnan(value):
+        return "?"
+    if column.kind == "date":
+        return str(np.datetime64(int(value), "ms"))
+    return arff_word(as_text(column, value))
+
+
+def _dense_lines(sheet: Sheet) -> Iterator[str]:
+    columns = []
+    for index, column in enumerate(sheet.columns):
+        distinct, position = np.unique(sheet.column(index), return_inverse=True)
+        columns.append(np.array([_word(column, one) for one in distinct], dtype=object)[position])
+    return map(",".join, zip(*columns, strict=True))
+
+
+def _sparse_lines(sheet: Sheet) -> Iterator[str]:
+    values = sheet.values
+    # A string that is left out would not be read back.
+    strings = {index: 0.0 for index, column in enumerate(sheet.columns) if column.kind == "string"}
+    for start, stop in zip(values.indptr[:-1], values.indptr[1:], strict=True):
+        stored = zip(values.indices[start:stop].tolist(), values.data[start:stop], strict=True)
+        cells = sorted((strings | dict(stored)).items())
+        yield "{" + ",".join(f"{i} {_word(sheet.columns[i], value)}" for i, value in cells) + "}"

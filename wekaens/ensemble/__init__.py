@@ -1,0 +1,1 @@
+"""Pools and the models chosen from them: fitting, predicting, saving, explaining, exporting."""

@@ -1,0 +1,189 @@
+"""What a pool is made of, as a job file describes it."""
+
+import tomllib
+from collections.abc import Mapping
+from dataclasses import dataclass
+from decimal import Decimal
+from pathlib import Path
+from typing import Annotated, Any, Literal, NamedTuple
+
+from pydantic import AliasChoices, Field
+
+from wekaens.bridge.options import add_option, check_options, named_files
+from wekaens.core import limits
+from wekaens.core.errors import unknown
+from wekaens.core.parameters import (
+    Count,
+    Finite,
+    Percent,
+    Positive,
+    SeedNumber,
+    Several,
+    Whole,
+    checked,
+)
+from wekaens.learners.learner import Learner
+from wekaens.learners.weka_learner import WekaLearner
+
+Validation = Literal[
+    "bootstrap", "training", "holdout", "out-of-bag", "out-of-fold", "by-size", "none"
+]
+
+POOL_FILES = {path.stem: path for path in sorted(Path(__file__).parent.glob("pools/*.toml"))}
+
+PoolTables = Mapping[str, Mapping[str, Any]]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Sweep:
+    option: str
+    start: Finite
+    stop: Finite
+    step: Positive
+    # The option belongs to the learner inside a meta-classifier, after `--`.
+    inner: bool = False
+
+    def __post_init__(self) -> None:
+        if self.stop < self.start:
+            raise ValueError("stop is below start. Swap them.")
+
+    @property
+    def count(self) -> int:
+        return (
+            int((Decimal(str(self.stop)) - Decimal(str(self.start))) / Decimal(str(self.step))) + 1
+        )
+
+    def values(self) -> list[str]:
+        """From start to stop inclusive, in decimals so that 0.05 + 0.1 is 0.15."""
+        start, step = Decimal(str(self.start)), Decimal(str(self.step))
+        return [f"{(start + index * step).normalize():f}" for index in range(self.count)]
+
+
+class Setting(NamedTuple):
+    name: str
+    learner: Learner
+
+
+@dataclass(frozen=True, kw_only=True)
+class Candidate:
+    """One entry of a pool's `learners`: a learner, perhaps with a parameter to sweep."""
+
+    weka: str
+    name: str | None = None
+    sweep: Sweep | None = None
+    max_rows: Several | None = None
+
+    @property
+    def learner(self) -> Learner:
+        return WekaLearner(self.weka)
+
+    @property
+    def title(self) -> str:
+        return self.name or next(iter(self.weka.split()), "").rpartition(".")[2]
+
+    def settings(self) -> list[Setting]:
+        if self.sweep is None:
+            return [Setting(self.title, self.learner)]
+        flag, inner = "-" + self.sweep.option.removeprefix("-"), self.sweep.inner
+        return [
+            Setting(
+                f"{self.title} {flag} {value}",
+                WekaLearner(add_option(self.weka, flag, value, inner)),
+            )
+            for value in self.sweep.values()
+        ]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Pool:
+    learners: tuple[Candidate, ...]
+    filters: tuple[str, ...] = ()
+    bags: Whole = 0
+    sampler: Literal["bootstrap", "running-sum"] = "bootstrap"
+    seed: SeedNumber | None = None
+    keep: Literal["best", "all"] = "best"
+    validation: Validation = "holdout"
+    percent: Percent = 20.0
+    folds: Several = 5
+    repeats: Count = 1
+    refit: bool = False
+    schedule: Literal["queue", "paper"] = "queue"
+    block_rows: Annotated[
+        Count, Field(validation_alias=AliasChoices("block_rows", "threshold"))
+    ] = 1000
+
+    def __post_init__(self) -> None:
+        if not self.learners:
+            raise ValueError("A pool needs learners. Add one.")
+        if self.validation == "out-of-bag" and not self.bags:
+            raise ValueError("Out-of-bag validation needs a bagged pool. Set bags.")
+        if self.refit and self.validation not in ("holdout", "out-of-fold"):
+            raise ValueError("refit needs holdout or out-of-fold validation. Remove it.")
+
+    @property
+    def is_swept(self) -> bool:
+        return any(learner.sweep for learner in self.learners)
+
+    @property
+    def setting_count(self) -> int:
+        counts = (learner.sweep.count if learner.sweep else 1 for learner in self.learners)
+        return sum(counts) * max(self.bags, 1)
+
+    @property
+    def size(self) -> int:
+        """Members, if every learner can take the data."""
+        return self.setting_count if self.keep == "all" else len(self.learners) * max(self.bags, 1)
+
+    def seed_or(self, derived: int) -> int:
+        """The pool's own seed if it has one, or needs none; so that repeats can share it."""
+        if self.seed is not None:
+            return self.seed
+        capped = any(learner.max_rows for learner in self.learners)
+        return derived if self.bags or capped or self.validation not in ("none", "training") else 0
+
+    @property
+    def validates_on_unseen_rows(self) -> bool:
+        return self.validation not in ("bootstrap", "training", "none")
+
+    def check(self) -> None:
+        """Have Weka read every option string."""
+        for options in self.filters:
+            check_options(options, "filter")
+        for candidate in self.learners:
+            candidate.learner.check()
+            for setting in candidate.settings():
+                setting.learner.check()
+
+    def files_read(self) -> list[Path]:
+        every_option = [*self.filters, *(candidate.weka for candidate in self.learners)]
+        return [path for options in every_option for path in named_files(options)]
+
+
+def pool_table(name: str, defined: PoolTables) -> dict[str, Any]:
+    """The whole table of a job's own pool, or else of a built-in one."""
+    if name not in defined and name not in POOL_FILES:
+        raise unknown("pool", name, [*defined, *POOL_FILES])
+    table = dict(defined.get(name, {}))
+    if name in POOL_FILES and "learners" not in table:
+        table.setdefault("base", name)
+    return with_base(table)
+
+
+def with_base(table: Mapping[str, Any]) -> dict[str, Any]:
+    """A table, completed by the built-in pool that it names as its `base`."""
+    changes = dict(table)
+    if "base" not in changes:
+        return changes
+    base = str(changes.pop("base"))
+    if base not in POOL_FILES:
+        raise unknown("pool", base, POOL_FILES)
+    return tomllib.loads(POOL_FILES[base].read_text(encoding="utf-8"))["pools"][base] | changes
+
+
+def make_pool(name: str, table: Mapping[str, Any]) -> Pool:
+    values = dict(table)
+    if isinstance(learners := values.get("learners"), list | tuple):
+        values["learners"] = [{"weka": one} if isinstance(one, str) else one for one in learners]
+    pool = checked(Pool, values, f"Pool {name!r}")
+    limits.SETTINGS.check(pool.setting_count, f"Pool {name!r}, with {pool.setting_count:,},")
+    return pool

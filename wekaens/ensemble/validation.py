@@ -1,0 +1,149 @@
+"""Which rows a pool learns from, which rows then judge it, and where its filters are fitted."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from wekaens.bridge.filters import Filters
+from wekaens.bridge.queue import Lane
+from wekaens.bridge.rows import Rows
+from wekaens.bridge.sampling import running_sum_samples
+from wekaens.core.arrays import Ints
+from wekaens.core.dataset import Dataset
+from wekaens.core.resampling import (
+    AllRows,
+    Bootstrap,
+    Folds,
+    Holdout,
+    Population,
+    Resampling,
+    Split,
+    stratified_sample,
+)
+from wekaens.ensemble.pool import Pool
+
+_SMALL_DATA, _LARGE_DATA = 300, 10_000
+# The streams of random numbers that a pool's seed gives.
+_SPLITS, _BAGS, _CAPS = range(3)
+
+
+def for_rows(pool: Pool, rows: int) -> Pool:
+    """Settle `by-size`: more validation where it is cheap, less where it is not needed."""
+    if pool.validation != "by-size":
+        return pool
+    if rows > _LARGE_DATA:
+        return replace(pool, validation="holdout", refit=True)
+    return replace(pool, validation="out-of-fold", repeats=2 if rows < _SMALL_DATA else 1)
+
+
+def inner_splits(pool: Pool, rows: Population, seed: int) -> list[Split]:
+    """A member has one model for each split."""
+    pool = for_rows(pool, len(rows))
+    resamplings: dict[str, Resampling] = {
+        "holdout": Holdout(pool.percent),
+        "out-of-fold": Folds(pool.folds, pool.repeats),
+        "bootstrap": Bootstrap(),
+        "training": AllRows(),
+        "out-of-bag": AllRows(),  # and then each member's own sample is struck out
+        "none": AllRows(tests=False),
+    }
+    return resamplings[pool.validation].splits(rows, [seed, _SPLITS])
+
+
+def judged_rows(splits: Sequence[Split]) -> Ints:
+    """The rows that selectors see, in order. A bootstrap sample repeats some."""
+    return splits[0].test if len(splits) == 1 else np.unique(np.hstack([s.test for s in splits]))
+
+
+def validation_share(pool: Pool, rows: int) -> float:
+    """Validation rows for each training row."""
+    pool = for_rows(pool, rows)
+    return {"none": 0, "holdout": pool.percent / 100}.get(pool.validation, 1)
+
+
+@dataclass(frozen=True, eq=False)
+class Part:
+    """One split of the training rows, past the filters that were fitted on its training side."""
+
+    split: Split
+    filters: Filters
+    # Models learn from `source.take(available)`, or from a sample of that.
+    source: Rows
+    available: Ints
+    # The split's test rows, without their class.
+    held_out: Rows
+
+
+class Validation:
+    """The parts that a pool's models are trained and judged on. All members share them."""
+
+    def __init__(self, pool: Pool, data: Dataset, seed: int, lane: Lane) -> None:
+        self._pool, self._seed = for_rows(pool, len(data)), seed
+        self._running_sums: dict[int, list[Ints]] = {}
+        # Where members see their validation rows anyway, as in ACOSSEN, the filters come first.
+        inside = bool(pool.filters) and pool.validates_on_unseen_rows
+        outer = () if inside else pool.filters
+        self._outer_filters, self.rows = lane.call(lambda: Filters.fit(outer, Rows.of(data)))
+        self._inner_filters = pool.filters if inside else ()
+        # A filter that was fitted on all rows would have seen those that are out of the bag.
+        self._part_for_each_bag = inside and pool.validation == "out-of-bag"
+
+        splits = inner_splits(pool, Population(self.rows.y), seed)
+        self.judged = judged_rows(splits)
+        self.refit = self._pool.refit
+        if self.refit:
+            splits += AllRows(tests=False).splits(Population(self.rows.y), seed)
+        self._per_bag = len(splits)
+        if self._part_for_each_bag:
+            bags = range(pool.bags)
+            splits = [Split(self._bag(s.train, bag), s.test) for bag in bags for s in splits]
+        self._parts = lane.map(self._part, splits)
+
+    def parts(self, bag: int) -> list[Part]:
+        """Those whose models are validated."""
+        parts = self._all_parts(bag)
+        return parts[:-1] if self.refit else parts
+
+    def final_parts(self, bag: int) -> list[Part]:
+        """Those whose models the member keeps."""
+        parts = self._all_parts(bag)
+        return parts[-1:] if self.refit else parts
+
+    def sample(self, part: Part, bag: int, cap: int | None) -> Ints:
+        """The rows of `part.source` that one model learns from."""
+        rows = part.available if self._part_for_each_bag else self._bag(part.available, bag)
+        if cap is None or len(rows) <= cap:
+            return rows
+        # Each part draws its own rows, so that fold models together see more than the cap.
+        rng = np.random.default_rng([self._seed, _CAPS, bag, int(rows.sum())])
+        return rows[stratified_sample(part.source.y[rows], cap, rng)]
+
+    def in_bag(self, part: Part, sample: Ints) -> Ints:
+        """The rows that a model, or its filters, saw and is therefore not judged on."""
+        if self._pool.validation != "out-of-bag":
+            return sample[:0]
+        return part.split.train if self._part_for_each_bag else sample
+
+    def _all_parts(self, bag: int) -> list[Part]:
+        first = bag * self._per_bag if self._part_for_each_bag else 0
+        return self._parts[first : first + self._per_bag]
+
+    def _part(self, split: Split) -> Part:
+        split = Split(split.train, np.unique(split.test))
+        held_out = self.rows.take(split.test).unlabelled()
+        if not self._inner_filters:
+            return Part(split, self._outer_filters, self.rows, split.train, held_out)
+        filters, source = Filters.fit(self._inner_filters, self.rows.take(split.train))
+        return Part(split, filters, source, np.arange(len(source)), filters.fresh().apply(held_out))
+
+    def _bag(self, rows: Ints, bag: int) -> Ints:
+        """A bagged pool's sample, the same every time that it is asked for."""
+        count = len(rows)
+        if not self._pool.bags:
+            return rows
+        if self._pool.sampler == "bootstrap":
+            return rows[np.random.default_rng([self._seed, _BAGS, bag]).integers(count, size=count)]
+        if count not in self._running_sums:
+            self._running_sums[count] = running_sum_samples(count, self._pool.bags, self._seed)
+        return rows[self._running_sums[count][bag]]

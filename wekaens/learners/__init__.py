@@ -1,0 +1,1 @@
+"""The kinds of learner that a pool can hold, one a file."""

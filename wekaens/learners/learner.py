@@ -1,0 +1,65 @@
+"""What every learner is, and what it gives."""
+
+from abc import ABC, abstractmethod
+from typing import NamedTuple
+
+from wekaens.bridge.filters import Filters
+from wekaens.bridge.rows import Rows
+from wekaens.core.arrays import Floats
+
+
+class Model(ABC):
+    """A trained learner. Any thread may ask it to predict."""
+
+    # Whether an answer depends on the rows predicted before it.
+    remembers_rows = False
+
+    @abstractmethod
+    def predict_next(self, rows: Rows) -> Floats:
+        """Outputs for rows that follow those predicted before."""
+
+    @abstractmethod
+    def to_bytes(self) -> bytes: ...
+
+    def fresh(self) -> "Model":
+        """A model whose predictions leave no trace in this one."""
+        return self
+
+    def lacks(self, threads: int) -> bool:
+        """Would so many threads have to take turns?"""
+        return False
+
+    def reserve(self, threads: int) -> None:  # noqa: B027
+        """Get ready for so many threads to predict at once."""
+
+    def predict(self, rows: Rows) -> Floats:
+        return self.fresh().predict_next(rows)
+
+
+class Learner(ABC):
+    """One algorithm with all its parameters set."""
+
+    # The text that names it, in results and in model files.
+    options: str
+
+    @abstractmethod
+    def check(self) -> None:
+        """Refuse, before any training, a learner that is misspelt."""
+
+    @abstractmethod
+    def objection(self, rows: Rows) -> str | None:
+        """Why it cannot take this data, if it cannot."""
+
+    @abstractmethod
+    def fit(self, rows: Rows, seed: int) -> Model: ...
+
+    @abstractmethod
+    def load(self, data: bytes, trusted: bool) -> Model:
+        """A model from its bytes, which are trusted only if this process wrote them."""
+
+
+class FilteredModel(NamedTuple):
+    """A model behind the filters that were fitted on its training rows. Models share these."""
+
+    filters: Filters
+    model: Model

@@ -1,0 +1,72 @@
+"""Any Weka classifier, by its option string."""
+
+from dataclasses import dataclass
+from queue import SimpleQueue
+
+from wekaens.bridge import classifiers, state
+from wekaens.bridge.jvm import JavaObject
+from wekaens.bridge.options import check_options, full_options
+from wekaens.bridge.rows import Rows
+from wekaens.bridge.serialization import copy_of, from_foreign_bytes, from_own_bytes, to_bytes
+from wekaens.core.arrays import Floats
+from wekaens.learners.learner import Learner, Model
+
+
+class WekaModel(Model):
+    """Keeps a copy of its classifier for each thread, unless threads can share it."""
+
+    def __init__(self, classifier: JavaObject) -> None:
+        self.classifier = classifier
+        options = full_options(classifier)
+        self._shareable = state.is_shareable(options)
+        self.remembers_rows = state.remembers_rows(options)
+        self._idle: SimpleQueue[JavaObject] = SimpleQueue()
+        self._idle.put(classifier)
+        self._copies = 1
+
+    def to_bytes(self) -> bytes:
+        return to_bytes(self.classifier)
+
+    def fresh(self) -> Model:
+        return WekaModel(copy_of(self.classifier)) if self.remembers_rows else self
+
+    def lacks(self, threads: int) -> bool:
+        return not self._shareable and self._copies < threads
+
+    def reserve(self, threads: int) -> None:
+        idle = self._idle.get()
+        try:
+            while self.lacks(threads):
+                self._idle.put(copy_of(idle))
+                self._copies += 1
+        finally:
+            self._idle.put(idle)
+
+    def predict_next(self, rows: Rows) -> Floats:
+        if self._shareable:
+            return classifiers.distributions(self.classifier, rows)
+        classifier = self._idle.get()
+        try:
+            return classifiers.distributions(classifier, rows)
+        finally:
+            self._idle.put(classifier)
+
+
+@dataclass(frozen=True)
+class WekaLearner(Learner):
+    options: str
+
+    def check(self) -> None:
+        check_options(self.options, "classifier")
+
+    def objection(self, rows: Rows) -> str | None:
+        return classifiers.objection(self.options, rows)
+
+    def fit(self, rows: Rows, seed: int) -> WekaModel:
+        """A Weka learner keeps the seed in its own options."""
+        return WekaModel(classifiers.train(self.options, rows))
+
+    def load(self, data: bytes, trusted: bool) -> WekaModel:
+        if trusted:
+            return WekaModel(from_own_bytes(data))
+        return WekaModel(from_foreign_bytes(data, classifiers.CLASSIFIER))

@@ -1,0 +1,110 @@
+"""A reproduction's own tables and report, rebuilt from the runs in its folder."""
+
+import json
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import pandas as pd
+
+from wekaens.core.listener import Listener
+from wekaens.papers.comparison import compare, published
+from wekaens.papers.paper_jobs import PAPER_JOBS
+from wekaens.papers.sections import acossen_section, hsdu_section, timing_section
+from wekaens.report import outputs as run_outputs
+from wekaens.report.outputs import frame_csv
+from wekaens.report.page import Section, write_page
+from wekaens.report.provenance import problems
+from wekaens.report.tables import Table
+from wekaens.store.output_folder import OutputFolder, is_output_folder
+from wekaens.store.run_folder import MANIFEST, RunFolder
+from wekaens.store.versions import check_format
+from wekaens.study.results import Results, load_results
+
+OUTPUTS = ("comparison.csv", "results.csv", "summary.csv", "timing.csv", "report.html")
+_TIMINGS, _TIMINGS_FORMAT = "store/timing.json", 1
+
+
+class Reproduced(NamedTuple):
+    tables: list[Table]
+    failures: list[list[str]]
+
+
+def _runs(path: Path) -> dict[str, RunFolder]:
+    return {
+        name: RunFolder(path / name) for name in PAPER_JOBS if (path / name / MANIFEST).exists()
+    }
+
+
+def is_reproduction(path: Path) -> bool:
+    is_ours = is_output_folder(path) and not (path / MANIFEST).exists()
+    return is_ours and bool(_runs(path) or (path / _TIMINGS).exists())
+
+
+def store_timings(folder: OutputFolder, rows: list[dict[str, Any]]) -> None:
+    folder.write_keyed(_TIMINGS, json.dumps({"format": _TIMINGS_FORMAT, "rows": rows}).encode())
+
+
+def _timings(path: Path) -> pd.DataFrame:
+    stored = json.loads(path.read_bytes())
+    check_format(stored["format"], _TIMINGS_FORMAT, str(path))
+    table = pd.DataFrame(stored["rows"]).merge(published("timing"), how="left")
+    speedup = table.published_serial_s / table.published_parallel_s
+    return table.drop(columns="case").assign(published_speedup=speedup)
+
+
+def rebuild(path: Path, listener: Listener) -> Reproduced:
+    folder = OutputFolder(path)
+    with folder.locked():
+        for run in _runs(path).values():
+            with run.locked():
+                run_outputs.write_outputs(run, listener)
+        folder.clear()
+        return write_outputs(folder, listener)
+
+
+def write_outputs(folder: OutputFolder, listener: Listener) -> Reproduced:
+    runs = {name: load_results(run) for name, run in _runs(folder.path).items()}
+    frames = _joined(runs) if runs else {}
+    sections = []
+    if acossen := {
+        PAPER_JOBS[n].protocol: run for n, run in runs.items() if PAPER_JOBS[n].paper == "acossen"
+    }:
+        sections.append(acossen_section(acossen))
+    if "hsdu" in runs:
+        sections.append(hsdu_section(runs["hsdu"], frames["comparison.csv"]))
+    if (folder.path / _TIMINGS).exists():
+        frames["timing.csv"] = _timings(folder.path / _TIMINGS)
+        sections.append(timing_section(frames["timing.csv"]))
+    tables = [p for s in sections for p in s.parts if isinstance(p, Table) and "-table" in p.name]
+    failures = [[f"{n}: {where}", text] for n, run in runs.items() for where, text in problems(run)]
+    if failures:
+        table = Table("failures", "Failures", ["Where", "What"], failures)
+        sections.insert(0, Section("Failures", [table]))
+    if runs:
+        sections.append(Section("Runs", [_runs_table(runs)]))
+    folder.write_all({name: frame_csv(frame) for name, frame in frames.items()})
+    for notice in write_page(folder, "ACOSSEN and HSDU, reproduced", sections, []):
+        listener.notice(notice)
+    return Reproduced(tables, failures)
+
+
+def _joined(runs: dict[str, Results]) -> dict[str, pd.DataFrame]:
+    tagged = [(PAPER_JOBS[name]._asdict(), run) for name, run in runs.items()]
+    return {
+        "comparison.csv": pd.concat(compare(**part, results=run) for part, run in tagged),
+        "results.csv": pd.concat(run.folds.assign(**part) for part, run in tagged),
+        "summary.csv": pd.concat(run.summary.assign(**part) for part, run in tagged),
+    }
+
+
+def _runs_table(runs: dict[str, Results]) -> Table:
+    rows = [
+        [
+            f"{name}/report.html",
+            str(run.manifest.seed),
+            ", ".join(f"{item} {text}" for item, text in run.manifest.versions.items()),
+        ]
+        for name, run in runs.items()
+    ]
+    note = "Each run's own report has its statistics, chosen members, notices and parameters."
+    return Table("runs", "Versions and seeds", ["Report", "Seed", "Made with"], rows, note)

@@ -1,0 +1,147 @@
+"""The papers' tables and figures, with our results in them."""
+
+import math
+from functools import partial
+
+import pandas as pd
+
+from wekaens.papers.comparison import published
+from wekaens.report import figures
+from wekaens.report.page import Content, Section
+from wekaens.report.provenance import data_table, row_caps_table
+from wekaens.report.scores import describe_protocol
+from wekaens.report.style import Plot
+from wekaens.report.tables import Cell, Number, Table, mark_best, number
+from wekaens.study.results import Results
+
+_TABLE_1 = {
+    "Single J48": ("j48", "accuracy"),
+    "Bagging": ("bagging", "accuracy"),
+    "ACOSSEN best": ("acossen", "best_accuracy"),
+    "ACOSSEN mean": ("acossen", "accuracy"),
+    "Random search mean": ("random-search", "accuracy"),
+}
+_WAYS = {"paper": "paper protocol (training accuracy)", "held-out": "held out"}
+_HSDU_TABLES = {"liver": 2, "ionosphere": 3, "pima-diabetes": 4, "letter": 5, "adult": 6}
+_HSDU_METRICS = {"accuracy": "Accuracy", "macro_f1": "Macro F1", "auc": "AUC", "mean": "Mean"}
+
+
+def _printed(paper: str) -> dict[tuple[str, str, str], float]:
+    return published(paper).set_index(["dataset", "method", "metric"]).published.to_dict()
+
+
+def acossen_section(runs: dict[str, Results]) -> Section:
+    """`runs` has the paper's protocol, the held-out one, or both."""
+    first = next(iter(runs.values()))
+    parts: list[Content] = [
+        "The paper's baseline figures come back when the models are scored on their own training "
+        "rows. The held-out rows follow the paper's text, and estimate accuracy on new data.",
+        _table_1(runs, first.datasets),
+    ]
+    names = {"paper": "ACOSSEN, paper protocol", "held-out": "ACOSSEN, held out"}
+    kept, pool = (
+        pd.DataFrame({names[way]: run.grid(column)["acossen"] for way, run in runs.items()})
+        for column in ("size", "pool_size")
+    )
+    draw = partial(figures.ensemble_sizes, kept=kept, pool=pool, whole="Bagging")
+    parts.append(Plot("fig1", "Fig. 1. Trees that ACOSSEN keeps, beside Bagging's 20.", draw))
+    traces = {
+        dataset: {method: first.traces[dataset, method] for method in ("acossen", "random-search")}
+        for dataset in first.datasets
+        if (dataset, "acossen") in first.traces and (dataset, "random-search") in first.traces
+    }
+    if traces:
+        caption = "The ants beside a random search with as many evaluations; means over the seeds."
+        parts.append(Plot("convergence", caption, partial(figures.convergence, traces=traces)))
+    return Section("ACOSSEN", [*parts, data_table(first, "acossen-data")])
+
+
+def _table_1(runs: dict[str, Results], datasets: list[str]) -> Table:
+    printed, values = _printed("acossen"), {}
+    for dataset in datasets:
+        cells = [printed.get((dataset, *cell), math.nan) for cell in _TABLE_1.values()]
+        seconds = printed.get((dataset, "acossen", "seconds"), math.nan)
+        values[dataset, "published"] = [*cells, math.nan, seconds]
+        for way, run in runs.items():
+            row = {
+                column: run.grid(column).reindex([dataset]).iloc[0]
+                for column in ("accuracy", "best_accuracy", "size", "seconds")
+            }
+            cells = [100 * row[metric][method] for method, metric in _TABLE_1.values()]
+            values[dataset, _WAYS[way]] = [*cells, row["size"].acossen, row["seconds"].acossen]
+    for way in ("published", *(_WAYS[way] for way in runs)):
+        block = pd.DataFrame([values[dataset, way] for dataset in datasets])
+        values["mean", way] = block.mean(skipna=False).tolist()
+    decimals = (4, 4, 4, 4, 4, 1, 3)
+    rows: list[list[Cell]] = [[*key, *map(number, row, decimals)] for key, row in values.items()]
+    protocols = " ".join(
+        f"{_WAYS[way].capitalize()}: {describe_protocol(run)}" for way, run in runs.items()
+    )
+    note = (
+        f"{protocols} Best and mean range over the repeats, so a held-out best is the luckiest "
+        "split and no estimate. Our times are CPU seconds for one run, the 20 trees included."
+    )
+    header = ["Data set", "Source", *_TABLE_1, "Trees kept", "Time (s)"]
+    return Table("acossen-table1", "ACOSSEN, Table 1: accuracy (%)", header, rows, note)
+
+
+def hsdu_section(run: Results, comparison: pd.DataFrame) -> Section:
+    printed = _printed("hsdu")
+    ours = comparison[comparison.paper == "hsdu"].set_index(["dataset", "method", "metric"])
+    measured = ours.measured.to_dict()
+    parts: list[Content] = [
+        f"{describe_protocol(run)} Each measured value has the published one to its right. "
+        "Mean is that of accuracy, macro F1 and AUC. SMO on adult runs only with --slow."
+    ]
+    for dataset in run.datasets:
+        columns: list[list[Number]] = []
+        for metric in (*_HSDU_METRICS, "weighted_f1"):
+            keys = [(dataset, method, metric) for method in run.methods]
+            columns.append(mark_best(number(measured.get(key, math.nan)) for key in keys))
+            if metric in _HSDU_METRICS:
+                columns.append([number(printed.get(key, math.nan)) for key in keys])
+        pairs = [name for one in _HSDU_METRICS.values() for name in (one, f"{one}, published")]
+        rows: list[list[Cell]] = [list(row) for row in zip(run.methods, *columns, strict=True)]
+        place = _HSDU_TABLES.get(dataset, dataset)
+        note = "UCI describes this class column as a train/test flag." if dataset == "liver" else ""
+        title, header = f"HSDU, Table {place}: {dataset} (%)", ["Method", *pairs, "Weighted F1"]
+        parts.append(Table(f"hsdu-table{place}", title, header, rows, note))
+    return Section("HSDU", [*parts, *row_caps_table(run), data_table(run, "hsdu-data")])
+
+
+def timing_section(timings: pd.DataFrame) -> Section:
+    first = timings.iloc[0]
+    parts: list[Content] = [
+        f"Wall time with a warm JVM: 1 thread against {first.threads}, on {first.cores} cores. "
+        "The two sides take turns, share the same code, and gave equal outputs in every round. "
+        "The paper used 8 threads."
+    ]
+    titles = {7: "the sweep", 8: "the vote, by members", 9: "the vote, by rows"}
+    plots = {8: ("fig4", "members", "Members (count)"), 9: ("fig5", "rows", "Rows (count)")}
+    for place, table in timings.groupby("table"):
+        scale, unit = (1, "s") if place == 7 else (1000, "ms")
+        rows: list[list[Cell]] = [
+            [
+                *(row.dataset, number(row.members, 0), number(row.rows, 0)),
+                _ranged(scale, row.serial_s, row.serial_min_s, row.serial_max_s),
+                _ranged(scale, row.parallel_s, row.parallel_min_s, row.parallel_max_s),
+                *(number(row.speedup), number(row.published_speedup)),
+            ]
+            for row in table.itertuples()
+        ]
+        header = ["Data set", "Members", "Rows", f"Serial ({unit})", f"Parallel ({unit})"]
+        header += ["Speed-up", "Speed-up, published"]
+        note = f"Median of {table.rounds.iloc[0]} rounds, with the least and the most."
+        title = f"HSDU, Table {place}: {titles[place]}"
+        parts.append(Table(f"hsdu-table{place}", title, header, rows, note))
+        if place in plots:
+            name, across, meaning = plots[place]
+            draw = partial(figures.timings, table=table, across=across, meaning=meaning)
+            caption = f"Fig. {name[-1]}. Time of {titles[place]}, on adult. Bars span all rounds."
+            parts.append(Plot(name, caption, draw))
+    return Section("Timing", parts)
+
+
+def _ranged(scale: int, middle: float, low: float, high: float) -> Number:
+    a, b, c = (f"{scale * value:.{2 if scale == 1 else 0}f}" for value in (middle, low, high))
+    return Number(scale * middle, f"{a} ({b} to {c})")

@@ -1,0 +1,63 @@
+"""Importing a user's `module:Name`, so that what runs is what is in the file now."""
+
+import importlib
+import sys
+import sysconfig
+from pathlib import Path
+from pkgutil import resolve_name
+from types import ModuleType
+
+_LIBRARY_FOLDERS = tuple(sysconfig.get_path(name) for name in ("stdlib", "purelib", "platlib"))
+
+# The users' modules that names have been taken from, and their helpers, with their text then.
+_loaded: dict[str, tuple[Path, bytes]] = {}
+# The last job's folder, and the same if it had to be added to the import path.
+_search_folder: list[str] = []
+_added: list[str] = []
+
+
+def source_file(module: ModuleType) -> Path | None:
+    """The file of a module that is neither installed nor ours."""
+    file = getattr(module, "__file__", None)
+    is_ours = module.__name__.partition(".")[0] == "wekaens"
+    if not file or is_ours or file.startswith(_LIBRARY_FOLDERS) or "site-packages" in file:
+        return None
+    return Path(file)
+
+
+def resolve(target: str, folder: Path | None) -> object:
+    """`folder` is searched after the installed modules."""
+    wanted = [str(folder.resolve())] if folder else _search_folder
+    moved = bool(_search_folder) and wanted != _search_folder
+    if moved or any(_text(path) != text for path, text in _loaded.values()):
+        _unload()
+    if wanted != _search_folder:
+        sys.path[:] = [entry for entry in sys.path if entry not in _added]
+        _added[:] = [entry for entry in wanted if entry not in sys.path]
+        sys.path += _added
+        _search_folder[:] = wanted
+    importlib.invalidate_caches()
+    # A cached file is trusted by its size and second, which a quick edit need not change.
+    usual, sys.dont_write_bytecode = sys.dont_write_bytecode, True
+    try:
+        return resolve_name(target)
+    finally:
+        sys.dont_write_bytecode = usual
+
+
+def watch(modules: set[ModuleType]) -> None:
+    """Import these again, the next time that a name is resolved, if any has been edited."""
+    for module in modules:
+        if module.__name__ != "__main__" and (path := source_file(module)):
+            _loaded.setdefault(module.__name__, (path, _text(path)))
+
+
+def _text(path: Path) -> bytes:
+    return path.read_bytes() if path.exists() else b""
+
+
+def _unload() -> None:
+    for name in _loaded:
+        if cached := getattr(sys.modules.pop(name, None), "__cached__", None):
+            Path(cached).unlink(missing_ok=True)
+    _loaded.clear()

@@ -1,0 +1,66 @@
+"""Every key under which a run stores work.
+
+A key must not change while the work stays the same, or users lose what they stored. So fields are
+listed by hand, and one that is added later enters a key only where it is not at its default.
+"""
+
+import hashlib
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+from wekaens.core.dataset import Dataset
+from wekaens.core.seeds import key_of
+
+# Raise this when a change alters every pool's predictions, so that stored ones are made again.
+_REVISION = 1
+
+_POOL_FIELDS = (
+    *("bags", "sampler", "seed", "keep", "validation", "percent", "folds", "repeats", "refit"),
+)
+_LEARNER_FIELDS = ("weka", "name", "sweep", "max_rows")
+
+
+def data_key(train: Dataset, test: Dataset | None) -> str:
+    # Filters can pick columns by name, so names count.
+    names = [column.name for column in train.header.columns]
+    return key_of(train.digest, names, test.digest if test else None)
+
+
+def split_key(protocol: Mapping[str, Any], seed: int, fold: int) -> tuple[object, ...]:
+    """All that decides which rows train and which test."""
+    kind = protocol["kind"]
+    if kind == "cv":
+        return kind, protocol["folds"], seed, fold
+    return (kind, protocol["test_percent"], seed) if kind == "split" else (kind,)
+
+
+def recipe_key(pool: Mapping[str, Any], weka_version: str, files: Sequence[Path]) -> str:
+    """All that decides a pool's predictions, but for its rows and seed."""
+    fields = {name: pool[name] for name in _POOL_FIELDS}
+    fields["learners"] = [{name: one[name] for name in _LEARNER_FIELDS} for one in pool["learners"]]
+    if filters_inside_validation(pool["filters"], pool["validation"]):
+        fields["filters_inside_validation"] = True
+    if files:
+        fields["files"] = [hashlib.sha256(path.read_bytes()).hexdigest() for path in files]
+    return key_of(fields, pool["filters"], weka_version, _REVISION)
+
+
+def filters_inside_validation(filters: Sequence[str], validation: str) -> bool:
+    """Release 0.1 fitted these filters before the inner split, so its results must not be found."""
+    return bool(filters) and validation not in ("bootstrap", "training", "none")
+
+
+def pool_key(data: str, split: tuple[object, ...], recipe: str, seed: int) -> str:
+    return key_of(data, split, recipe, seed)
+
+
+def selector_key(identity: Mapping[str, Any] | None, validation: str) -> str:
+    """A single learner has no identity here, since nothing is selected."""
+    if validation == "out-of-bag":  # release 0.1 judged members on rows that they do not cover
+        return key_of(identity, "judged on covered rows")
+    return key_of(identity)
+
+
+def selection_key(pool: str, selector: str, seed: int | None) -> str:
+    return key_of(pool, selector, seed)

@@ -1,0 +1,154 @@
+"""The model file: a zip of a readable manifest and the chosen Weka models. No pickle."""
+
+import hashlib
+import json
+import zipfile
+import zlib
+from collections.abc import Mapping
+from dataclasses import asdict, dataclass, field
+from pathlib import Path
+from typing import Annotated, Any, BinaryIO
+
+from pydantic import Field
+
+from wekaens.core import limits
+from wekaens.core.dataset import Header
+from wekaens.core.errors import InputError
+from wekaens.core.parameters import Count, Positive, Whole, checked
+from wekaens.core.predictions import Member
+from wekaens.core.voting import Vote
+from wekaens.store.versions import check_format
+
+FORMAT = 2
+SIGNATURE = b"wekaens model"
+_MANIFEST, _DETAILS = "manifest.json", "details.json"
+_MOST_MANIFEST_BYTES = 2**28
+# A file has format 1 unless it needs one of these.
+_FORMAT_2_FIELDS = ("chain_of_model",)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Details:
+    """What no prediction depends on. It has its own entry, which a reader of format 1 ignores."""
+
+    # The arguments with which an estimator would fit the same way.
+    recipe: dict[str, Any] | None = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class ModelInfo:
+    """All about a model but its Java objects."""
+
+    method: str
+    parameters: dict[str, Any]
+    members: Annotated[tuple[Member, ...], Field(min_length=1)]
+    weights: tuple[Positive, ...]
+    vote: Vote
+    filters: tuple[str, ...]
+    # Optimistic, since selection used the same rows. None for a single learner.
+    validation_accuracy: float | None
+    left_out: tuple[str, ...]
+    block_rows: Count
+    seed: int
+    rows: int
+    data_digest: str
+    versions: dict[str, str]
+    header: Header
+    # The labels as a Python user gave them, in the header's order.
+    classes: tuple[bool | int | float | str, ...] | None = None
+    # Where filters were fitted fold by fold: for each model in turn, the chain before it.
+    chain_of_model: tuple[Whole, ...] | None = None
+    details: Details = field(default_factory=Details)
+
+    def __post_init__(self) -> None:
+        if len(self.weights) != len(self.members):
+            raise ValueError("members and weights differ in number")
+        if not 0 <= self.header.class_index < len(self.header.columns):
+            raise ValueError("the class is not one of the columns")
+        models, chains = sum(member.models for member in self.members), self.chain_of_model
+        if chains is not None and (len(chains) != models or max(chains) >= models):
+            raise ValueError("models and their filters differ in number")
+
+    def model_names(self) -> list[list[str]]:
+        return [
+            [f"members/{place}-{index}.model" for index in range(member.models)]
+            for place, member in enumerate(self.members)
+        ]
+
+    def filter_names(self) -> list[list[str]]:
+        """For each chain."""
+        steps = range(len(self.filters))
+        if self.chain_of_model is None:
+            return [[f"filters/{step}.filter" for step in steps]]
+        chains = range(max(self.chain_of_model) + 1)
+        return [[f"filters/{chain}-{step}.filter" for step in steps] for chain in chains]
+
+
+def _as_stored(info: ModelInfo) -> dict[str, Any]:
+    fields = asdict(info)
+    del fields["details"]
+    fields["threshold"] = fields.pop("block_rows")
+    fields["header"]["left_out"] = fields["header"].pop("unused_columns")
+    newer = {name: value for name in _FORMAT_2_FIELDS if (value := fields.pop(name)) is not None}
+    return {"format": 2 if newer else 1, **fields, **newer}
+
+
+def _from_stored(fields: dict[str, Any], name: str) -> ModelInfo:
+    check_format(fields.pop("format"), FORMAT, name)
+    fields["block_rows"] = fields.pop("threshold")
+    fields["header"]["unused_columns"] = fields["header"].pop("left_out")
+    return checked(ModelInfo, fields, f"{name} has a damaged manifest")
+
+
+def write(stream: BinaryIO, info: ModelInfo, objects: Mapping[str, bytes]) -> None:
+    checksums = {name: hashlib.sha256(data).hexdigest() for name, data in objects.items()}
+    manifest = _as_stored(info) | {"checksums": checksums}
+    with zipfile.ZipFile(stream, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
+        archive.comment = SIGNATURE
+        for name, fields in ((_MANIFEST, manifest), (_DETAILS, asdict(info.details))):
+            archive.writestr(name, json.dumps(fields, indent=1, ensure_ascii=False, default=repr))
+        for name, data in objects.items():
+            archive.writestr(name, data)
+
+
+def read(source: Path | BinaryIO, name: str) -> tuple[ModelInfo, dict[str, bytes]]:
+    """The manifest, and each Java object's bytes once its checksum has passed."""
+    try:
+        with zipfile.ZipFile(source) as archive:
+            sizes = {entry.filename: entry.file_size for entry in archive.infolist()}
+            limits.UNPACKED_BYTES.check(sum(sizes.values()), f"{name}, unpacked,")
+            if sizes.get(_MANIFEST, 0) + sizes.get(_DETAILS, 0) > _MOST_MANIFEST_BYTES:
+                raise ValueError("its manifest is too large")
+
+            def unpack(entry: str) -> bytes:
+                with archive.open(entry) as stream:
+                    return stream.read(sizes[entry] + 1)  # never more than it declares
+
+            fields = json.loads(unpack(_MANIFEST))
+            checksums = fields.pop("checksums", {})
+            if _DETAILS in sizes:
+                fields["details"] = json.loads(unpack(_DETAILS))
+            info = _from_stored(fields, name)
+            if sum(member.models for member in info.members) > len(sizes):
+                raise ValueError("some of its models are missing")
+            wanted = [one for some in (*info.filter_names(), *info.model_names()) for one in some]
+            objects = {entry: unpack(entry) for entry in wanted}
+        for entry, data in objects.items():
+            if hashlib.sha256(data).hexdigest() != checksums[entry]:
+                raise ValueError(f"{entry} fails its checksum")
+        return info, objects
+    except InputError:
+        raise
+    except (FileNotFoundError, IsADirectoryError, PermissionError) as error:
+        raise InputError(f"{name}: {error.strerror}. Check the path.") from error
+    except _DAMAGE as error:
+        raise InputError(
+            f"{name} is damaged, or is not a wekaens model file ({error}). "
+            "Copy it again, or make one with `wekaens fit`."
+        ) from error
+
+
+_DAMAGE = (
+    *(zipfile.BadZipFile, zlib.error, OSError, EOFError, RuntimeError),
+    *(ValueError, KeyError, TypeError, AttributeError),
+)

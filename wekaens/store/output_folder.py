@@ -1,0 +1,89 @@
+"""A folder of outputs, in which wekaens replaces only the files that it wrote itself."""
+
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
+from pathlib import Path
+
+from filelock import FileLock, Timeout
+
+from wekaens.core.errors import InputError
+from wekaens.store.atomic import PARTIAL_ENDING, write_bytes
+
+_LEDGER = "store/written.txt"
+
+
+def is_output_folder(path: Path) -> bool:
+    return (path / _LEDGER).is_file()
+
+
+class OutputFolder:
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        self.store = path / "store"
+
+    @contextmanager
+    def locked(self) -> Iterator[None]:
+        """Hold the folder against a second run, and clear what a killed one left half-written."""
+        lock = FileLock(self.store / "wekaens.lock", blocking=False)
+        try:
+            self.store.mkdir(parents=True, exist_ok=True)
+            lock.acquire()
+            (self.path / _LEDGER).touch()
+        except Timeout:
+            raise InputError(
+                f"{self.path} is in use by another wekaens run. Wait for it, or use another --out."
+            ) from None
+        except OSError as error:
+            raise InputError(
+                f"Cannot write in {self.path}: {error.strerror}. Choose another --out."
+            ) from error
+        try:
+            for partial in self.store.glob(f".*{PARTIAL_ENDING}"):
+                partial.unlink()
+            yield
+        finally:
+            lock.release()
+
+    def check_not_in_use(self) -> None:
+        if is_output_folder(self.path):
+            with self.locked():
+                pass
+
+    def written(self) -> list[str]:
+        if not is_output_folder(self.path):
+            return []
+        names = (self.path / _LEDGER).read_text(encoding="utf-8", errors="replace").splitlines()
+        # A folder may come from elsewhere, and must not name files outside itself.
+        root = self.path.resolve()
+        return [name for name in names if root in (root / name).resolve().parents]
+
+    def check_free(self, names: Iterable[str]) -> None:
+        ours = self.written()
+        for name in names:
+            if name not in ours and (self.path / name).exists():
+                raise InputError(
+                    f"{self.path / name} was not written by wekaens, and would be overwritten. "
+                    "Move it away, or choose another --out."
+                )
+
+    def write_all(self, files: Mapping[str, str | bytes]) -> None:
+        """Write files under names that a user's own files might have."""
+        self.check_free(files)
+        self._record(list(dict.fromkeys([*self.written(), *files])))
+        for name, content in files.items():
+            data = content.encode(errors="replace") if isinstance(content, str) else content
+            self.write_keyed(name, data)
+
+    def write_keyed(self, name: str, content: bytes) -> None:
+        """Write a file whose name holds a key, and so can only be ours."""
+        write_bytes(self.path / name, content, scratch=self.store)
+
+    def clear(self, keep: Iterable[str] = ()) -> None:
+        """Remove the tables and plots, which are rebuilt from the store and must not go stale."""
+        ours, keep = self.written(), set(keep)
+        for name in set(ours) - keep:
+            (self.path / name).unlink(missing_ok=True)
+        self._record([name for name in ours if name in keep])
+
+    def _record(self, names: list[str]) -> None:
+        self.write_keyed(_LEDGER, "".join(f"{name}\n" for name in names).encode())

@@ -1,0 +1,1 @@
+"""Comparing methods: the job, its plan of tasks, running them, and their results."""

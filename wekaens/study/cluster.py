@@ -1,0 +1,152 @@
+"""Tasks on Dask workers. No file system is shared: data goes out, and results come back."""
+
+import logging
+import os
+import pickle
+import threading
+import warnings
+from collections.abc import Iterator
+from concurrent.futures import Future
+from contextlib import ExitStack, contextmanager
+from typing import Any
+
+import cloudpickle
+import dask.config
+import distributed
+from threadpoolctl import threadpool_limits
+
+from wekaens.bridge import jvm
+from wekaens.bridge.queue import WorkQueue, available_cores
+from wekaens.core.errors import InputError
+from wekaens.core.version import VERSION
+from wekaens.selection.fingerprint import users_modules
+from wekaens.store.scratch import scratch_folder
+from wekaens.study.executors import Executor, Resources
+from wekaens.study.sources import Source
+from wekaens.study.task import Task, TaskResult, run_task
+
+_CONNECT_SECONDS = 10
+_worker_lock = threading.Lock()
+_worker_queues: dict[int, WorkQueue] = {}
+
+
+def versions() -> str:
+    return f"wekaens {VERSION} with Weka {jvm.weka_version()}"
+
+
+def _mismatch(worker: str, theirs: str, ours: str) -> InputError:
+    return InputError(
+        f"The worker {worker} runs {theirs}, but this is {ours}. Install the same on every worker."
+    )
+
+
+def _run_on_worker(
+    pickled_task: bytes, source: Source, resources: Resources, expected: str
+) -> TaskResult:
+    task, worker = pickle.loads(pickled_task), distributed.get_worker()
+    if versions() != expected:  # it joined after the first check
+        return TaskResult().fail(task.requests, _mismatch(worker.address, versions(), expected))
+    threads = resources.threads or worker.state.nthreads
+    # Dask pauses a worker near its memory limit, and counts Java's heap toward it.
+    limit = worker.memory_manager.memory_limit
+    with _worker_lock:
+        if threads not in _worker_queues:
+            jvm.start(resources.heap or (f"{limit // 2**21}m" if limit else None))
+            threadpool_limits(1)
+            _worker_queues[threads] = WorkQueue(threads)
+    return run_task(task, source, _worker_queues[threads].lane(resources.timeout))
+
+
+def _with_its_code(task: Task) -> bytes:
+    """A user's selector travels whole, so that workers run the code that its key was made of."""
+    modules = {m for request in task.requests for m in users_modules(request.method.selector)}
+    for module in modules:
+        cloudpickle.register_pickle_by_value(module)
+    try:
+        return cloudpickle.dumps(task)
+    finally:
+        for module in modules:
+            cloudpickle.unregister_pickle_by_value(module)
+
+
+class Cluster(Executor):
+    def __init__(self, client: Any, resources: Resources) -> None:
+        self._client, self._resources = client, resources
+        self._executor = client.get_executor(pure=False)
+        self._sent: tuple[Source, Any] | None = None
+        self._threads, self._submitted = sum(client.nthreads().values()), 0
+
+    def capacity(self) -> int:
+        return 2 * max(self._threads, 1)
+
+    def submit(self, task: Task, source: Source) -> Future[TaskResult]:
+        self._submitted += 1
+        if self._submitted % self.capacity() == 0:  # workers come and go
+            self._threads = sum(self._client.nthreads().values())
+        # Tasks come data set by data set. The scheduler keeps the bytes, unlike scattered data,
+        # so it can replace the copy of a lost worker.
+        if self._sent is None or self._sent[0] is not source:
+            with warnings.catch_warnings():
+                warnings.filterwarnings("ignore", "Sending large graph")
+                payload = pickle.dumps(source)
+                self._sent = source, self._client.submit(pickle.loads, payload, pure=False)
+        return self._executor.submit(
+            _run_on_worker, _with_its_code(task), self._sent[1], self._resources, versions()
+        )
+
+
+@contextmanager
+def on_cluster(resources: Resources) -> Iterator[Executor]:
+    logging.getLogger("distributed").setLevel(logging.CRITICAL)
+    with ExitStack() as stack:
+        address = resources.scheduler
+        if resources.workers:
+            address, resources = stack.enter_context(_local_cluster(resources.workers, resources))
+        try:
+            client = distributed.Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)
+        except (OSError, ValueError) as error:
+            raise InputError(
+                f"No Dask scheduler answers at {address}. Start one with `dask scheduler`, "
+                "and give the address that it prints."
+            ) from error
+        stack.enter_context(client)
+        _check_workers(client)
+        yield Cluster(client, resources)
+
+
+def _check_workers(client: Any) -> None:
+    for worker, answer in client.run(versions, on_error="return").items():
+        if answer != versions():
+            theirs = answer if isinstance(answer, str) else "no wekaens that it can import"
+            raise _mismatch(worker, theirs, versions())
+
+
+@contextmanager
+def _local_cluster(count: int, resources: Resources) -> Iterator[tuple[str, Resources]]:
+    """Workers on loopback, among which this machine's threads and heap are divided."""
+    threads = max((resources.threads or available_cores()) // count, 1)
+    heap = jvm.parse_heap(resources.heap) if resources.heap else jvm.heap_bytes()
+    share = Resources(
+        threads=threads, heap=f"{max(heap // count // 2**20, 32)}m", timeout=resources.timeout
+    )
+    with (
+        scratch_folder() as scratch,
+        dask.config.set({"temporary-directory": str(scratch)}),
+        distributed.LocalCluster(
+            n_workers=count,
+            threads_per_worker=threads,
+            host="127.0.0.1",
+            dashboard_address=None,
+            scheduler_kwargs={"dashboard": False, "dashboard_address": "127.0.0.1:0"},
+            memory_limit=0,
+            silence_logs=logging.CRITICAL,
+        ) as cluster,
+    ):
+        try:
+            yield cluster.scheduler_address, share
+        finally:
+            # Workers hold nothing of value, and a polite end would wait for their training.
+            for nanny in cluster.workers.values():
+                nanny.auto_restart = False
+                if nanny.pid:
+                    os.kill(nanny.pid, 9)

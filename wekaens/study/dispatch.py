@@ -1,0 +1,109 @@
+"""Running a plan: hand out tasks, and store each result as it comes. Only this process writes."""
+
+from collections import deque
+from collections.abc import Iterable, Iterator
+from concurrent.futures import FIRST_COMPLETED, Future, wait
+from contextlib import AbstractContextManager, ExitStack
+from dataclasses import replace
+
+from wekaens.core.errors import InputError, counted
+from wekaens.core.listener import Listener
+from wekaens.store.run_folder import Failure, RunFolder
+from wekaens.study.executors import Executor, Resources, in_process
+from wekaens.study.plan import Plan
+from wekaens.study.task import Task, TaskResult
+
+
+def run_plan(plan: Plan, folder: RunFolder, resources: Resources, listener: Listener) -> None:
+    """Failures go into the plan's manifest, and are never stored under a key."""
+    if not plan.tasks:
+        return
+    failed: dict[str, str] = {}
+    second_chance, told = [], set[str]()
+
+    def finish(task: Task, result: TaskResult) -> None:
+        _store(folder, task, result)
+        failed.update(result.failures)
+        listener.advance(len(task.requests), _effort(plan, task))
+        for message in result.tracebacks.keys() - told:
+            told.add(message)
+            listener.traceback(result.tracebacks[message])
+        for record in result.selections.values():
+            for notice in {f"{task.dataset}: left out: {text}" for text in record.left_out} - told:
+                told.add(notice)
+                listener.notice(notice)
+
+    with _executor(resources) as executor, ExitStack() as stack:
+        stack.callback(listener.end)
+        listener.begin(plan.done, plan.to_do, sum(_effort(plan, task) for task in plan.tasks))
+        for task, result in _results(plan, plan.tasks, folder, executor, alone=False):
+            if result.retry_alone and resources.threads != 1 and len(plan.tasks) > 1:
+                second_chance.append(task)
+            else:
+                finish(task, result)
+        for task, result in _results(plan, second_chance, folder, executor, alone=True):
+            finish(task, result)
+    plan.manifest.failures += _grouped(plan, failed)
+
+
+def _executor(resources: Resources) -> AbstractContextManager[Executor]:
+    if not (resources.workers or resources.scheduler):
+        return in_process(resources)
+    try:
+        from wekaens.study.cluster import on_cluster
+    except ImportError as error:
+        raise InputError(
+            "--workers and --scheduler need Dask. Install wekaens with the extra `cluster`: "
+            "pip install '.[cluster]' in its folder."
+        ) from error
+    return on_cluster(resources)
+
+
+def _effort(plan: Plan, task: Task) -> float:
+    """A rough share of the whole, for the estimate of time left."""
+    data = plan.sources[task.dataset].data
+    cells = 5000 + len(data) * min(len(data.header.columns), 100)
+    return cells * (len(task.requests) if task.stored else task.pool.setting_count)
+
+
+def _results(
+    plan: Plan, tasks: Iterable[Task], folder: RunFolder, executor: Executor, alone: bool
+) -> Iterator[tuple[Task, TaskResult]]:
+    waiting = deque(tasks)
+    running: dict[Future[TaskResult], Task] = {}
+    while waiting or running:
+        while waiting and len(running) < (1 if alone else executor.capacity()):
+            task = waiting.popleft()
+            files = folder.prediction_files(task.stored) if task.stored else None
+            future = executor.submit(replace(task, stored_files=files), plan.sources[task.dataset])
+            running[future] = task
+        # The time-out lets Ctrl-C through on every platform.
+        for future in wait(running, timeout=0.2, return_when=FIRST_COMPLETED).done:
+            task = running.pop(future)
+            try:
+                result = future.result()
+            except Exception as error:  # such as a task that ended one worker after another
+                result = TaskResult().fail(task.requests, error)
+            yield task, result
+
+
+def _store(folder: RunFolder, task: Task, result: TaskResult) -> None:
+    # A record comes after the files that it names.
+    for name, content in result.files.items():
+        folder.write_keyed(name, content)
+    if result.pool:
+        folder.put(task.key, result.pool)
+    for key, record in result.selections.items():
+        folder.put(key, record)
+
+
+def _grouped(plan: Plan, failed: dict[str, str]) -> list[Failure]:
+    folds: dict[tuple[str, str, str], int] = {}
+    for entry in plan.manifest.entries:
+        if entry.key in failed:
+            group = entry.dataset, entry.method, failed[entry.key]
+            folds[group] = folds.get(group, 0) + 1
+    return [
+        Failure(f"{dataset}, {method}, {counted(count, 'fold')}", message)
+        for (dataset, method, message), count in folds.items()
+    ]

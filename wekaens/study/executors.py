@@ -1,0 +1,60 @@
+"""Where tasks run: on this process's threads, or on a Dask cluster."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import contextmanager
+from dataclasses import dataclass
+
+from threadpoolctl import threadpool_limits
+
+from wekaens.bridge.queue import WorkQueue
+from wekaens.core.parameters import Count, Positive
+from wekaens.study.sources import Source
+from wekaens.study.task import Task, TaskResult, run_task
+
+
+@dataclass(frozen=True, kw_only=True)
+class Resources:
+    """How a job runs. None of this changes a result."""
+
+    threads: Count | None = None
+    heap: str | None = None
+    timeout: Positive | None = None
+    workers: Count | None = None
+    scheduler: str | None = None
+
+    def __post_init__(self) -> None:
+        if self.workers and self.scheduler:
+            raise ValueError("--workers starts a cluster and --scheduler joins one. Give one.")
+
+
+class Executor(ABC):
+    @abstractmethod
+    def capacity(self) -> int:
+        """How many tasks to hand over at a time."""
+
+    @abstractmethod
+    def submit(self, task: Task, source: Source) -> Future[TaskResult]: ...
+
+
+class InProcess(Executor):
+    """Several tasks feed one queue, so that no core idles at the end of a fold."""
+
+    def __init__(self, queue: WorkQueue, drivers: ThreadPoolExecutor, timeout: float | None):
+        self._queue, self._drivers, self._timeout = queue, drivers, timeout
+
+    def capacity(self) -> int:
+        return self._queue.threads + 2
+
+    def submit(self, task: Task, source: Source) -> Future[TaskResult]:
+        return self._drivers.submit(run_task, task, source, self._queue.lane(self._timeout))
+
+
+@contextmanager
+def in_process(resources: Resources) -> Iterator[Executor]:
+    queue = WorkQueue(resources.threads)
+    # Drivers only wait for the queue. Closing the queue first makes them give up at once.
+    drivers = ThreadPoolExecutor(queue.threads + 1 if queue.threads > 1 else 1)
+    with threadpool_limits(1), drivers, queue:
+        yield InProcess(queue, drivers, resources.timeout)

@@ -1,0 +1,105 @@
+"""A job: what a job file says, once checked."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, Literal
+
+from wekaens.bridge.sampling import WekaFolds
+from wekaens.core.errors import InputError
+from wekaens.core.parameters import Count, Percent, SeedNumber, Several, checked
+from wekaens.core.resampling import AllRows, GivenFolds, Holdout, Resampling
+from wekaens.data.sheet import ReadOptions
+from wekaens.ensemble.methods import Method, Shared, make_method
+from wekaens.ensemble.pool import make_pool, pool_table
+
+FORMAT = 1
+DEFAULT_METHODS = ("acossen", "hsdu", "j48", "random-forest")
+
+KeepPredictions = Literal["plain", "gzip", "none"]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Protocol:
+    kind: Literal["cv", "split", "test-file", "training"] = "cv"
+    folds: Several = 10
+    repeats: Count = 1
+    test_percent: Percent = 100 / 3
+
+    @property
+    def resampling(self) -> Resampling:
+        resamplings: dict[str, Resampling] = {
+            "cv": WekaFolds(self.folds),
+            "split": Holdout(self.test_percent),
+            "test-file": GivenFolds(),
+            "training": AllRows(),
+        }
+        return resamplings[self.kind]
+
+
+@dataclass(frozen=True, kw_only=True)
+class DataSpec(ReadOptions):
+    path: str = ""
+    # A DataFrame in the place of a file.
+    frame: Any = field(default=None, repr=False)
+    name: str | None = None
+    test: str | None = None
+    # Methods that run on this data only with --slow.
+    slow: tuple[str, ...] = ()
+
+    def __post_init__(self) -> None:
+        if not self.path and self.frame is None:
+            raise ValueError("The key 'path' is missing. Add it.")
+
+
+@dataclass(frozen=True, kw_only=True)
+class _Tables:
+    format: int = FORMAT
+    name: str = "run"
+    seed: SeedNumber = 1
+    data: tuple[DataSpec, ...]
+    filters: tuple[str, ...] = ()
+    keep_predictions: KeepPredictions = "plain"
+    protocol: dict[str, Any] = field(default_factory=dict)
+    pools: dict[str, dict[str, Any]] = field(default_factory=dict)
+    methods: dict[str, dict[str, Any]]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Job:
+    name: str
+    seed: int
+    data: tuple[DataSpec, ...]
+    filters: tuple[str, ...]
+    keep_predictions: KeepPredictions
+    protocol: Protocol
+    methods: tuple[Method, ...]
+    # Relative paths start here.
+    folder: Path
+
+
+def make_job(document: Mapping[str, Any], folder: Path) -> Job:
+    tables = checked(_Tables, document, "Job")
+    if not tables.data or not tables.methods:
+        raise InputError("The job needs some data and a method. Add them.")
+    has_test = [spec.test is not None for spec in tables.data]
+    implied = {"kind": "test-file"} if any(has_test) else {}
+    protocol = checked(Protocol, implied | tables.protocol, "Protocol")
+    if any(test != (protocol.kind == "test-file") for test in has_test):
+        raise InputError(
+            "The test-file protocol needs a `test` for each data file, and no other takes one. "
+            "Add the missing ones, or change the protocol."
+        )
+    for name in tables.pools:
+        make_pool(name, pool_table(name, tables.pools))
+    shared = Shared(pools=tables.pools, filters=tables.filters, folder=folder)
+    return Job(
+        name=tables.name,
+        seed=tables.seed,
+        data=tables.data,
+        filters=tables.filters,
+        keep_predictions=tables.keep_predictions,
+        protocol=protocol,
+        methods=tuple(make_method(name, table, shared) for name, table in tables.methods.items()),
+        folder=folder,
+    )

@@ -1,0 +1,178 @@
+"""The flat grid of work that a job asks for, less what its folder already holds."""
+
+import itertools
+import platform
+import re
+from collections.abc import Collection, Iterator
+from dataclasses import asdict, dataclass, field, replace
+
+from wekaens.bridge import jvm
+from wekaens.bridge.queue import available_cores
+from wekaens.core.errors import InputError, unknown
+from wekaens.core.listener import Listener
+from wekaens.core.seeds import stage_seeds
+from wekaens.ensemble.methods import Method
+from wekaens.ensemble.validation import validation_share
+from wekaens.store import keys
+from wekaens.store.run_folder import Entry, Failure, Manifest, RunFolder
+from wekaens.study.job import Job
+from wekaens.study.sources import Source, find_data, load_sources
+from wekaens.study.task import Request, Task
+
+# Measured on the pool of `auto`. Trees give shorter probabilities, so there this errs high.
+_BYTES_A_PROBABILITY = {"plain": 17, "gzip": 7, "none": 0}
+
+
+@dataclass
+class Plan:
+    job: Job
+    manifest: Manifest
+    sources: dict[str, Source]
+    tasks: list[Task] = field(default_factory=list)
+    # Keys of the selections that are still to be made.
+    missing: set[str] = field(default_factory=set)
+
+    @property
+    def to_do(self) -> int:
+        return sum(entry.key in self.missing for entry in self.manifest.entries)
+
+    @property
+    def done(self) -> int:
+        return len(self.manifest.entries) - self.to_do
+
+    def prediction_bytes(self) -> int:
+        """An estimate of the disk that the predictions still to be made will take."""
+        cells, sizes = 0.0, {}
+        for task in self.tasks:
+            source = self.sources[task.dataset]
+            if task.dataset not in sizes:
+                split = task.resampling.splits(source.population, task.split_seed)[0]
+                sizes[task.dataset] = len(split.train), len(split.test)
+            if not task.stored:
+                train, test = sizes[task.dataset]
+                rows = train * validation_share(task.pool, train) + test
+                cells += rows * (task.pool.size * len(source.data.header.labels) + 1)
+        return round(cells * _BYTES_A_PROBABILITY[self.job.keep_predictions])
+
+
+def load_plan(job: Job, heap: str | None, listener: Listener) -> Plan:
+    """Check the job, read its data and say what was read. Nothing is trained or written."""
+    specs, notices = find_data(job)
+    jvm.start(heap)
+    for pool in dict.fromkeys(method.pool for method in job.methods):
+        pool.check()
+    loaded = list(load_sources(specs, job.protocol))
+    sources = [item for item in loaded if isinstance(item, Source)]
+    failures = [item for item in loaded if isinstance(item, Failure)]
+    if not sources:
+        raise InputError("\n".join(failure.message for failure in failures))
+    for source in sources:
+        listener.status(
+            "{name}: {rows:,} rows, {attributes:,} attributes, "
+            "class {class!r} with {classes} labels".format(**source.description)
+        )
+        notices += [f"{source.name}: {notice}" for notice in source.notices]
+        notices += [
+            f"{source.name}: {method.name} is slow here, and runs only with --slow."
+            for method in job.methods
+            if method.name in source.slow
+        ]
+    for notice in notices:
+        listener.notice(notice)
+    machine = f"{platform.system()} {platform.machine()}, {available_cores()} cores"
+    manifest = Manifest(
+        name=job.name,
+        protocol=asdict(job.protocol),
+        seed=job.seed,
+        filters=list(job.filters),
+        versions=jvm.versions() | {"machine": machine},
+        datasets=[source.description for source in sources],
+        methods=[_describe(method) for method in job.methods],
+        notices=notices,
+        failures=failures,
+    )
+    return Plan(job, manifest, {source.name: source for source in sources})
+
+
+def _describe(method: Method) -> dict[str, object]:
+    return {
+        "name": method.name,
+        "pool_name": method.pool_name,
+        "pool": asdict(method.pool),
+        "selector": method.selector_identity,
+    }
+
+
+def find_work(plan: Plan, folder: RunFolder, redo: Collection[str] = ()) -> None:
+    """Fill in the plan's entries, and the tasks that the folder has no record of.
+
+    A method in `redo` selects again or, if it is a single learner, is trained again.
+    """
+    methods = {method.name: method for method in plan.job.methods}
+    for name in set(redo) - methods.keys():
+        raise unknown("method in --redo", name, methods)
+    tasks: dict[str, Task] = {}
+    stale: set[str] = set()
+    for task, entry, request in _grid(plan):
+        plan.manifest.entries.append(entry)
+        requests = tasks.setdefault(task.key, task).requests
+        if all(request.key != other.key for other in requests):
+            requests.append(request)
+        if entry.method in redo:
+            stale.add(request.key if methods[entry.method].selector_identity else task.key)
+    keeps = plan.job.keep_predictions != "none"
+    for task in tasks.values():
+        stored = None if task.key in stale else folder.pool(task.key)
+        lost = task.key in stale or (keeps and not stored)
+        wanted = [
+            request
+            for request in task.requests
+            if lost or request.key in stale or not folder.selection(request.key)
+        ]
+        if wanted:
+            plan.tasks.append(replace(task, requests=wanted, stored=stored))
+            plan.missing.update(request.key for request in wanted)
+
+
+def _grid(plan: Plan) -> Iterator[tuple[Task, Entry, Request]]:
+    job, resampling = plan.job, plan.job.protocol.resampling
+    recipe_keys, selector_keys = {}, {}
+    for method in job.methods:
+        pool, name = method.pool, method.name
+        recipe_keys[name] = keys.recipe_key(asdict(pool), jvm.weka_version(), pool.files_read())
+        selector_keys[name] = keys.selector_key(method.selector_identity, pool.validation)
+    for source in plan.sources.values():
+        methods = [method for method in job.methods if method.name not in source.slow]
+        for repeat, fold in itertools.product(
+            range(job.protocol.repeats), range(source.fold_count)
+        ):
+            split = keys.split_key(plan.manifest.protocol, job.seed + repeat, fold)
+            pool_seed, selection_seed = stage_seeds(job.seed + repeat, fold)
+            for method in methods:
+                seed = method.pool.seed_or(pool_seed)
+                key = keys.pool_key(source.key, split, recipe_keys[method.name], seed)
+                seed_used = selection_seed if method.selector_identity else None
+                request = Request(
+                    keys.selection_key(key, selector_keys[method.name], seed_used),
+                    method,
+                    selection_seed,
+                )
+                stem = f"{_file_name(method.pool_name)}-r{repeat}-f{fold}-{key[:12]}"
+                task = Task(
+                    key=key,
+                    dataset=source.name,
+                    resampling=resampling,
+                    split_seed=job.seed + repeat,
+                    fold=fold,
+                    pool=method.pool,
+                    pool_seed=seed,
+                    keep_predictions=job.keep_predictions,
+                    file_stem=f"predictions/{_file_name(source.name)}/{stem}",
+                )
+                yield task, Entry(source.name, method.name, repeat, fold, request.key), request
+
+
+def _file_name(name: str) -> str:
+    plain = re.sub(r"[^\w-]+", "_", name)[:40]
+    is_device = re.fullmatch(r"con|prn|aux|nul|com\d|lpt\d", plain, re.IGNORECASE)  # on Windows
+    return f"{plain}_" if is_device else plain

@@ -1,0 +1,171 @@
+"""A run's stored records as tables: one row a fold, and one row a data set and method."""
+
+from collections import Counter, defaultdict
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from wekaens.core.arrays import Floats
+from wekaens.core.metrics import METRICS, Scored, evaluate
+from wekaens.store.keys import filters_inside_validation
+from wekaens.store.records import SelectionRecord
+from wekaens.store.run_folder import Entry, Manifest, RunFolder
+
+_MEANS = ("size", "seconds", "models", "pool_size")
+_HEAD = ("accuracy", "macro_f1", "auc", "size", "seconds")
+_OTHER_METRICS = tuple(metric for metric in METRICS if metric not in _HEAD)
+FOLD_COLUMNS = (
+    *("dataset", "method", "repeat", "fold", *_HEAD, *_OTHER_METRICS, "models", "pool_size"),
+    *("validation_accuracy", "evaluations", "select_seconds", "train_rows", "test_rows"),
+    *("scored_on", "members", "weights", "left_out", "row_caps"),
+)
+SUMMARY_COLUMNS = (
+    *("dataset", "method", *_HEAD, *_OTHER_METRICS, "models", "pool_size"),
+    *(f"{metric}_std" for metric in METRICS),
+    *("best_accuracy", "repeats", "folds_done", "folds_planned", "scored_on"),
+)
+
+Pair = tuple[str, str]
+
+
+@dataclass
+class Results:
+    """Dictionaries are keyed by (data set, method)."""
+
+    manifest: Manifest
+    folds: pd.DataFrame = field(init=False)
+    summary: pd.DataFrame = field(init=False)
+    outdated: list[str] = field(default_factory=list)
+    chosen: dict[Pair, Counter[str]] = field(default_factory=dict)
+    traces: dict[Pair, Floats] = field(default_factory=dict)
+    row_caps: dict[Pair, dict[str, int]] = field(default_factory=dict)
+    left_out: dict[Pair, Counter[str]] = field(default_factory=dict)
+
+    @property
+    def datasets(self) -> list[str]:
+        return [data["name"] for data in self.manifest.datasets]
+
+    @cached_property
+    def about(self) -> dict[str, dict[str, Any]]:
+        """What the manifest says of each data set."""
+        return {data["name"]: data for data in self.manifest.datasets}
+
+    @property
+    def methods(self) -> list[str]:
+        return [method["name"] for method in self.manifest.methods]
+
+    @property
+    def on_training_rows(self) -> bool:
+        return self.manifest.protocol["kind"] == "training"
+
+    @property
+    def scored_on(self) -> str:
+        return "training rows" if self.on_training_rows else "test rows"
+
+    def grid(self, column: str) -> pd.DataFrame:
+        """Data sets down and methods across, with NaN where a pair is not complete."""
+        wide = self.summary.pivot(index="dataset", columns="method", values=column)
+        return wide.reindex(index=self.datasets, columns=self.methods).astype(float)
+
+    def comparable(self, column: str) -> pd.DataFrame:
+        """The part of the grid in which every method has every fold of every data set."""
+        return self.grid(column).dropna(axis=1, how="all").dropna()
+
+
+def load_results(folder: RunFolder) -> Results:
+    results = Results(folder.read_manifest())
+    results.outdated = _outdated(results.manifest)
+    groups: defaultdict[Pair, list[Entry]] = defaultdict(list)
+    for entry in results.manifest.entries:
+        groups[entry.dataset, entry.method].append(entry)
+    folds, summary = [], []
+    for pair, entries in groups.items():
+        done = [(entry, record) for entry in entries if (record := folder.selection(entry.key))]
+        rows = [_fold_row(entry, record, results) for entry, record in done]
+        folds += rows
+        row = {"dataset": pair[0], "method": pair[1], "folds_done": len(done)}
+        # A mean over some of the folds would not be comparable with the others.
+        whole = _pooled(done, rows) if len(done) == len(entries) else {}
+        summary.append(row | whole | {"folds_planned": len(entries)})
+        _note_details(results, pair, [record for _, record in done])
+    results.folds = pd.DataFrame(folds, columns=FOLD_COLUMNS).assign(scored_on=results.scored_on)
+    results.summary = pd.DataFrame(summary, columns=SUMMARY_COLUMNS).assign(
+        scored_on=results.scored_on
+    )
+    return results
+
+
+def _outdated(manifest: Manifest) -> list[str]:
+    """Notices on stored results that a later release has found to be wrong."""
+    if manifest.versions["wekaens"] != "0.1.0":
+        return []
+    notices = []
+    for method in manifest.methods:
+        validation = method["pool"]["validation"]
+        if filters_inside_validation(manifest.filters, validation):
+            fault = "fitted its filters on the rows that then judged its members"
+        elif validation == "out-of-bag":
+            fault = "judged its members on rows that they do not cover"
+        else:
+            continue
+        notices.append(f"{method['name']}: Release 0.1 {fault}. Run the job again to correct it.")
+    return notices
+
+
+def _train_rows(entry: Entry, record: SelectionRecord, results: Results) -> int:
+    """Before any filter. The records of release 0.1 counted them after."""
+    rows = results.about[entry.dataset]["rows"]
+    is_apart = results.manifest.protocol["kind"] in ("test-file", "training")
+    return rows if is_apart else rows - record.test_rows
+
+
+def _fold_row(entry: Entry, record: SelectionRecord, results: Results) -> dict[str, object]:
+    return {
+        **entry._asdict(),
+        **record.metrics,
+        "size": len(record.members),
+        "seconds": record.train_seconds + record.select_seconds,
+        "models": sum(member.models for member in record.members),
+        "pool_size": record.pool_size,
+        "validation_accuracy": record.validation_accuracy,
+        "evaluations": record.evaluations,
+        "select_seconds": record.select_seconds,
+        "train_rows": _train_rows(entry, record, results),
+        "test_rows": record.test_rows,
+        "members": "; ".join(member.name for member in record.members),
+        "weights": "; ".join(f"{weight:.6g}" for weight in record.weights),
+        "left_out": " ".join(record.left_out),
+        "row_caps": "; ".join(f"{name}: {cap}" for name, cap in record.row_caps.items()),
+    }
+
+
+def _pooled(
+    done: list[tuple[Entry, SelectionRecord]], rows: list[dict[str, object]]
+) -> dict[str, float]:
+    """Pool the folds of a repeat, as Weka does; then take mean and spread over the repeats."""
+    by_repeat: defaultdict[int, list[Floats]] = defaultdict(list)
+    for entry, record in done:
+        by_repeat[entry.repeat].append(record.scored_rows())
+    scores = [evaluate(Scored.of_array(np.concatenate(parts))) for parts in by_repeat.values()]
+    pooled = {name: float(np.array([row[name] for row in rows]).mean()) for name in _MEANS}
+    for metric in METRICS:
+        values = np.array([score[metric] for score in scores])
+        pooled[metric] = float(values.mean())
+        pooled[f"{metric}_std"] = float(values.std(ddof=1)) if len(values) > 1 else np.nan
+    best = max(score["accuracy"] for score in scores)
+    return pooled | {"best_accuracy": best, "repeats": len(scores)}
+
+
+def _note_details(results: Results, pair: Pair, records: list[SelectionRecord]) -> None:
+    results.chosen[pair] = Counter(
+        name for record in records for name in {member.learner for member in record.members}
+    )
+    results.left_out[pair] = Counter(text for record in records for text in record.left_out)
+    results.row_caps[pair] = {k: cap for record in records for k, cap in record.row_caps.items()}
+    if traces := [record.trace for record in records if record.trace]:
+        longest = max(map(len, traces))  # a search that stopped early keeps its last value
+        padded = [trace + trace[-1:] * (longest - len(trace)) for trace in traces]
+        results.traces[pair] = np.mean(padded, axis=0)

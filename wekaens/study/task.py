@@ -1,0 +1,197 @@
+"""One task: a pool on one split, and every selection from it. It reads and writes no file."""
+
+import hashlib
+import time
+import traceback
+from dataclasses import dataclass, field, replace
+from functools import cache, lru_cache, partial
+
+import numpy as np
+
+from wekaens.bridge.filters import Filters
+from wekaens.bridge.jvm import java_errors
+from wekaens.bridge.queue import Lane
+from wekaens.bridge.rows import Rows
+from wekaens.core.arrays import Floats
+from wekaens.core.dataset import Dataset
+from wekaens.core.errors import HeapFullError, message_of
+from wekaens.core.metrics import Scored, evaluate
+from wekaens.core.predictions import Predictions
+from wekaens.core.resampling import Population, Resampling, Split
+from wekaens.ensemble.bisection import fresh_members, member_output, predict_members
+from wekaens.ensemble.fitting import FittedPool, fit_pool
+from wekaens.ensemble.methods import Method
+from wekaens.ensemble.pool import Pool
+from wekaens.ensemble.shelf import Shelf
+from wekaens.learners.learner import FilteredModel, Learner
+from wekaens.selection.catalogue import run_selector
+from wekaens.store import prediction_file
+from wekaens.store.prediction_file import PredictionFile, Role
+from wekaens.store.records import PoolRecord, SelectionRecord, packed
+from wekaens.study.job import KeepPredictions
+from wekaens.study.sources import Source
+
+
+@dataclass(frozen=True, slots=True)
+class Request:
+    key: str
+    method: Method
+    seed: int
+
+
+@dataclass(frozen=True, kw_only=True, slots=True)
+class Task:
+    key: str
+    dataset: str
+    resampling: Resampling
+    split_seed: int
+    fold: int
+    pool: Pool
+    pool_seed: int
+    keep_predictions: KeepPredictions
+    file_stem: str
+    requests: list[Request] = field(default_factory=list)
+    # The pool's record and prediction files, if an earlier run left them.
+    stored: PoolRecord | None = None
+    stored_files: dict[str, bytes] | None = None
+
+
+@dataclass
+class TaskResult:
+    pool: PoolRecord | None = None
+    files: dict[str, bytes] = field(default_factory=dict)
+    selections: dict[str, SelectionRecord] = field(default_factory=dict)
+    failures: dict[str, str] = field(default_factory=dict)
+    # For each message among the failures.
+    tracebacks: dict[str, str] = field(default_factory=dict)
+    # Another task may have been the cause, by filling the heap or by ending a worker.
+    retry_alone: bool = False
+
+    def fail(self, requests: list[Request], error: BaseException) -> "TaskResult":
+        message = message_of(error)
+        self.failures |= {request.key: message for request in requests}
+        self.tracebacks[message] = "".join(traceback.format_exception(error))
+        self.retry_alone |= isinstance(error, HeapFullError)
+        return self
+
+
+Stage = dict[Role, Predictions]
+
+
+@lru_cache(maxsize=4)
+def splits_of(resampling: Resampling, rows: Population, seed: int) -> list[Split]:
+    return resampling.splits(rows, seed)
+
+
+def run_task(task: Task, source: Source, lane: Lane) -> TaskResult:
+    result = TaskResult()
+    try:
+        if task.stored and task.stored_files:
+            record, stage = task.stored, lane.call(lambda: _read_back(task))
+        else:
+            with java_errors("In Weka"):
+                record, stage = _train(task, source, lane)
+            if task.keep_predictions != "none":
+                result.files = lane.call(lambda: _encode(task, stage, record))
+                result.pool = record
+    except Exception as error:
+        return result.fail(task.requests, error)
+    for request in task.requests:
+        try:
+            result.selections[request.key] = lane.call(partial(_select, request, record, stage))
+        except Exception as error:
+            result.fail([request], error)
+    return result
+
+
+def _train(task: Task, source: Source, lane: Lane) -> tuple[PoolRecord, Stage]:
+    splits = lane.call(lambda: splits_of(task.resampling, source.population, task.split_seed))
+    train, test = (source.data.take(rows) for rows in splits[task.fold])
+    unlabelled = lane.call(lambda: Rows.of(test).unlabelled())
+    pool = (_sweep if task.pool.is_swept else _fit_and_predict)(task, train, unlabelled, lane)
+    labels, names = pool.validation.labels, pool.validation.names
+    stage: Stage = {"test": Predictions(np.array(pool.kept), test.y, labels, names, test.weights)}
+    if len(pool.validation.y):
+        stage["validation"] = pool.validation
+    record = PoolRecord(
+        members=pool.members,
+        left_out=pool.left_out,
+        train_rows=len(train),
+        train_seconds=lane.cpu_seconds,
+        files={},
+    )
+    return record, stage
+
+
+def _fit_and_predict(task: Task, train: Dataset, test: Rows, lane: Lane) -> FittedPool[Floats]:
+    """With no sweep to wait for, a member predicts at once and is never stored."""
+
+    @cache
+    def filtered(filters: Filters) -> Rows:
+        return filters.fresh().apply(test)
+
+    def predict(_: Learner, models: list[FilteredModel]) -> Floats:
+        return member_output([model.predict(filtered(filters)) for filters, model in models])
+
+    return fit_pool(task.pool, train, task.pool_seed, lane, predict)
+
+
+def _sweep(task: Task, train: Dataset, test: Rows, lane: Lane) -> FittedPool[Floats]:
+    """Winners go to disk, and come back a few at a time for the bisection vote."""
+    outputs: list[Floats] = []
+    with Shelf() as shelf:
+        pool = fit_pool(task.pool, train, task.pool_seed, lane, shelf.put)
+        at_once = 2 * lane.threads
+        for start in range(0, len(pool.kept), at_once):
+            loaded = lane.map(shelf.load, pool.kept[start : start + at_once])
+            members = lane.call(partial(fresh_members, loaded))
+            outputs += predict_members(members, test, lane, task.pool.block_rows)
+    return FittedPool(pool.members, outputs, pool.validation, pool.left_out)
+
+
+def _encode(task: Task, stage: Stage, record: PoolRecord) -> dict[str, bytes]:
+    """The prediction files by name, which are also entered in the record."""
+    files, gzipped = {}, task.keep_predictions == "gzip"
+    for role, predictions in stage.items():
+        name = f"{task.file_stem}.{role}.arff{'.gz' if gzipped else ''}"
+        file = PredictionFile(predictions, role, task.requests[0].seed)
+        files[name] = data = prediction_file.encode(file, gzipped)
+        record.files[role] = (name, len(data), hashlib.sha256(data).hexdigest())
+    return files
+
+
+def _read_back(task: Task) -> Stage:
+    assert task.stored and task.stored_files
+    files = [
+        prediction_file.decode(data, task.stored.files[role][0])
+        for role, data in task.stored_files.items()
+    ]
+    stage = {file.role: file.predictions for file in files}
+    if task.pool.validation == "out-of-bag":
+        stage["validation"] = replace(stage["validation"], partial=True)
+    return stage
+
+
+def _select(request: Request, pool: PoolRecord, stage: Stage) -> SelectionRecord:
+    began, test = time.thread_time(), stage["test"]
+    validation = stage.get("validation") or test.without_rows()
+    combiner = run_selector(request.method.selector, validation, request.seed)
+    scored = Scored(combiner.apply(test.proba), test.y, test.row_weights)
+    seconds = time.thread_time() - began
+    return SelectionRecord(
+        members=tuple(pool.members[index] for index in combiner.members),
+        left_out=pool.left_out,
+        train_rows=pool.train_rows,
+        train_seconds=pool.train_seconds,
+        weights=combiner.weights.tolist(),
+        vote=combiner.vote,
+        pool_size=len(pool.members),
+        row_caps={member.learner: member.row_cap for member in pool.members if member.row_cap},
+        validation_accuracy=None if np.isnan(combiner.score) else combiner.score,
+        evaluations=int(combiner.evaluations),
+        trace=list(combiner.trace),
+        select_seconds=seconds,
+        metrics=evaluate(scored),
+        test_rows=len(test.y),
+        scored=packed(scored),
+    )

@@ -1,1 +1,0 @@
-"""Pools of Weka models: training, sweeping, voting and saving."""

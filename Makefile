@@ -1,7 +1,12 @@
+ifeq ($(OS),Windows_NT)
+PYTHON ?= python
+BIN := .venv/Scripts
+else
 PYTHON ?= python3
 BIN := .venv/bin
+endif
 
-.PHONY: demo test benchmark
+.PHONY: demo test docs benchmark
 
 demo: .venv/installed
 	$(BIN)/wekaens demo
@@ -12,6 +17,9 @@ test: .venv/installed
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 	$(BIN)/pytest -n 2 --dist worksteal
+
+docs: .venv/installed
+	$(BIN)/mkdocs build --strict
 
 benchmark: .venv/installed
 	$(BIN)/python -m benchmarks.speed

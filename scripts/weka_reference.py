@@ -14,7 +14,7 @@ from pathlib import Path
 import numpy as np
 from sklearn.metrics import accuracy_score, f1_score, roc_auc_score
 
-from wekaens.bridge.jvm import weka_jar
+from wekaens.bridge.installs import weka_jar
 
 CASES = Path(__file__).parent.parent / "tests/fixtures/weka-reference.csv"
 OUTPUT = "weka.classifiers.evaluation.output.prediction.CSV -distribution -decimals 400 -use-tab"

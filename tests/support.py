@@ -10,6 +10,7 @@ import numpy as np
 import pandas as pd
 
 from wekaens.bridge import jvm
+from wekaens.bridge.installs import weka_jar
 from wekaens.core.dataset import Column, Dataset, Header
 from wekaens.core.predictions import Predictions
 from wekaens.data.files import load_training
@@ -42,9 +43,9 @@ def python(code, **options):
 
 def plain_weka(*arguments):
     """Weka's own command line, with none of our code."""
-    java = jvm.find_java().library.parents[2] / "bin/java"
+    java = jvm.java_install().program
     opens = ["--add-opens", "java.base/java.lang=ALL-UNNAMED", f"-DWEKA_HOME={os.devnull}"]
-    command = [java, *opens, "-cp", jvm.weka_jar().with_name("*"), *arguments]
+    command = [java, *opens, "-cp", weka_jar().with_name("*"), *arguments]
     done = subprocess.run(list(map(str, command)), capture_output=True, text=True, check=True)
     assert done.stdout.strip(), done.stderr[:500]
     return done.stdout

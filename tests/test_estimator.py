@@ -1,8 +1,12 @@
+import io
 import pickle
+from datetime import date, timedelta
+from decimal import Decimal
 
 import numpy as np
 import pandas as pd
 import pytest
+from scipy import sparse
 from sklearn.base import clone
 from sklearn.model_selection import GridSearchCV, cross_val_score
 from sklearn.pipeline import make_pipeline
@@ -12,6 +16,7 @@ from sklearn.utils.estimator_checks import parametrize_with_checks
 import wekaens
 from tests.support import BAYES, J48
 from wekaens import EnsembleClassifier, WekaClassifier
+from wekaens.data.frames import sheet_of
 
 
 def cannot_pass(estimator):
@@ -72,3 +77,72 @@ def test_pipelines_grid_search_and_two_processes():
     assert cross_val_score(pipeline, X, y, cv=3, n_jobs=2).tolist() == serial.tolist()
     grid = {"options": ["weka.classifiers.rules.ZeroR", BAYES]}
     assert GridSearchCV(WekaClassifier(), grid, cv=3).fit(X, y).best_params_ == {"options": BAYES}
+
+
+def test_weights_that_sum_to_one_are_taken_as_shares():
+    iris = wekaens.read_arff("bundled:iris")
+    X, y = iris.iloc[:, :4], iris["class"]
+    assert WekaClassifier().fit(X, y, sample_weight=np.full(150, 1 / 150)).score(X, y) == 0.98
+
+
+@pytest.mark.parametrize(
+    "cell",
+    [
+        lambda n: Decimal(n) / 2,
+        lambda n: date(2024, 1, 1) + timedelta(n),
+        lambda n: timedelta(hours=n),
+    ],
+)
+def test_decimals_dates_and_durations_are_numbers(cell):
+    X = pd.DataFrame({"x": [cell(n) for n in range(0, 40, 2)]})
+    model = WekaClassifier().fit(X, np.repeat([0, 1], 10))
+    assert model.predict(pd.DataFrame({"x": [cell(3), cell(33)]})).tolist() == [0, 1]
+
+
+def test_rows_of_numbers_and_words_also_after_loading():
+    rows = [[n / 2, "ab"[n % 2], f"note {n}"] for n in range(20)]
+    with pytest.warns(wekaens.WekaensWarning, match="String columns"):
+        WekaClassifier().fit(rows, np.repeat([0, 1], 10)).save("m")
+    assert wekaens.load("m").predict([[0.7, "a", "x"], [8.2, "a", "y"]]).tolist() == [0, 1]
+
+
+@pytest.mark.parametrize(("labels", "kind"), [([True, False], "boolean"), ([3, 7], "Int64")])
+def test_nullable_labels_come_back_as_they_were(labels, kind):
+    y = pd.Series(np.repeat(labels, 5), dtype=kind)
+    predicted = WekaClassifier().fit(np.arange(10)[:, None], y).predict([[0], [9]])
+    assert predicted.tolist() == labels and predicted.dtype == np.array(labels).dtype
+
+
+def test_a_category_with_no_row_is_no_class():
+    glass = wekaens.read_arff("bundled:glass")
+    X, y = glass.iloc[:, :-1], glass.iloc[:, -1]
+    assert y.nunique() < len(y.cat.categories)
+    scores = cross_val_score(
+        WekaClassifier(BAYES), X, y, scoring="neg_log_loss", error_score="raise"
+    )
+    assert np.isfinite(scores).all()
+
+
+def test_after_a_tied_majority_the_most_probable_class_is_the_prediction(cli):
+    cli(
+        "fit",
+        "bundled:glass",
+        "--model=m",
+        "--method=all",
+        "--set=vote=majority",
+        "--set=max_size=2",
+    )
+    printed = pd.read_csv(io.StringIO(cli("predict", "m", "bundled:glass").out))
+    model, X = wekaens.load("m"), wekaens.read_arff("bundled:glass")
+    proba, shares = model.predict_proba(X), printed[[f"p_{one}" for one in model.classes_]]
+    assert model.classes_[proba.argmax(axis=1)].tolist() == printed.prediction.tolist()
+    assert 0 < np.abs(proba - shares).max(axis=None) < 1e-15
+
+
+def test_a_sparse_frame_stays_sparse():
+    matrix = sparse.random_array((50, 300), density=0.02, format="csr", random_state=0)
+    columns = {
+        f"w{i}": pd.arrays.SparseArray(x, fill_value=0) for i, x in enumerate(matrix.toarray().T)
+    }
+    values = sheet_of(pd.DataFrame(columns)).values
+    assert values.nnz == matrix.nnz and (values != matrix).nnz == 0

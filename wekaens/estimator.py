@@ -12,18 +12,21 @@ from typing import Any, Self
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike, NDArray
+from pandas.api.types import is_extension_array_dtype
 from scipy import sparse
 from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.metrics import accuracy_score
 from sklearn.utils import check_random_state, column_or_1d
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_consistent_length, check_is_fitted, validate_data
 
+from wekaens.bridge import jvm
 from wekaens.bridge.queue import one_lane
 from wekaens.core.arrays import Floats
-from wekaens.core.dataset import Column
+from wekaens.core.dataset import Column, Header
 from wekaens.core.errors import InputError
-from wekaens.core.listener import Listener
-from wekaens.core.voting import Outcome
+from wekaens.core.listener import warn
+from wekaens.core.voting import TIE, Outcome, normalised
 from wekaens.data.align import Aligner
 from wekaens.data.frames import label_text, sheet_of
 from wekaens.data.sheet import ReadOptions, Sheet, with_column
@@ -66,21 +69,29 @@ class _Classifier(ClassifierMixin, BaseEstimator):
         while name in sheet.names:
             name += "_"
         sheet = with_column(sheet, Column(name, "nominal", tuple(map(label_text, classes))), codes)
-        sheet = replace(sheet, weights=checked_weights(sample_weight, len(sheet)))
+        sheet = replace(sheet, weights=_as_counts(checked_weights(sample_weight, len(sheet))))
         data = training_data(sheet, ReadOptions(target=name))
         with one_lane(self.threads) as lane:
             fitted = fit_ensemble(data, method, seed, lane)
         for notice in (*data.notices, *fitted.info.left_out):
-            Listener().notice(notice)
+            warn(notice)
         self._inputs = sheet.names[:-1]
-        self._adopt(replace(fitted, info=replace(fitted.info, classes=tuple(classes.tolist()))))
+        absent = np.delete(data.header.labels, np.unique(data.y)).tolist()
+        details = replace(
+            fitted.info.details,
+            from_array=not hasattr(self, "feature_names_in_"),
+            absent_labels=tuple(absent),
+        )
+        info = replace(fitted.info, classes=tuple(classes.tolist()), details=details)
+        self._adopt(replace(fitted, info=info))
         return self
 
     def _adopt(self, ensemble: Ensemble) -> None:
         info = ensemble.info
         self._ensemble = ensemble
         self._labels = np.array(info.classes or info.header.labels)
-        self.classes_ = np.sort(self._labels)
+        present = [label not in info.details.absent_labels for label in info.header.labels]
+        self.classes_ = np.sort(self._labels[present])
         self.members_ = [member.options for member in info.members]
         self.weights_ = np.array(info.weights)
         self.validation_accuracy_ = info.validation_accuracy
@@ -94,7 +105,9 @@ class _Classifier(ClassifierMixin, BaseEstimator):
         )
         names = [f"x{index}" for index in range(checked.shape[1])] if reset else self._inputs
         if not sparse.issparse(checked):
-            frame = X if isinstance(X, pd.DataFrame) else pd.DataFrame(np.array(X, ndmin=2))
+            # As objects, so that a list's numbers do not become text beside its words.
+            cells = np.array(X, dtype=object if isinstance(X, list | tuple) else None, ndmin=2)
+            frame = X if isinstance(X, pd.DataFrame) else pd.DataFrame(cells)
             return sheet_of(frame.set_axis(names, axis=1))
         values = sparse.csr_array(checked, dtype=float, copy=True)
         values.sum_duplicates()
@@ -103,10 +116,11 @@ class _Classifier(ClassifierMixin, BaseEstimator):
 
     def _vote(self, X: Any) -> Outcome:
         check_is_fitted(self)
+        jvm.start()
         aligner = Aligner(self._ensemble.info.header)
         data = aligner.align(self._sheet(X, reset=False))
         for notice in aligner.notices:
-            Listener().notice(notice)
+            warn(notice)
         blocks = np.array_split(np.arange(len(data)), len(data) // _BLOCK_ROWS + 1)
         with one_lane(self.threads) as lane:
             outcomes = list(map(self._ensemble.voter(lane), map(data.take, blocks)))
@@ -114,14 +128,38 @@ class _Classifier(ClassifierMixin, BaseEstimator):
 
     def predict(self, X: Any) -> NDArray[Any]:
         """The labels. A row that no member can classify gets the first of `classes_`."""
-        predicted = self._vote(X).predicted
-        return np.where(predicted < 0, self.classes_[0], self._labels[predicted])
+        most_probable = self.predict_proba(X).argmax(axis=1)
+        return self.classes_[most_probable]
 
     def predict_proba(self, X: Any) -> Floats:
         """Probabilities in the order of `classes_`; equal ones where no member can classify."""
         predicted, proba = self._vote(X)
-        proba[predicted < 0] = 1 / len(self._labels)
-        return proba[:, np.argsort(self._labels)]
+        # Where the vote is tied, the last bit goes to the class that won it.
+        decided = np.flatnonzero(predicted >= 0)
+        won = np.zeros(proba.shape, dtype=bool)
+        won[decided, predicted[decided]] = True
+        columns = [self._labels.tolist().index(label) for label in self.classes_.tolist()]
+        proba, won = proba[:, columns], won[:, columns]
+        proba[~proba.any(axis=1)] = 1 / len(columns)
+        if len(columns) < len(self._labels):
+            proba = normalised(proba)
+        top = proba.max(axis=1, keepdims=True)
+        loses_tie = (
+            won & (proba >= top - TIE) & (proba.argmax(axis=1) != won.argmax(axis=1))[:, None]
+        )
+        return np.where(loses_tie, np.nextafter(top, 2), proba)
+
+    def score(self, X: Any, y: ArrayLike, sample_weight: ArrayLike | None = None) -> float:
+        """The accuracy. Labels are matched as in files, so that 1 is "1" and True is "true"."""
+        predicted, header = self.predict(X), self._ensemble.info.header
+        classes, codes = _encode(y)
+        target = replace(header.target, labels=tuple(map(label_text, classes)))
+        aligner = Aligner(Header((header.target,), 0, merged=header.merged))
+        truth = aligner.align(Sheet((target,), codes[:, None], np.ones(len(codes)))).y
+        for notice in aligner.notices:
+            warn(notice)
+        answers = pd.Index(self._labels).get_indexer(predicted)
+        return float(accuracy_score(truth, answers, sample_weight=sample_weight))
 
     def save(self, path: str | PathLike[str]) -> None:
         """Write a model file, for `wekaens.load` and the command line."""
@@ -141,7 +179,8 @@ class _Classifier(ClassifierMixin, BaseEstimator):
     def __setstate__(self, state: dict[str, Any]) -> None:
         # A pickle of an earlier release lacks the parameters that were added since.
         super().__setstate__(type(self)().get_params(deep=False) | state)
-        if "_ensemble" in state:
+        # An error here would hang multiprocessing's pool, so a forked process is refused later.
+        if "_ensemble" in state and not jvm.is_forked():
             with one_lane(self.threads) as lane:
                 self._ensemble = read_ensemble(io.BytesIO(state["_ensemble"]), "The pickle", lane)
 
@@ -151,9 +190,19 @@ class _Classifier(ClassifierMixin, BaseEstimator):
         return tags
 
 
+def _as_counts(weights: Floats) -> Floats:
+    """Weka takes weights as counts of rows, so that weights of 1/n would leave J48 one leaf."""
+    mean = weights[weights > 0].mean()
+    if weights.max() >= 1 and mean >= 0.5:
+        return weights
+    return np.round(weights / mean, 12)
+
+
 def _encode(y: Any) -> tuple[NDArray[Any], Floats]:
     """The classes, and each row's place among them. A categorical keeps its order, as in ARFF."""
-    if not isinstance(getattr(y, "dtype", None), pd.CategoricalDtype):
+    if isinstance(y, pd.DataFrame) and y.shape[1] == 1 and is_extension_array_dtype(y.iloc[:, 0]):
+        y = y.iloc[:, 0]
+    if not is_extension_array_dtype(y):  # or nullable integers and booleans would become floats
         y = column_or_1d(y, warn=True)
     categorical = pd.Categorical(y)
     classes = np.array(categorical.categories.tolist())
@@ -301,10 +350,16 @@ def load(path: str | PathLike[str]) -> EnsembleClassifier:
         **(info.details.recipe or _old_recipe(info)), random_state=info.seed
     )
     estimator._adopt(ensemble)
-    estimator._inputs = names = [column.name for column in info.header.features]
-    estimator.n_features_in_ = len(names)
-    if not all(re.fullmatch(r"x\d+", name) for name in names) or info.classes is None:
+    names = [column.name for column in info.header.features]
+    every_name = [*names, *info.header.unused_columns]
+    from_array = info.details.from_array
+    if from_array is None:  # release 0.1 did not say
+        from_array = bool(info.classes) and all(re.fullmatch(r"x\d+", name) for name in every_name)
+    if from_array:
+        names = sorted(every_name, key=lambda name: int(name[1:]))
+    else:
         estimator.feature_names_in_ = np.array(names, dtype=object)
+    estimator._inputs, estimator.n_features_in_ = names, len(names)
     return estimator
 
 

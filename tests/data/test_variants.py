@@ -71,7 +71,7 @@ REFUSED = {
     "word.csv": (CSV.replace("4.5", "big"), "Line 5, column 'size': 'big' is not a number"),
     "short.csv": (CSV + "3,thé\n", "Line 7: The row has 2 values"),
     "long.csv": (CSV.replace("4.5", "4,5"), "Line 5: The row has 4 values"),
-    "headless.csv": (ROWS, "Line 1: .*Add a header"),
+    "headless.csv": (ROWS, "Line 1: .*Add a header.*--no-header"),
     "twice.csv": (CSV.replace("drink", "size"), "Duplicate column name 'size'"),
     "thousands.tsv": ("n\tclass\n1,200\ta\n3,400\tb\n", "thousands separator.*--decimal"),
     "dates.csv": ("day,class\n01/02/2024,a\n03/04/2024,b\n", "Line 2, column 'day'.*two ways"),

@@ -4,6 +4,8 @@ import hashlib
 import io
 import json
 import re
+import shutil
+import subprocess
 import zipfile
 from pathlib import Path
 
@@ -62,7 +64,11 @@ def test_an_export_takes_dates_and_a_class_that_is_not_last(cli):
     header = "@relation r\n@attribute c {a,b}\n@attribute d date yyyy-MM-dd\n@attribute x numeric\n"
     Path("d.arff").write_text(header + "@data\n" + "\n".join(rows))
     cli("fit", "d.arff", "--model", "m", "--class", "first", "--method", "all", "--pool", "hsdu")
-    assert cli("export", "m", "--out", "x.model").out.endswith("-c 1\n")
+    command = cli("export", "m", "--out", "x.model").out.splitlines()[-1]
+    shutil.copy("d.arff", "test.arff")
+    env = {"TZ": "Pacific/Kiritimati", "WEKA_HOME": "."}
+    printed = subprocess.run(command, shell=True, env=env, capture_output=True, text=True).stdout
+    assert command.endswith("-c 1") and re.search(r"Correctly Classified Instances +30 ", printed)
     ours = predictions(cli, "d.arff").filter(regex="^p_").to_numpy()
     assert by_plain_weka("d.arff", "-c", "1")[1] == pytest.approx(ours, abs=1e-9)
 
@@ -128,8 +134,13 @@ def test_rows_keep_their_order_across_blocks(cli):
     assert predictions(cli, "long.arff").equals(pd.concat([once] * 2000, ignore_index=True))
 
 
-def rewritten(change):
-    with zipfile.ZipFile(FIXTURES / "format-1/model.zip") as archive:
+def without_a_column(manifest, _):
+    del manifest["header"]["columns"][0]
+    manifest["header"]["class_index"] -= 1
+
+
+def rewritten(change, source=FIXTURES / "format-1/model.zip"):
+    with zipfile.ZipFile(source) as archive:
         entries = {name: archive.read(name) for name in archive.namelist()}
     manifest = json.loads(entries["manifest.json"])
     change(manifest, entries)
@@ -152,6 +163,8 @@ def foreign_class(manifest, entries):
         (lambda _, entries: entries.pop("members/0-0.model"), "is damaged"),
         (lambda _, entries: entries.update(filler=bytes(10**6)), "WEKAENS_MAX_BYTES"),
         (foreign_class, "allow-list"),
+        (lambda manifest, _: manifest["header"]["columns"][-1]["labels"].reverse(), "an edit"),
+        (without_a_column, "an edit"),
     ],
 )
 def test_a_bad_model_file_is_refused(cli, monkeypatch, change, message):
@@ -164,3 +177,26 @@ def test_a_foreign_file_is_neither_loaded_nor_overwritten(cli):
     Path("m").write_text("notes")
     assert "not a wekaens model" in cli("show", "m", status=2).err
     assert "not an earlier output" in cli("fit", PLAIN, "--model", "m", status=2).err
+
+
+@pytest.mark.parametrize("source", ["new", "tree", "ants", "ensemble"])
+def test_an_edited_manifest_is_refused_in_files_of_both_releases(cli, source):
+    cli("fit", LABOR, "--model", "new", "--method", "smo")
+    path = "new" if source == "new" else FIXTURES / f"release-0.1.0/{source}.zip"
+    rewritten(lambda manifest, _: manifest["header"]["columns"][-1]["labels"].reverse(), path)
+    assert "does not match its models" in cli("predict", "m", LABOR, status=2).err
+
+
+def test_what_cannot_be_saved_is_refused_before_training(cli):
+    learner = "weka.classifiers.misc.InputMappedClassifier"
+    err = cli("fit", PLAIN, "--model", "m", "--method", learner, status=2).err
+    assert "cannot be saved" in err and "Fitting" not in err
+
+
+def test_control_characters_reach_no_terminal_and_dead_part_files_go(cli, monkeypatch):
+    Path("d.csv").write_text("x,c\n" + "1,\x1b[2Ja\n5,b\n" * 5)
+    (dead := Path(".999999999-m.wekaens-part")).touch()
+    cli("fit", "d.csv", "--model", "m", "--method", "j48")
+    monkeypatch.setattr("sys.stdout.isatty", lambda: True)
+    done = cli("predict", "m", "d.csv")
+    assert "\x1b" not in done.out + done.err and r"\x1b[2Ja" in done.out and not dead.exists()

@@ -131,3 +131,13 @@ def test_labels_may_be_words():
 def test_bad_probabilities_name_their_member(second, message):
     with pytest.raises(wekaens.InputError, match=message):
         wekaens.select([[[1, 0], [0, 1]], second], [0, 1])
+
+
+def test_labels_that_may_be_column_numbers_get_a_warning_at_the_callers_line():
+    with pytest.warns(wekaens.WekaensWarning, match="give `labels`") as caught:
+        wekaens.select([[[0, 1, 0], [0, 0, 1]]], [1, 2])
+    assert caught[0].filename == __file__
+
+
+def test_a_probability_may_be_a_hair_below_zero():
+    assert wekaens.select([[[1, -2e-19], [0, 1]]], [0, 1]).score == 1

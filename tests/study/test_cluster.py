@@ -62,3 +62,20 @@ def test_a_worker_of_another_version_is_refused(start, tmp_path):
     address, _ = cluster(start, ["--preload", older])
     done = process(*JOB, "--scheduler", address)
     assert done.returncode == 2 and "runs wekaens 0.0.1" in done.stderr
+
+
+def test_a_run_says_that_it_waits_for_workers(start):
+    address, _ = cluster(start)
+    command = [*COMMAND, *JOB, "--scheduler", address]
+    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as run:
+        told = next((line for line in run.stderr if "no workers" in line), None)
+        run.kill()
+    assert f"dask worker {address}" in told
+
+
+def test_a_workers_heap_is_never_ignored_in_silence(start):
+    address, _ = cluster(start, ["--memory-limit", "2GiB"])
+    job = ["run", "bundled:iris", "--methods", "j48", "--folds", 2, "--scheduler", address]
+    assert "would pause it for good" in process(*job, "--heap", "2g").stderr
+    assert "Warning" not in process(*job, "--heap", "128m").stderr
+    assert "keeps the heap of" in process(*job, "--heap", "512m", "--out", "other").stderr

@@ -108,3 +108,50 @@ def test_a_second_run_on_a_folder_is_refused():
     with RunFolder(Path("out")).locked():
         done = process("run", PLAIN, "--out", "out")
     assert done.returncode == 2 and "in use by another" in done.stderr
+
+
+def test_the_time_limit_gives_up_a_thread_and_the_others_finish():
+    Path("loop.py").write_text(
+        "import wekaens\nclass Loop(wekaens.Selector):\n"
+        "    def select(self, predictions, rng):\n        while True: pass"
+    )
+    job = ["run", "bundled:waveform-5000", "--test-percent", 90, "--threads", 1, "--timeout", 6]
+    slow = "weka.classifiers.meta.Bagging -I 500 -W weka.classifiers.lazy.KStar"
+    done = process(*job, "--methods", slow, "--methods", "loop:Loop,best,j48", timeout=200)
+    assert done.returncode == 1 and done.stderr.count("Raise --timeout") == 2
+    assert pd.read_csv("wekaens-results/results.csv").method.tolist() == ["best", "j48"]
+
+
+def test_numbers_that_overflow_leave_out_the_learners_that_would_loop(cli):
+    Path("d.csv").write_text("x,y,c\n1e308,1,a\n-1e308,6,b\n" + "1,1,a\n2,6,b\n" * 10)
+    assert "column 'x' holds numbers beyond" in cli("fit", "d.csv", "--model", "m").out
+    Path("d.arff").write_text(PLAIN.read_text().rstrip() + ",{1e308}\n")
+    assert "row weight is 1e308" in cli("run", "d.arff", status=2).err
+
+
+@pytest.mark.parametrize(
+    ("flag", "variable"),
+    [("--repeats=1000000000", "MAX_TASKS"), ("--set=acossen.pool.repeats=9999", "POOL_REPEATS")],
+)
+def test_an_enormous_job_is_refused(cli, flag, variable):
+    assert variable in cli("run", PLAIN, flag, status=2).err
+
+
+def test_a_full_temporary_folder_is_named_and_an_abandoned_one_is_cleared(tmp_path):
+    def small_files_only():
+        resource.setrlimit(resource.RLIMIT_FSIZE, (2000, 2000))
+
+    (abandoned := tmp_path / "tmp/wekaens-scratch-old/work").mkdir(parents=True)
+    env = {"TMPDIR": str(tmp_path / "tmp")}
+    done = process("fit", PLAIN, "--model", "m", env=env, preexec_fn=small_files_only)
+    assert "Error: Cannot write in the temporary folder" in done.stderr
+    assert not abandoned.parent.exists()
+
+
+def test_patterns_and_names_that_windows_reserves(cli):
+    Path("data").mkdir()
+    for name in ("aux", "b"):
+        Path(f"data/{name}.arff").write_text(PLAIN.read_text())
+    cli("run", "data/*.arff", "--methods", "j48", "--folds", 2, "--out", "out")
+    assert pd.read_csv("out/summary.csv").dataset.tolist() == ["aux", "b"]
+    assert Path("out/predictions/aux_").exists()

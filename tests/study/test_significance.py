@@ -3,9 +3,10 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
+from scipy import stats
 
 from wekaens.bridge.jvm import java
-from wekaens.study.significance import holm, rank_methods
+from wekaens.study.significance import holm, rank_methods, wilcoxon
 
 
 @pytest.mark.parametrize("protocol", [("--folds", 5), ("--test-percent", 30)])
@@ -42,7 +43,7 @@ def test_ranks_friedman_wilcoxon_and_critical_difference_by_hand():
     gains = np.arange(1, 7) / 100
     ranking = rank_methods(pd.DataFrame({"c": 0.5 - gains, "a": 0.5 + gains, "b": [0.5] * 6}))
     assert ranking.mean_ranks == {"a": 1, "b": 2, "c": 3}
-    assert ranking.friedman_p == pytest.approx(np.exp(-12 / 2))  # chi-squared 12, on 2 degrees
+    assert ranking.friedman_p == pytest.approx(6 / 6**6)  # all agree, on one of six orders
     assert ranking.pairs.iloc[0].tolist() == ["a", "b", 6, 0, 0, 2 / 64, 6 / 64]
     # Demsar's q for three methods is 2.343.
     assert ranking.critical_difference == pytest.approx(2.343 * np.sqrt(12 / 36), abs=1e-3)
@@ -51,3 +52,21 @@ def test_ranks_friedman_wilcoxon_and_critical_difference_by_hand():
 def test_too_little_data_gives_no_test():
     ranking = rank_methods(pd.DataFrame({"a": [0.9, 0.8], "b": [0.7, 0.8], "c": [0.1, 0.2]}))
     assert ranking.friedman_p is None and ranking.pairs.p.isna().all()
+
+
+def test_friedman_is_exact_on_three_data_sets():
+    # A is first on each with a chance of a third, and so might B or C have been.
+    ranking = rank_methods(pd.DataFrame({"a": [0.9] * 3, "b": [0.8] * 3, "c": [0.8] * 3}))
+    assert (ranking.friedman_p, ranking.friedman_method) == (pytest.approx(3 / 27), "exact")
+
+
+def test_friedman_on_many_data_sets_is_scipys():
+    scores = pd.DataFrame(np.random.default_rng(0).integers(5, size=(20, 4)))
+    expected = stats.friedmanchisquare(*scores.to_numpy().T).pvalue
+    assert rank_methods(scores).friedman_p == pytest.approx(expected)
+
+
+def test_wilcoxon_with_ties_and_zeros_by_hand():
+    gaps = np.array([[1, 1, 1, 1, 0], [1, 1, 2, -1, 0], [0, 0, 0, 0, 0], [0, 0, 0, 0, 3.0]])
+    # The second has ranks 2, 2, 4 and 2, and 4 of 16 signings leave at most 2 on the minus side.
+    assert wilcoxon(gaps) == pytest.approx([2 / 16, 2 * 4 / 16, 1, 1])

@@ -10,7 +10,8 @@ from typing import Literal
 
 import jpype
 
-from wekaens.bridge.jvm import JavaObject, java, reason, start, weka_jar
+from wekaens.bridge.installs import weka_jar
+from wekaens.bridge.jvm import JavaObject, java, reason, start
 from wekaens.core.errors import InputError, listing, nearest, unknown
 
 ClassKind = Literal["classifier", "filter"]

@@ -1,5 +1,6 @@
 """The one queue of work. Weka runs on its threads, so that the caller can always be stopped."""
 
+import ctypes
 import itertools
 import os
 import threading
@@ -9,10 +10,10 @@ from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import FIRST_EXCEPTION, Future, wait
 from contextlib import contextmanager
 from queue import PriorityQueue
-from typing import Any, Self, TypeVar
+from typing import Any, NamedTuple, Self, TypeVar
 
 from wekaens.bridge.jvm import JavaObject, java, java_errors, start
-from wekaens.core.errors import InputError, TrainingError
+from wekaens.core.errors import InputError, TimeUpError, TrainingError
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
@@ -35,18 +36,13 @@ class WorkQueue:
     def __init__(self, threads: int | None = None) -> None:
         self.threads = threads or available_cores()
         self.closed = False
-        self._queue: PriorityQueue[tuple[float, int, Callable[[], None] | None]] = PriorityQueue()
+        self._units: PriorityQueue[tuple[float, int, Callable[[], None] | None]] = PriorityQueue()
         self._tickets = itertools.count()
-        java("java.lang.Thread")  # a JVM that cannot start fails here, not on a thread
-        self._serving = [
-            threading.Thread(target=self._serve, name="weka", daemon=True)
-            for _ in range(self.threads)
-        ]
-        with _stack_size_lock:
-            usual = threading.stack_size(_STACK_BYTES)
-            for thread in self._serving:
-                thread.start()
-            threading.stack_size(usual)
+        self._serving: list[threading.Thread] = []
+        self._given_up: set[threading.Thread] = set()
+        start()  # a JVM that cannot start fails here, not on a thread
+        for _ in range(self.threads):
+            self._add_thread()
 
     def __enter__(self) -> Self:
         return self
@@ -64,10 +60,26 @@ class WorkQueue:
         return Lane(self, next(self._tickets), timeout)
 
     def put(self, rank: float, unit: Callable[[], None] | None) -> None:
-        self._queue.put((rank, next(self._tickets), unit))
+        self._units.put((rank, next(self._tickets), unit))
+
+    def give_up(self, thread: threading.Thread) -> None:
+        """Put another thread in the place of one that may never end its unit."""
+        self._given_up.add(thread)
+        self._add_thread()
+        # This ends a loop in Python. One in Java that ignores its interruption runs on.
+        identity, error = ctypes.c_ulong(thread.ident or 0), ctypes.py_object(SystemExit)
+        ctypes.pythonapi.PyThreadState_SetAsyncExc(identity, error)
+
+    def _add_thread(self) -> None:
+        thread = threading.Thread(target=self._serve, name="weka", daemon=True)
+        with _stack_size_lock:
+            usual = threading.stack_size(_STACK_BYTES)
+            thread.start()
+            threading.stack_size(usual)
+        self._serving.append(thread)
 
     def _serve(self) -> None:
-        while unit := self._queue.get()[2]:
+        while threading.current_thread() not in self._given_up and (unit := self._units.get()[2]):
             unit()
             del unit  # or an idle thread would keep its last models alive
         if java("java.lang.Thread").isAttached():
@@ -84,16 +96,26 @@ def one_lane(threads: int | None = None, heap: str | None = None) -> Iterator["L
         yield queue.lane()
 
 
+class _Running(NamedTuple):
+    thread: threading.Thread
+    java_thread: JavaObject
+    began: float
+
+
 class Lane:
     """One task's share of the queue, with its own clock and time limit."""
 
     def __init__(self, queue: WorkQueue, rank: int, timeout: float | None) -> None:
         self.threads = queue.threads
         self.cpu_seconds = 0.0
-        self._work, self._rank, self._timeout = queue, rank, timeout
+        self._queue, self._rank, self._timeout = queue, rank, timeout
         self._lock = threading.Lock()
-        self._running: dict[Future[Any], tuple[JavaObject, float]] = {}
+        self._running: dict[Future[Any], _Running] = {}
         self._finished_seconds = 0.0
+
+    def with_new_clock(self) -> "Lane":
+        """For work that should not fail because earlier work used up the time."""
+        return Lane(self._queue, self._rank, self._timeout)
 
     def map(self, work: Callable[[Item], Result], items: Iterable[Item]) -> list[Result]:
         """Do the work on the threads, started in order. One failure cancels the rest."""
@@ -106,8 +128,8 @@ class Lane:
                 self._check_time()
                 if not pending:
                     return [future.result() for future in futures]
-        except BaseException:
-            self._cancel(futures)
+        except BaseException as error:
+            self._cancel(futures, give_up=isinstance(error, TimeUpError) or bool(self._timeout))
             raise
 
     def call(self, work: Callable[[], Result]) -> Result:
@@ -132,38 +154,44 @@ class Lane:
                 traceback.clear_frames(error.__traceback__)
                 future.set_exception(error)
 
-        self._work.put(self._rank, unit)
+        self._queue.put(self._rank, unit)
         return future
 
     def _begin(self, future: Future[Any]) -> bool:
         with self._lock:
             if not future.set_running_or_notify_cancel():
                 return False
-            thread = java("java.lang.Thread")
-            thread.interrupted()  # clears the flag that an earlier cancellation left
-            self._running[future] = (thread.currentThread(), time.monotonic())
+            java_thread = java("java.lang.Thread")
+            java_thread.interrupted()  # clears the flag that an earlier cancellation left
+            threads = threading.current_thread(), java_thread.currentThread()
+            self._running[future] = _Running(*threads, time.monotonic())
             return True
 
     def _end(self, future: Future[Any], cpu_seconds: float) -> None:
         with self._lock:
-            self._finished_seconds += time.monotonic() - self._running.pop(future)[1]
-            self.cpu_seconds += cpu_seconds
+            if running := self._running.pop(future, None):
+                self._finished_seconds += time.monotonic() - running.began
+                self.cpu_seconds += cpu_seconds
 
     def _check_time(self) -> None:
-        if self._work.closed:
+        if self._queue.closed:
             raise TrainingError("The run was stopped.")
         with self._lock:
-            running = sum(time.monotonic() - began for _, began in self._running.values())
+            running = sum(time.monotonic() - one.began for one in self._running.values())
             spent = self._finished_seconds + running
         if self._timeout is not None and spent > self._timeout:
-            raise TrainingError(
+            raise TimeUpError(
                 f"The task passed its time limit of {self._timeout:g} s. "
                 "Raise --timeout, or give slow learners a `max_rows`."
             )
 
-    def _cancel(self, futures: list[Future[Result]]) -> None:
+    def _cancel(self, futures: list[Future[Result]], give_up: bool) -> None:
         with self._lock:
             for future in futures:
                 future.cancel()
-            for thread, _ in self._running.values():
-                thread.interrupt()
+            for running in self._running.values():
+                running.java_thread.interrupt()
+            if give_up and not self._queue.closed:
+                for running in self._running.values():
+                    self._queue.give_up(running.thread)
+                self._running.clear()

@@ -3,6 +3,7 @@
 import re
 from dataclasses import replace
 
+from wekaens.bridge.handles import private_field
 from wekaens.bridge.jvm import JavaObject, java, java_errors
 from wekaens.bridge.rows import dense_values, labels_of, row_weights, sparse_values
 from wekaens.core.arrays import Floats
@@ -52,5 +53,13 @@ def _column(attribute: JavaObject) -> Column:
     if attribute.isNominal():
         return Column(name, "nominal", labels_of(attribute))
     if attribute.isDate():
+        _read_in_utc(attribute)
         return Column(name, "date", date_format=str(attribute.getDateFormat()))
     return Column(name, "string" if attribute.isString() else "numeric")
+
+
+def _read_in_utc(date: JavaObject) -> None:
+    """A JVM that the user started has a time zone of its own."""
+    about = private_field("weka.core.Attribute", "m_AttributeInfo").get(date)
+    date_format = private_field("weka.core.DateAttributeInfo", "m_DateFormat").get(about)
+    date_format.setTimeZone(java("java.util.SimpleTimeZone")(0, "UTC"))

@@ -12,6 +12,7 @@ from wekaens.core.arrays import Floats, Ints
 from wekaens.core.dataset import Column, Dataset, Matrix, is_sparse
 
 _INSTANCE = "weka.core.Instance"
+RELATION = "wekaens"
 
 
 class Rows:
@@ -76,7 +77,7 @@ class Rows:
 
 
 def empty_instances(
-    columns: Sequence[Column], class_index: int, keep_dates: bool = False, name: str = "wekaens"
+    columns: Sequence[Column], class_index: int, keep_dates: bool = False, name: str = RELATION
 ) -> JavaObject:
     """A header. Dates are declared numeric unless kept, since several learners refuse them."""
     attribute, new_list = java("weka.core.Attribute"), java("java.util.ArrayList")

@@ -23,7 +23,14 @@ _ALLOWED = (
     *(f"java.lang.{name}" for name in ("Number", "Object", "String", "StringBuffer")),
     *(f"java.util.{name}" for name in ("ArrayList", "BitSet", "HashMap", "HashSet", "Hashtable")),
     *(f"java.util.{name}" for name in ("LinkedHashMap", "LinkedList", "Map$Entry", "Random")),
-    "java.util.Vector",
+    *(f"java.util.{name}" for name in ("Vector", "TreeMap", "TreeSet", "Stack", "regex.Pattern")),
+    "java.io.File",  # a path, which loading does not open
+    # The format of a date column.
+    *(f"java.text.{name}" for name in ("DateFormat", "DateFormatSymbols", "SimpleDateFormat")),
+    *(f"java.text.{name}" for name in ("DecimalFormat", "DecimalFormatSymbols", "Format")),
+    *(f"java.util.{name}" for name in ("Calendar", "GregorianCalendar", "Date", "Locale")),
+    *(f"java.util.{name}" for name in ("SimpleTimeZone", "TimeZone")),
+    *("java.text.NumberFormat", "java.math.RoundingMode", "sun.util.calendar.ZoneInfo"),
     "java.util.concurrent.atomic.AtomicInteger",
     "no.uib.cipr.matrix.*",
     "!*",

@@ -46,6 +46,7 @@ def doctor(heap: flags.Heap = None) -> None:
     import sys
 
     from wekaens.bridge import jvm
+    from wekaens.bridge.installs import weka_jar, weka_version
     from wekaens.bridge.queue import available_cores, one_lane
     from wekaens.core.metrics import Scored, accuracy
     from wekaens.core.version import VERSION
@@ -56,10 +57,10 @@ def doctor(heap: flags.Heap = None) -> None:
     from wekaens.ensemble.model import fit_ensemble
 
     show(f"wekaens   {VERSION}\nPython    {platform.python_version()} at {sys.executable}")
-    found = jvm.find_java()
-    show(f"Java path {found.library} (from {found.source})")
     with one_lane(1, heap) as lane:
-        show(f"Java      {jvm.java_version()}\nWeka      {jvm.weka_version()} at {jvm.weka_jar()}")
+        found = jvm.java_install()
+        show(f"Java path {found.library} (from {found.source})")
+        show(f"Java      {jvm.java_version()}\nWeka      {weka_version()} at {weka_jar()}")
         show(f"Heap      {jvm.heap_bytes() // 2**20:,} MB\nCores     {available_cores()}")
         iris = load_training(locate("bundled:iris"), ReadOptions())
         outcome = fit_ensemble(iris, make_method("j48", {}, Shared()), 1, lane).voter(lane)(iris)

@@ -32,15 +32,16 @@ def info(
     nominal: flags.Nominal = None,
     encoding: flags.Encoding = None,
     decimal: flags.Decimal = None,
+    no_header: flags.NoHeader = False,
 ) -> None:
     """Show a data file's rows, types, missing values and class counts."""
     import numpy as np
 
-    from wekaens.data.training_data import find_column, training_data
+    from wekaens.data.training_data import class_column, near_duplicate_labels, training_data
 
     options = flags.read_options(context)
     sheet = _read(data, options)
-    find_column(sheet, options.target)
+    class_column(sheet, options)
     missing = sheet.missing_counts()
     size = f"{counted(len(sheet), 'row')}, {counted(len(sheet.columns), 'attribute')}"
     show(f"{data}: {size}, {counted(int(missing.sum()), 'missing value')}\n")
@@ -54,7 +55,8 @@ def info(
     try:
         dataset = training_data(sheet, options)
     except InputError as error:  # the file is still fit for prediction
-        notices = [*sheet.all_notices, f"Not fit for training as it is. {error}"]
+        notices = [*sheet.all_notices, *near_duplicate_labels(sheet.columns)]
+        notices.append(f"Not fit for training as it is. {error}")
     else:
         notices, labels = list(dataset.notices), dataset.header.labels
         counts = zip(labels, np.bincount(dataset.y, minlength=len(labels)), strict=True)
@@ -75,9 +77,11 @@ def convert(
     nominal: flags.Nominal = None,
     encoding: flags.Encoding = None,
     decimal: flags.Decimal = None,
+    no_header: flags.NoHeader = False,
 ) -> None:
     """Write a data file as UTF-8 ARFF."""
     from wekaens.data.folders import locate, short_name
+    from wekaens.data.training_data import near_duplicate_labels
     from wekaens.data.writing import SIGNATURE, arff_text
     from wekaens.store.atomic import check_replaceable, write_texts
 
@@ -87,7 +91,7 @@ def convert(
         raise InputError(f"convert writes ARFF. Give {out} the ending .arff.")
     check_replaceable(out, SIGNATURE.encode())
     sheet = _read(data, flags.read_options(context))
-    for notice in sheet.all_notices:
+    for notice in sheet.all_notices + near_duplicate_labels(sheet.columns):
         Terminal().notice(notice)
     write_texts(out, arff_text(sheet, short_name(path)))
     show(f"Wrote {out}: {counted(len(sheet), 'row')}, {counted(len(sheet.columns), 'attribute')}")

@@ -58,6 +58,9 @@ def _root(
     debug: Annotated[bool, typer.Option("--debug", help="Show tracebacks.")] = False,
 ) -> None:
     """Selective ensembles on real Weka. Start with `wekaens demo`."""
+    from wekaens.store.scratch import clear_abandoned
+
+    clear_abandoned()
 
 
 def exit_status(arguments: list[str]) -> int:
@@ -71,7 +74,7 @@ def exit_status(arguments: list[str]) -> int:
         return INTERRUPTED
     except Exception as error:
         Terminal().traceback(traceback.format_exc())
-        if isinstance(error, WekaensError) or hasattr(error, "__notes__"):
+        if isinstance(error, WekaensError | MemoryError) or hasattr(error, "__notes__"):
             tell(f"Error: {message_of(error)}")
         else:
             tell(f"Unexpected error: {message_of(error)}. --debug shows where.")

@@ -10,6 +10,7 @@ from wekaens.cli import options as flags
 from wekaens.cli.studies import leave_if_failed
 from wekaens.cli.terminal import Terminal, show, table, tell
 from wekaens.core.errors import InputError, counted, listing
+from wekaens.core.text import visible
 
 if TYPE_CHECKING:
     from wekaens.ensemble.predicting import Predictor
@@ -38,6 +39,7 @@ def fit(
     nominal: flags.Nominal = None,
     encoding: flags.Encoding = None,
     decimal: flags.Decimal = None,
+    no_header: flags.NoHeader = False,
     threads: flags.Threads = None,
     heap: flags.Heap = None,
 ) -> None:
@@ -47,7 +49,7 @@ def fit(
     from wekaens.data.files import load_training
     from wekaens.data.folders import locate
     from wekaens.ensemble.model import fit_ensemble
-    from wekaens.ensemble.saving import save_ensemble
+    from wekaens.ensemble.saving import check_can_be_saved, save_ensemble
     from wekaens.store.atomic import check_replaceable
     from wekaens.store.model_file import SIGNATURE
     from wekaens.study.job_file import Overrides, load_job
@@ -64,6 +66,7 @@ def fit(
     job, terminal = load_job([train, *([job_file] if job_file else [])], overrides), Terminal()
     check_replaceable(model, SIGNATURE)
     with one_lane(threads, heap) as lane:
+        check_can_be_saved(job.methods[0].pool)
         data = load_training(locate(train), job.data[0])
         for notice in data.notices:
             terminal.notice(notice)
@@ -122,6 +125,7 @@ def predict(
     ] = None,
     encoding: flags.Encoding = None,
     decimal: flags.Decimal = None,
+    no_header: flags.NoHeader = False,
     threads: flags.Threads = None,
     heap: flags.Heap = None,
 ) -> None:
@@ -145,7 +149,7 @@ def predict(
         if out:
             write_texts(out, texts)
         else:
-            sys.stdout.writelines(texts)
+            sys.stdout.writelines(map(visible, texts) if sys.stdout.isatty() else texts)
             sys.stdout.flush()
     for notice in predictor.notices:
         Terminal().notice(notice)
@@ -155,13 +159,14 @@ def predict(
 def _assess(predictor: "Predictor", info: "ModelInfo") -> None:
     from wekaens.core.metrics import evaluate
 
-    scored, labels = predictor.scored(), info.header.labels
+    scored, labels = predictor.scored(), predictor.labels
     if not (count := len(scored.y)):
         return
     metrics, matrix = evaluate(scored), scored.confusion
     tell(f"On the {counted(count, 'row')} with a class in {info.header.target.name!r}:")
     tell(", ".join(f"{name} {value:.4f}" for name, value in metrics.items() if value == value))
-    rows = [[one, *(f"{n:.10g}" for n in row)] for one, row in zip(labels, matrix, strict=True)]
+    rows = [[one, *(f"{n:.10g}" for n in row)] for one, row in zip(labels, matrix, strict=False)]
+    labels = labels[: len(matrix)]
     tell(f"Confusion matrix:\n{table([['true / predicted', *labels], *rows])}")
 
 
@@ -174,7 +179,6 @@ def export(
     heap: flags.Heap = None,
 ) -> None:
     """Write a model that plain Weka loads."""
-    import shlex
 
     from wekaens.bridge.queue import one_lane
     from wekaens.ensemble import exporting
@@ -189,11 +193,9 @@ def export(
         same = "labels" if ensemble.info.vote == "majority" else "labels and probabilities"
         show(f"The weights are exact, so Weka gives the same {same}.")
     header = ensemble.info.header
-    last = header.class_index == len(header.features)
-    position = (
-        ""
-        if last
-        else f" -c {'CLASS_POSITION' if header.unused_columns else header.class_index + 1}"
-    )
+    if any(column.kind == "date" for column in header.columns):
+        Terminal().notice("Weka reads dates in Java's time zone. Keep -Duser.timezone=UTC.")
+    if header.unused_columns and header.class_position is None:
+        Terminal().notice("If the class is not the last column, add -c and its position.")
     show(f"Saved {out}. Use it on an ARFF file with a nominal class:")
-    show(f"java weka.classifiers.meta.Vote -l {shlex.quote(str(out))} -T test.arff{position}")
+    show(exporting.weka_command(header, out))

@@ -28,6 +28,7 @@ Ignore = Annotated[list[str] | None, _flag("--ignore", "A,B", "Columns to leave 
 Nominal = Annotated[list[str] | None, _flag("--nominal", "A,B", "Columns to take as labels.")]
 Encoding = Annotated[str | None, _flag("--encoding", "E", "Of the data. Default: utf-8.")]
 Decimal = Annotated[str | None, _flag("--decimal", "MARK", "A CSV file's decimal mark, . or ,")]
+NoHeader = Annotated[bool, Option("--no-header", help="The table's first row is data.")]
 Filters = Annotated[
     list[str] | None, _flag("--filter", "OPTIONS", "A Weka filter, fitted on training rows.")
 ]
@@ -77,6 +78,7 @@ def reading(context: Context) -> dict[str, Any]:
     flags = context.params
     lists = {key: names(flags.get(key)) for key in ("ignore", "nominal")}
     values = {key: flags.get(key) for key in ("target", "encoding", "decimal")}
+    values["no_header"] = flags.get("no_header") or None
     return {key: value for key, value in (lists | values).items() if value is not None}
 
 

@@ -46,6 +46,7 @@ def run(
     nominal: flags.Nominal = None,
     encoding: flags.Encoding = None,
     decimal: flags.Decimal = None,
+    no_header: flags.NoHeader = False,
     filters: flags.Filters = None,
     pool: flags.Pool = None,
     settings: Annotated[
@@ -72,6 +73,7 @@ def run(
     """Compare methods on data files, or run a job file. Run it again to resume."""
     with resumable():
         from wekaens.api.experiments import run_job
+        from wekaens.data.folders import expanded
         from wekaens.study.job_file import Overrides, load_job
 
         parameters = flags.settings(settings)
@@ -95,7 +97,7 @@ def run(
             datasets=flags.names(datasets),
             slow=slow,
         )
-        job = load_job(paths, overrides)
+        job = load_job(expanded(paths), overrides)
         resources, again = flags.resources(context), flags.names(redo) or ()
         if dry_run:
             _list_work(job, out, heap, again)

@@ -42,6 +42,12 @@ class Header:
     identifiers: tuple[str, ...] = ()
     # Pairs of a class label in the file and the label that it was merged into.
     merged: tuple[tuple[str, str], ...] = ()
+    # Features that had no value in training, and so no true type.
+    empty_columns: tuple[str, ...] = ()
+    # The class's place among the columns of the file, from 1.
+    class_position: int | None = None
+    # Whether the file held the class as numbers.
+    numbered_class: bool = False
 
     @property
     def target(self) -> Column:

@@ -37,6 +37,10 @@ class HeapFullError(TrainingError):
     """The Java heap is too small for the work."""
 
 
+class TimeUpError(TrainingError):
+    """The work passed its time limit, and was stopped."""
+
+
 def listing(names: Iterable[str], most: int = 12) -> str:
     """Quote names for a message, cutting a long list short."""
     names = list(names)
@@ -68,5 +72,7 @@ def unknown(kind: str, name: str, valid: Iterable[str]) -> InputError:
 
 def message_of(error: BaseException) -> str:
     """One line for any error, with the notes that say where a user's code raised it."""
+    if isinstance(error, MemoryError):
+        return "Python ran out of memory. Use less data, fewer --threads, or a larger machine."
     text = str(error) if isinstance(error, WekaensError) else f"{type(error).__name__}: {error}"
     return " ".join([text, *getattr(error, "__notes__", ())])

@@ -2,6 +2,8 @@
 
 import os
 from dataclasses import dataclass
+from gzip import GzipFile
+from typing import IO
 
 from wekaens.core.errors import InputError
 
@@ -27,6 +29,22 @@ class Limit:
             )
 
 
+def check_text_size(stream: IO[bytes] | GzipFile) -> None:
+    """Read through a file in little memory, to refuse it if it or one of its lines is too long."""
+    size = line = 0
+    while chunk := stream.read(min(2**22, LINE_BYTES.value + 1)):
+        size += len(chunk)
+        UNPACKED_BYTES.check(size, "The file")
+        ends = [mark for mark in (b"\n", b"\r") if mark in chunk]
+        LINE_BYTES.check(line + min(map(chunk.find, ends), default=len(chunk)), "One of its lines")
+        line = len(chunk) - max(map(chunk.rfind, ends)) - 1 if ends else line + len(chunk)
+
+
+LINE_BYTES = Limit("bytes in a line", 2**26, "WEKAENS_MAX_LINE_BYTES")
+TASKS = Limit("folds and methods in a job", 1_000_000, "WEKAENS_MAX_TASKS")
+POOL_REPEATS = Limit("repeats of a pool's validation", 100, "WEKAENS_MAX_POOL_REPEATS")
+# Sums and squares of weights must stay finite.
+LARGEST_WEIGHT = 1e100
 UNPACKED_BYTES = Limit("unpacked bytes", 2**31, "WEKAENS_MAX_BYTES")
 ATTRIBUTES = Limit("attributes", 200_000, "WEKAENS_MAX_ATTRIBUTES")
 CLASSES = Limit("classes", 1_000, "WEKAENS_MAX_CLASSES")

@@ -26,6 +26,16 @@ class Scored:
     def as_array(self) -> Floats:
         return np.column_stack([self.y, self.weights, self.outcome.predicted, self.outcome.proba])
 
+    @cached_property
+    def proba(self) -> Floats:
+        """With a column of zeros for each class of `y` that the model does not know."""
+        lacking = self.y.max(initial=0) + 1 - self.outcome.proba.shape[1]
+        return (
+            np.pad(self.outcome.proba, [(0, 0), (0, lacking)])
+            if lacking > 0
+            else self.outcome.proba
+        )
+
     @classmethod
     def of_array(cls, rows: Floats) -> Self:
         outcome = Outcome(rows[:, 2].astype(int), rows[:, 3:])
@@ -34,7 +44,7 @@ class Scored:
     @cached_property
     def support(self) -> Floats:
         """The weight of each true class."""
-        return np.bincount(self.y, self.weights, self.outcome.proba.shape[1]).astype(float)
+        return np.bincount(self.y, self.weights, self.proba.shape[1]).astype(float)
 
     @cached_property
     def confusion(self) -> Floats:
@@ -48,7 +58,7 @@ class Scored:
     @cached_property
     def on_truth(self) -> Floats:
         """The probability that each row's true class was given."""
-        return self.outcome.proba[np.arange(len(self.y)), self.y]
+        return self.proba[np.arange(len(self.y)), self.y]
 
     def mean(self, by_row: Floats) -> float:
         return float((by_row * self.weights).sum() / self.weights.sum())
@@ -75,7 +85,7 @@ def _weighted_f1(scored: Scored) -> float:
 
 
 def _class_auc(scored: Scored, label: int) -> float:
-    level = np.unique(scored.outcome.proba[:, label], return_inverse=True)[1]
+    level = np.unique(scored.proba[:, label], return_inverse=True)[1]
     positive = np.bincount(level, scored.weights * (scored.y == label))
     negative = np.bincount(level, scored.weights * (scored.y != label))
     beaten = np.cumsum(negative) - negative / 2

@@ -1,13 +1,16 @@
 """Fitting new rows to a model's header. Weka matches by position; this matches by name."""
 
+import re
 from collections import Counter, defaultdict
+from collections.abc import Callable, Collection
 
 import numpy as np
 
+from wekaens.core import limits
 from wekaens.core.arrays import Floats
 from wekaens.core.dataset import Column, Dataset, Header
 from wekaens.core.errors import InputError, counted, listing, nearest
-from wekaens.data.sheet import Sheet, number_text, pick_columns, replace_columns
+from wekaens.data.sheet import NOT_A_NUMBER, Sheet, number_text, pick_columns, replace_columns
 
 
 class Aligner:
@@ -16,7 +19,11 @@ class Aligner:
     def __init__(self, header: Header) -> None:
         self.header = header
         self._unseen: defaultdict[str, Counter[str]] = defaultdict(Counter)
+        self._recased: defaultdict[str, dict[str, str]] = defaultdict(dict)
         self._non_finite = 0
+        self._of_reading: dict[str, None] = {}
+        # Classes that training lacks. Their codes follow those of the model's labels.
+        self.new_classes: list[str] = []
 
     def align(self, sheet: Sheet) -> Dataset:
         position = {name: index for index, name in enumerate(sheet.names)}
@@ -28,24 +35,38 @@ class Aligner:
                 f"The model needs columns that are missing here: {listing(absent)}. "
                 f"Add them, or rename them as in training{f' (is it {meant!r}?)' if meant else ''}."
             )
-        changed = {}
+        changed, empty = {}, set(self.header.empty_columns)
         for index, wanted in enumerate(self.header.columns):
-            if wanted.name not in position:
+            if wanted.name not in position or (
+                wanted.name in empty
+                and sheet.columns[position[wanted.name]].is_text != wanted.is_text
+            ):
                 changed[index] = np.full(len(sheet), np.nan)
             elif not _same_coding(sheet.columns[position[wanted.name]], wanted):
                 changed[index] = self._convert(sheet, position[wanted.name], wanted)
         order = [position.get(column.name, 0) for column in self.header.columns]
         values = replace_columns(pick_columns(sheet.values, order), changed)
         self._non_finite += sheet.non_finite
+        self._of_reading |= dict.fromkeys(sheet.notices)
         return Dataset(self.header, values, sheet.weights)
 
     @property
     def notices(self) -> list[str]:
-        notices = [
-            f"In column {name!r}, {counted(labels.total(), 'value')} with a label unseen in "
-            f"training counted as missing: {listing(labels, most=5)}."
-            for name, labels in self._unseen.items()
-        ]
+        notices = list(self._of_reading)
+        for name, labels in self._unseen.items():
+            if name == self.header.target.name:
+                notices.append(
+                    f"{counted(labels.total(), 'row')} with a class that training lacks counted "
+                    f"as wrong: {listing(labels, most=5)}."
+                )
+            else:
+                notices.append(
+                    f"In column {name!r}, {counted(labels.total(), 'value')} with a label unseen "
+                    f"in training counted as missing: {listing(labels, most=5)}."
+                )
+        for name, meant in self._recased.items():
+            pairs = ", ".join(f"{text!r} as {label!r}" for text, label in list(meant.items())[:5])
+            notices.append(f"In column {name!r}, letter case differs from training. Read {pairs}.")
         if self._non_finite:
             notices.append(f"{counted(self._non_finite, 'non-finite value')} counted as missing.")
         return notices
@@ -60,7 +81,7 @@ class Aligner:
         if wanted.kind == "nominal":
             meaning = self._label_codes(texts, counts.tolist(), wanted)
         else:
-            meaning = [_number(text, found, wanted) for text in texts]
+            meaning = _numbers(texts, found, wanted)
         converted = np.full(len(values), np.nan)
         converted[known] = np.array(meaning, dtype=float)[inverse]
         return converted
@@ -69,17 +90,34 @@ class Aligner:
         codes = {label: float(code) for code, label in enumerate(wanted.labels)}
         if wanted is self.header.target:
             codes |= {old: codes[new] for old, new in self.header.merged}
-        # "1.0" is the label "1", unless two labels are the same number.
-        numbers = Counter(map(_as_number, codes))
-        by_number = {
-            _as_number(t): code for t, code in codes.items() if numbers[_as_number(t)] == 1
-        }
-        by_number.pop(None, None)
-        meaning = [codes.get(text, by_number.get(_as_number(text), np.nan)) for text in texts]
-        for text, code, count in zip(texts, meaning, counts, strict=True):
-            if np.isnan(code):
-                self._unseen[wanted.name][text] += count
+        # "1.0" is the label "1", and "TRUE" is "true", unless that could mean two labels.
+        by_number, by_case = _only_label_of(_as_number, codes), _only_label_of(str.casefold, codes)
+        meaning = []
+        for text, count in zip(texts, counts, strict=True):
+            label = text if text in codes else by_number.get(_as_number(text))
+            if label is None and (label := by_case.get(text.casefold())) is not None:
+                self._recased[wanted.name][text] = label
+            meaning.append(
+                self._unseen_code(text, count, wanted) if label is None else codes[label]
+            )
         return meaning
+
+    def _unseen_code(self, text: str, count: int, wanted: Column) -> float:
+        is_class = wanted is self.header.target
+        if is_class and re.fullmatch(rf"{NOT_A_NUMBER}|\.", text, re.IGNORECASE):
+            return np.nan
+        self._unseen[wanted.name][text] += count
+        if not is_class:
+            return np.nan
+        if text not in self.new_classes:
+            self.new_classes.append(text)
+            limits.CLASSES.check(len(self.new_classes), f"The class {wanted.name!r}")
+        return len(wanted.labels) + self.new_classes.index(text)
+
+
+def _only_label_of(form: Callable[[str], object], labels: Collection[str]) -> dict[object, str]:
+    counts = Counter(map(form, labels))
+    return {key: label for label in labels if (key := form(label)) is not None and counts[key] == 1}
 
 
 def _same_coding(found: Column, wanted: Column) -> bool:
@@ -94,11 +132,17 @@ def _as_number(text: str) -> float | None:
     return number if np.isfinite(number) else None
 
 
-def _number(text: str, found: Column, wanted: Column) -> float:
-    number = _as_number(text)
-    if number is None or (found.is_text and wanted.kind == "date"):
-        raise InputError(
-            f"Column {wanted.name!r} was {wanted.kind} in training, but here holds {text!r}. "
-            f"Make it {wanted.kind}, with ? for a missing value."
-        )
-    return number
+def _numbers(texts: list[str], found: Column, wanted: Column) -> list[float]:
+    if found.is_text and wanted.kind == "date":
+        from wekaens.data.csv_cells import iso_milliseconds  # pandas is slow to import
+
+        numbers = iso_milliseconds(texts).tolist()
+    else:
+        numbers = [np.nan if (number := _as_number(text)) is None else number for text in texts]
+    for text, number in zip(texts, numbers, strict=True):
+        if np.isnan(number) and text not in ("", "?"):
+            raise InputError(
+                f"Column {wanted.name!r} was {wanted.kind} in training, but here holds {text!r}. "
+                f"Make it {wanted.kind}, with ? for a missing value."
+            )
+    return numbers

@@ -1,16 +1,17 @@
-"""ARFF files. Weka parses them, after a check for what it would misread in silence."""
+"""ARFF files, and KEEL's dialect. Weka parses them, after a check for what it would misread."""
 
-import math
 import re
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import partial
 from itertools import islice
 from typing import TextIO
 
 from wekaens.bridge.reader import ArffParser, ArffSyntaxError
 from wekaens.core import limits
-from wekaens.core.dataset import Column
-from wekaens.core.errors import InputError, counted
+from wekaens.core.dataset import Column, is_sparse
+from wekaens.core.errors import InputError, counted, listing
 from wekaens.data.sheet import NOT_A_NUMBER, Sheet
 
 # Tokens as Weka sees them: commas and control characters are mere white space.
@@ -20,24 +21,40 @@ _UNUSUAL = re.compile(r"""[\x00-\x09\x0b-\x20'"%{}]|,,|^,|,$""")
 _NOT_A_NUMBER = re.compile(NOT_A_NUMBER, re.IGNORECASE)
 _MAY_HOLD_NOT_A_NUMBER = re.compile(rf"\b(?:{NOT_A_NUMBER})\b|#", re.IGNORECASE)
 _TYPES = ("numeric", "real", "integer", "string", "date", "{")
+_UNSPACED_RANGE = re.compile(r"^(@attribute\s+\S+\s+(?:real|integer|numeric))\[", re.IGNORECASE)
 _BLOCK_CELLS = 500_000
 
 Lines = Iterator[tuple[int, str]]
 
 
-def read_arff_blocks(stream: TextIO) -> Iterator[Sheet]:
+def read_arff_blocks(stream: TextIO, keep_spelling: bool = False) -> Iterator[Sheet]:
     """The rows in blocks of bounded size, in file order."""
     lines = enumerate(stream, start=1)
-    header = _read_header(lines)
+    header, keel = _read_header(lines)
     try:
         parser = ArffParser(header)
     except ArffSyntaxError as error:
-        raise InputError(f"Line {error.line}: {error}. Correct that declaration.") from error
+        place = f"Line {error.line}" if error.line else "In the header"
+        raise InputError(f"{place}: {error}. Correct that declaration.") from error
+    names = [column.name for column in parser.columns]
+    if len(outputs := keel.get("@output", [])) > 1 or not set(outputs) <= set(names):
+        raise InputError(f"@outputs names {listing(outputs)}. Name one of the attributes there.")
+    read = {*keel.get("@input", names), *(outputs or names[-1:])}
+    not_inputs = tuple(name for name in names if name not in read) if read <= set(names) else ()
     block_rows = min(max(_BLOCK_CELLS // len(parser.columns), 500), 50_000)
     while block := list(islice(lines, block_rows)):
+        if keel:
+            block = [(number, line.replace("<null>", "?")) for number, line in block]
         sheet = _parse_block(parser, block)
+        if keep_spelling and not is_sparse(sheet.values):
+            sheet = replace(sheet, as_typed=partial(_as_typed, block))
         if len(sheet):
-            yield sheet
+            yield replace(sheet, class_name=next(iter(outputs), None), not_inputs=not_inputs)
+
+
+def _as_typed(block: list[tuple[int, str]], column: int) -> list[str | None]:
+    rows = (_tokens(line, number) for number, line in block)
+    return [tokens[column].strip("'\"") for tokens in rows if tokens]
 
 
 def _tokens(line: str, number: int) -> list[str]:
@@ -52,8 +69,10 @@ def _tokens(line: str, number: int) -> list[str]:
     return tokens
 
 
-def _read_header(lines: Lines) -> str:
+def _read_header(lines: Lines) -> tuple[str, dict[str, list[str]]]:
+    """The header as Weka takes it, and the names that KEEL's @inputs and @outputs list."""
     header: list[str] = []
+    keel: dict[str, list[str]] = {}
     names: dict[str, int] = {}
     begun = False
     for number, line in lines:
@@ -69,14 +88,18 @@ def _read_header(lines: Lines) -> str:
                 )
             begun, header[-1] = True, "@relation data\n"  # Weka refuses a name with spaces
             continue
+        header[-1] = line = _UNSPACED_RANGE.sub(r"\1 [", line)
         tokens = _tokens(line, number)
         keyword = tokens[0].lower() if tokens else ""
         if keyword == "@attribute":
             _check_declaration(line, tokens, number, names)
+        elif keyword in ("@input", "@inputs", "@output", "@outputs"):
+            keel[keyword.removesuffix("s")] = [token.strip("'\"") for token in tokens[1:]]
+            header[-1] = "\n"
         elif keyword == "@data":
             if len(tokens) > 1:
                 raise InputError(f"Line {number}: Text follows @data. Move it to the next line.")
-            return "".join(header)
+            return "".join(header), keel
     if not begun:
         raise InputError("The file is empty. Save the data again.")
     raise InputError(f"Line {len(header)}: The file ends with no @data line. Copy it again whole.")
@@ -106,6 +129,9 @@ def _check_declaration(line: str, tokens: list[str], number: int, names: dict[st
                 f"{place}: The label {spaced[0].strip()!r} holds a space, so Weka would read it "
                 "as several. Put it in quotes, here and in the rows."
             )
+        labels = Counter(t[1:-1] if t[0] in "'\"" else t for t in tokens[3:] if t not in "{}")
+        if twice := [label for label, count in labels.items() if count > 1]:
+            raise InputError(f"{place}: Duplicate label {twice[0]!r}. List it once.")
 
 
 def _parse_block(parser: ArffParser, block: list[tuple[int, str]]) -> Sheet:
@@ -160,11 +186,11 @@ def _check_row(tokens: list[str], width: int, number: int) -> list[tuple[int, in
 
 def _check_weight(text: str, number: int) -> None:
     try:
-        valid = 0 <= float(text) < math.inf
+        valid = 0 <= float(text) <= limits.LARGEST_WEIGHT
     except ValueError:
         valid = False
     if not valid:
-        raise InputError(f"Line {number}: The row weight is {text}. Use a number from 0 up.")
+        raise InputError(f"Line {number}: The row weight is {text}. Use a number from 0 to 1e100.")
 
 
 def _blank_non_numbers(

@@ -1,24 +1,30 @@
 """What the text of a CSV column means: numbers, dates, labels or free text."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, Literal, NamedTuple
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from wekaens.core.arrays import Bools, Floats, Ints
+from wekaens.core.arrays import Floats, Ints
 from wekaens.core.dataset import ISO_DATE_FORMAT, Column, Kind
 from wekaens.core.errors import InputError
 from wekaens.data.sheet import NOT_A_NUMBER, text_kind
 
 _NUMBER = {
-    mark: re.compile(rf"[+-]?(?:\d+[{mark}]?\d*|[{mark}]\d+)(?:[eE][+-]?\d+)?", re.ASCII)
-    for mark in ".,"
+    ".": re.compile(r"[+-]?(?:\d+\.?\d*|\.\d+)(?:[eE][+-]?\d+)?", re.ASCII),
+    # With a decimal comma, points group the thousands.
+    ",": re.compile(
+        r"[+-]?(?:(?:\d+,?\d*|,\d+)(?:[eE][+-]?\d+)?|[1-9]\d{0,2}(?:\.\d{3})+(?:,\d*)?)", re.ASCII
+    ),
 }
+_THOUSANDS_POINT = re.compile(r"[+-]?[1-9]\d{0,2}(?:\.\d{3})+")
 _THOUSANDS = re.compile(r"[+-]?[1-9]\d{0,2},\d{3}")
-_NOT_A_NUMBER = re.compile(NOT_A_NUMBER, re.IGNORECASE)
+_NOT_A_NUMBER = re.compile(rf"{NOT_A_NUMBER}|\.", re.IGNORECASE)  # SAS and Stata write a point
 _ISO_DATE = re.compile(r"\d{4}-\d\d-\d\d(?:[T ]\d\d:\d\d(?::\d\d(?:\.\d+)?)?(?:Z|[+-][\d:]+)?)?")
 _OTHER_DATE = re.compile(
     r"(?:\d{1,4}[/.-]\d\d?[/.-]\d{1,4}|\d\d?[ -][a-z]{3,9}[ -]\d{2,4}|[a-z]{3,9} \d\d?, \d{4})"
@@ -47,17 +53,23 @@ class Cells:
         trimmed, texts = pd.factorize(np.array([text.strip() for text in distinct], dtype=object))
         return cls(name, texts.tolist(), trimmed[codes], lines)
 
-    @property
-    def filled(self) -> Bools:
-        return np.array([bool(text) for text in self.texts], dtype=bool)[self.codes]
+    @classmethod
+    def joined(cls, parts: Sequence["Cells"]) -> "Cells":
+        place, texts = pd.factorize(
+            np.array([t for part in parts for t in part.texts], dtype=object)
+        )
+        starts = np.cumsum([0, *(len(part.texts) for part in parts[:-1])])
+        codes = [place[start + part.codes] for start, part in zip(starts, parts, strict=True)]
+        lines = np.concatenate([part.lines for part in parts])
+        return cls(parts[0].name, texts.tolist(), np.concatenate(codes), lines)
 
-    @property
+    def by_row(self) -> list[str | None]:
+        return np.array(self.texts, dtype=object)[self.codes].tolist()
+
+    @cached_property
     def words(self) -> list[str]:
         """The texts that do not spell a missing value."""
-        return [t for t in self.texts if t not in ("", "?") and not _NOT_A_NUMBER.fullmatch(t)]
-
-    def take(self, rows: Bools) -> "Cells":
-        return Cells(self.name, self.texts, self.codes[rows], self.lines[rows])
+        return [text for text in self.texts if not spells_missing(text)]
 
     def count(self, texts: list[str]) -> int:
         wanted = set(texts)
@@ -78,6 +90,10 @@ class Typed(NamedTuple):
     notice: str = ""
 
 
+def spells_missing(text: str) -> bool:
+    return text in ("", "?") or bool(_NOT_A_NUMBER.fullmatch(text))
+
+
 def looks_numeric(text: str) -> bool:
     return any(pattern.fullmatch(text) for pattern in _NUMBER.values())
 
@@ -85,13 +101,13 @@ def looks_numeric(text: str) -> bool:
 def find_decimal_mark(columns: list[Cells], separator: str) -> Literal[".", ","] | None:
     """The file's decimal mark, or None while no number shows one."""
     commas: list[tuple[Cells, str]] = []
-    points = 0
+    points: list[str] = []
     for cells in columns:
         marked = [text for text in cells.texts if "," in text or "." in text]
         if marked and 2 * sum(map(looks_numeric, cells.texts)) > len(cells.words):
             commas += [(cells, text) for text in marked if "," in text and looks_numeric(text)]
-            points += sum("." in text for text in marked)
-    if len(commas) <= points:
+            points += [text for text in marked if "," not in text and text != "."]
+    if len(commas) <= sum(not _THOUSANDS_POINT.fullmatch(text) for text in points):
         return "." if points else None
     if separator != ";" and all(_THOUSANDS.fullmatch(text) for _, text in commas):
         cells, text = commas[0]
@@ -101,6 +117,23 @@ def find_decimal_mark(columns: list[Cells], separator: str) -> Literal[".", ","]
             "Use --decimal , for the first; for the second, save the numbers without separators.",
         )
     return ","
+
+
+def thousands_notices(columns: list[Cells]) -> list[str]:
+    """For a file with semicolons, in which every point could as well group the thousands."""
+    pointed = [
+        (cells, text)
+        for cells in columns
+        for text in cells.texts
+        if "." in text and looks_numeric(text)
+    ]
+    if not pointed or not all(_THOUSANDS_POINT.fullmatch(text) for _, text in pointed):
+        return []
+    cells, text = pointed[0]
+    return [
+        f"In column {cells.name!r}, {text!r} is read with a decimal point. If the point groups "
+        "thousands, use --decimal , and otherwise --decimal . to silence this."
+    ]
 
 
 def typed_column(cells: Cells, wanted: Kind | None, decimal: str) -> Typed:
@@ -124,7 +157,8 @@ def typed_column(cells: Cells, wanted: Kind | None, decimal: str) -> Typed:
     for word in words:
         if not _NUMBER[decimal].fullmatch(word):
             raise cells.refuse(word, f"is not a number{_hint(word, decimal, wanted)}")
-    numbers = {word: float(word.replace(",", ".")) for word in words}
+    plain = words if decimal == "." else [w.replace(".", "").replace(",", ".") for w in words]
+    numbers = dict(zip(words, map(float, plain), strict=True))
     return Typed(Column(cells.name), cells.spread(numbers), non_finite)
 
 
@@ -134,7 +168,10 @@ def _hint(word: str, decimal: str, wanted: Kind | None) -> str:
     remedy = "Write plain numbers, with no unit or thousands separator, and ? for a missing one"
     if wanted:
         return f", which the model needs here. {remedy}."
-    return f", though the column looks numeric. {remedy}; or name it in --nominal or --ignore."
+    return (
+        f", though the column looks numeric. {remedy}; or name it in --nominal or --ignore "
+        "(in Python, nominal=[...] or ignore=[...])."
+    )
 
 
 def _infer(cells: Cells, decimal: str) -> Kind:
@@ -146,7 +183,9 @@ def _infer(cells: Cells, decimal: str) -> Kind:
     # A few words among numbers are a slip; "2, 3, 4, more" are labels.
     rare = other_rows <= max(2, rows // 10) or len(words) - len(others) > _FEW
     if 2 * other_rows < rows and rare:
-        return "numeric"
+        # As in ticket numbers, too many different words to be slips.
+        codes = [word for word in others if not _DRESSED_NUMBER.fullmatch(word)]
+        return "string" if len(codes) > max(3, len(words) // 10) else "numeric"
     if 2 * sum(bool(_ISO_DATE.fullmatch(word)) for word in words) > len(words):
         return "date"
     if all(_OTHER_DATE.fullmatch(word) for word in words):
@@ -157,12 +196,19 @@ def _infer(cells: Cells, decimal: str) -> Kind:
 
 
 def _milliseconds(cells: Cells, words: list[str]) -> dict[str, float]:
-    stamps = pd.to_datetime(words, format="ISO8601", utc=True, errors="coerce")
-    for word, invalid in zip(words, stamps.isna(), strict=True):
-        if invalid or not _ISO_DATE.fullmatch(word):
+    meaning = dict(zip(words, iso_milliseconds(words), strict=True))
+    for word, stamp in meaning.items():
+        if np.isnan(stamp):
             raise cells.refuse(
                 word,
                 "is not a date of the form 2024-01-31, and others can be read in two ways. "
                 "Rewrite it, or name the column in --ignore or --nominal.",
             )
-    return dict(zip(words, stamps.as_unit("ms").asi8.tolist(), strict=True))
+    return meaning
+
+
+def iso_milliseconds(texts: list[str]) -> Floats:
+    """NaN for a text that is no ISO date."""
+    dates = [text if _ISO_DATE.fullmatch(text) else None for text in texts]
+    stamps = pd.to_datetime(dates, format="ISO8601", utc=True, errors="coerce")
+    return np.where(stamps.isna(), np.nan, stamps.as_unit("ms").asi8)

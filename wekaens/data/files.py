@@ -10,12 +10,14 @@ from wekaens.core.dataset import Dataset, Header
 from wekaens.core.errors import InputError, counted
 from wekaens.data.align import Aligner
 from wekaens.data.arff_reader import read_arff_blocks
-from wekaens.data.sheet import Kinds, ReadOptions, Sheet, stack
+from wekaens.data.sheet import ReadOptions, Sheet, stack
 from wekaens.data.text import check_size, is_packed, open_text, reading
 from wekaens.data.training_data import training_data
 
-DATA_ENDINGS = (".arff", ".csv", ".tsv")
+DATA_ENDINGS = (".arff", ".csv", ".tsv", ".data", ".dat")
 _TABLE_ENDINGS = (".csv", ".tsv", ".tab", ".txt")
+# These may hold ARFF, KEEL's dialect of it, or a plain table.
+_OPEN_ENDINGS = (".data", ".dat")
 _FOREIGN_ENDINGS = (".xlsx", ".xls", ".ods", ".zip", ".parquet", ".pdf")
 
 
@@ -27,23 +29,30 @@ def ending(path: Path) -> str:
     return unpacked_name(path).suffix.lower()
 
 
-def _blocks(path: Path, options: ReadOptions, kinds: Kinds | None) -> Iterator[Sheet]:
+def _is_table(path: Path, encoding: str) -> bool:
+    if ending(path) not in _OPEN_ENDINGS:
+        return ending(path) in _TABLE_ENDINGS
+    with open_text(path, encoding) as stream:
+        texts = (line.strip() for line in stream)
+        return not next((text for text in texts if text and text[0] != "%"), "").startswith("@")
+
+
+def _blocks(path: Path, options: ReadOptions, model: Header | None) -> Iterator[Sheet]:
     check_size(path)
     if ending(path) in _FOREIGN_ENDINGS:
         raise InputError(f"{ending(path)} files are not read. Save the table as CSV or ARFF.")
-    if ending(path) in _TABLE_ENDINGS:
+    if _is_table(path, options.encoding):
         from wekaens.data.csv_reader import read_csv_blocks  # pandas is slow to import
 
-        yield from read_csv_blocks(path, options, kinds)
+        yield from read_csv_blocks(path, ending(path), options, model)
     else:
         with open_text(path, options.encoding) as stream:
-            yield from read_arff_blocks(stream)
+            yield from read_arff_blocks(stream, keep_spelling=model is not None)
 
 
-def _some_blocks(path: Path, options: ReadOptions, header: Header | None) -> Iterator[Sheet]:
-    kinds = {column.name: column.kind for column in header.columns} if header else None
+def _some_blocks(path: Path, options: ReadOptions, model: Header | None) -> Iterator[Sheet]:
     empty = True
-    for block in _blocks(path, options, kinds):
+    for block in _blocks(path, options, model):
         empty = False
         yield block
     if empty:
@@ -84,12 +93,12 @@ def load_test(path: Path, options: ReadOptions, header: Header) -> Dataset:
     blocks = [data for _, data in aligned_blocks(path, options, aligner)]
     dataset = replace(joined(blocks), places=None)
     labelled = np.flatnonzero(dataset.y >= 0)
-    if not len(labelled):
+    if not (dataset.y[labelled] < len(header.labels)).any():
         raise InputError(
             f"{path}: No row has a known class in {header.target.name!r}, so nothing can be "
             "scored. For unlabelled rows use `wekaens fit` and `wekaens predict`."
         )
     notices = aligner.notices
     if unlabelled := len(dataset) - len(labelled):
-        notices.append(f"Left out {counted(unlabelled, 'test row')} with no known class.")
+        notices.append(f"Left out {counted(unlabelled, 'test row')} with no class.")
     return replace(dataset.take(labelled), notices=tuple(notices))

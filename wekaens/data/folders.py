@@ -1,9 +1,11 @@
 """Finding data files in folders, and giving each a name of its own."""
 
+import glob
 import os
 from collections import Counter
 from collections.abc import Sequence
-from pathlib import Path
+from itertools import takewhile
+from pathlib import Path, PurePath
 
 from wekaens.core.bundled import bundled_datasets
 from wekaens.core.errors import InputError, counted, listing, nearest, unknown
@@ -27,6 +29,14 @@ def locate(path: str | os.PathLike[str], base: Path = Path()) -> Path:
         remedy = f"Did you mean {meant!r}?" if meant else "Check the path."
         raise InputError(f"{full}: No such file or folder. {remedy}")
     return full
+
+
+def expanded(paths: Sequence[str]) -> list[str]:
+    """With patterns such as data/*.arff filled in, which the shells of Windows leave to us."""
+    matches = [[] if Path(path).exists() or "*" not in path else glob.glob(path) for path in paths]  # noqa: PTH207
+    return [
+        one for path, found in zip(paths, matches, strict=True) for one in sorted(found) or [path]
+    ]
 
 
 def data_files(path: Path) -> tuple[list[Path], list[str]]:
@@ -53,7 +63,7 @@ def data_files(path: Path) -> tuple[list[Path], list[str]]:
                 stray.append(name)
         skipped += [(here / name).relative_to(path).as_posix() for name in stray]
     if not found:
-        raise InputError(f"{path}: No .arff, .csv or .tsv file is in this folder. Check the path.")
+        raise InputError(f"{path}: No data file, such as .arff or .csv, is in it. Check the path.")
     notice = f"{path}: passed over {counted(len(skipped), 'name')} as not data: "
     return found, [f"{notice}{listing(skipped, most=50)}."] if skipped else []
 
@@ -73,9 +83,15 @@ def dataset_names(paths: Sequence[Path]) -> list[str]:
     for name, count in Counter(names).items():
         if count > 1:
             clashing = [index for index, other in enumerate(names) if other == name]
-            root = os.path.commonpath([full[index].parent for index in clashing])
-            relative = [full[index].relative_to(root) for index in clashing]
+            relative = _from_common_folder([full[index] for index in clashing])
             longer = [path.with_name(name) for path in relative]
             for index, path, with_endings in zip(clashing, longer, relative, strict=True):
                 names[index] = (path if longer.count(path) == 1 else with_endings).as_posix()
     return names
+
+
+def _from_common_folder(paths: Sequence[PurePath]) -> list[PurePath]:
+    """On Windows there may be none, and then the drive's letter tells them apart."""
+    folders = zip(*(path.parent.parts for path in paths), strict=False)
+    shared = len(list(takewhile(lambda parts: len(set(parts)) == 1, folders)))
+    return [PurePath(*(part.strip(":\\/") for part in path.parts[shared:])) for path in paths]

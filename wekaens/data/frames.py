@@ -1,6 +1,9 @@
 """pandas DataFrames, to and from sheets."""
 
 from collections import Counter
+from decimal import Decimal
+from numbers import Real
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -8,7 +11,7 @@ from pandas.api import types
 
 from wekaens.core import limits
 from wekaens.core.arrays import Floats
-from wekaens.core.dataset import ISO_DATE_FORMAT, Column, Kind, is_sparse
+from wekaens.core.dataset import ISO_DATE_FORMAT, Column, Kind, Matrix, is_sparse
 from wekaens.core.errors import InputError
 from wekaens.data.sheet import Sheet, number_text, text_kind
 
@@ -23,14 +26,40 @@ def sheet_of(frame: pd.DataFrame) -> Sheet:
     for name, count in Counter(names).items():
         if count > 1:
             raise InputError(f"Duplicate column name {name!r}. Rename one.")
-    pairs = [_column(name, frame.iloc[:, index]) for index, name in enumerate(names)]
-    values = np.column_stack([cells for _, cells in pairs])
-    columns = tuple(column for column, _ in pairs)
-    return Sheet(columns, values, np.ones(len(frame))).with_finite_values()
+    columns, cells = [], []
+    is_sparse_frame = any(_is_mostly_zero(kind) for kind in frame.dtypes)
+    for name, (_, series) in zip(names, frame.items(), strict=True):
+        column, values = _column(name, series)
+        columns.append(column)
+        # One column at a time is dense, and only its other cells are kept.
+        cells.append((np.flatnonzero(values), values[values != 0]) if is_sparse_frame else values)
+    values = _sparse(cells, len(frame)) if is_sparse_frame else np.column_stack(cells)
+    return Sheet(tuple(columns), values, np.ones(len(frame))).with_finite_values()
+
+
+def _is_mostly_zero(kind: object) -> bool:
+    return isinstance(kind, pd.SparseDtype) and kind.fill_value == 0
+
+
+def _sparse(columns: list[Any], rows: int) -> Matrix:
+    from scipy.sparse import csc_array
+
+    places, data = (np.concatenate(parts) for parts in zip(*columns, strict=True))
+    ends = np.cumsum([0, *(len(part) for part, _ in columns)])
+    return csc_array((data.astype(float), places, ends), shape=(rows, len(columns))).tocsr()
 
 
 def _column(name: str, series: pd.Series) -> tuple[Column, Floats]:
-    if types.is_datetime64_any_dtype(series):
+    if isinstance(series.dtype, pd.SparseDtype):
+        series = series.sparse.to_dense()
+    if isinstance(series.dtype, pd.PeriodDtype):
+        series = series.dt.to_timestamp()
+    found = types.infer_dtype(series)
+    if found in ("timedelta", "timedelta64"):
+        return Column(name), pd.to_timedelta(series).dt.total_seconds().to_numpy(
+            float, na_value=np.nan
+        )
+    if found in ("date", "datetime", "datetime64"):
         since = pd.to_datetime(series, utc=True) - pd.Timestamp(0, tz="UTC")
         milliseconds = (since / pd.Timedelta(milliseconds=1)).to_numpy(float, na_value=np.nan)
         return Column(name, "date", date_format=ISO_DATE_FORMAT), milliseconds
@@ -39,13 +68,20 @@ def _column(name: str, series: pd.Series) -> tuple[Column, Floats]:
     kind: Kind = "nominal"
     if isinstance(series.dtype, pd.CategoricalDtype):
         codes, distinct = series.cat.codes.to_numpy(), series.cat.categories
-    elif types.infer_dtype(series) in ("floating", "integer", "mixed-integer-float", "empty"):
+    elif found in ("floating", "integer", "mixed-integer-float", "empty") or _are_numbers(series):
         return Column(name), series.to_numpy(float, na_value=np.nan)
     else:
         codes, distinct = pd.factorize(series.map(label_text, na_action="ignore"))
         kind = text_kind(len(distinct), int(series.count()))
     labels = tuple(label_text(label) for label in distinct)
     return Column(name, kind, labels), np.where(codes < 0, np.nan, codes)
+
+
+def _are_numbers(series: pd.Series) -> bool:
+    """Such as Decimal and Fraction, alone or among floats."""
+    return series.dtype == object and all(
+        isinstance(cell, Real | Decimal) and not isinstance(cell, bool) for cell in series.dropna()
+    )
 
 
 def frame_of(sheet: Sheet) -> pd.DataFrame:

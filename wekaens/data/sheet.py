@@ -1,6 +1,6 @@
 """A table as it was read, before a class is picked, and the options that steer reading."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Annotated, Literal
 
@@ -12,14 +12,21 @@ from wekaens.core.dataset import Column, Kind, Matrix, column_values, is_sparse
 from wekaens.core.errors import counted
 
 # How spreadsheets, R, pandas and databases spell a number that is not there, in lower case.
-NOT_A_NUMBER = r"[+-]?(?:nan|inf|infinity)|na|n/a|<na>|null|none|#n/a|#div/0!|#num!|#value!"
+NOT_A_NUMBER = (
+    r"[+-]?(?:nan|inf|infinity)|na|n/a|<na>|null|<null>|none"
+    r"|#n/a|#div/0!|#num!|#value!|#null!|#ref!"
+)
 
 
 @dataclass(frozen=True)
 class ReadOptions:
     encoding: str = "utf-8"
     decimal: Literal[".", ","] | None = None
-    target: Annotated[str | int, Field(validation_alias=AliasChoices("class", "target"))] = "last"
+    no_header: bool = False
+    # By default the column that the file names as its class, or else the last.
+    target: Annotated[str | int | None, Field(validation_alias=AliasChoices("class", "target"))] = (
+        None
+    )
     ignore: tuple[str, ...] = ()
     nominal: tuple[str, ...] = ()
     merge: Mapping[str, Sequence[str]] = field(default_factory=dict)
@@ -33,6 +40,11 @@ class Sheet:
     # Numeric cells such as NaN or Inf, which are now missing.
     non_finite: int = 0
     notices: tuple[str, ...] = ()
+    # A numeric column's cells as they were typed, such as 007.
+    as_typed: Callable[[int], list[str | None]] | None = None
+    # What a KEEL file says of its columns.
+    class_name: str | None = None
+    not_inputs: tuple[str, ...] = ()
 
     def __len__(self) -> int:
         return self.values.shape[0]
@@ -52,6 +64,11 @@ class Sheet:
     def texts(self, index: int) -> list[str | None]:
         """A column as it would be written, with None where it is missing."""
         column, values = self.columns[index], self.column(index)
+        if self.as_typed and not column.is_text:
+            typed = self.as_typed(index)
+            return [
+                None if gap else text for text, gap in zip(typed, np.isnan(values), strict=True)
+            ]
         distinct, position = np.unique(values, return_inverse=True)
         words = [None if np.isnan(value) else as_text(column, value) for value in distinct]
         return np.array(words, dtype=object)[position].tolist()
@@ -67,10 +84,6 @@ class Sheet:
         infinite = np.isinf(cells)
         cells[infinite] = np.nan
         return replace(self, non_finite=self.non_finite + int(infinite.sum()))
-
-
-# The type that each column must have, when a model's header decides.
-Kinds = Mapping[str, Kind]
 
 
 def text_kind(distinct: int, rows: int) -> Kind:
@@ -150,4 +163,7 @@ def stack(blocks: Sequence[Sheet]) -> Sheet:
         for index, column in enumerate(first.columns)
     )
     weights = np.concatenate([block.weights for block in blocks])
-    return Sheet(columns, values, weights, sum(b.non_finite for b in blocks), first.notices)
+    non_finite = sum(block.non_finite for block in blocks)
+    return replace(
+        first, columns=columns, values=values, weights=weights, non_finite=non_finite, as_typed=None
+    )

@@ -16,14 +16,9 @@ def is_packed(path: Path) -> bool:
 
 
 def check_size(path: Path) -> None:
-    if not is_packed(path):
-        limits.UNPACKED_BYTES.check(path.stat().st_size, "The file")
-        return
-    with gzip.open(path) as packed:
-        size = 0
-        while chunk := packed.read(2**22):
-            size += len(chunk)
-            limits.UNPACKED_BYTES.check(size, "The file")
+    limits.UNPACKED_BYTES.check(path.stat().st_size, "The file")
+    with gzip.open(path) if is_packed(path) else path.open("rb") as stream:
+        limits.check_text_size(stream)
 
 
 def open_text(path: Path, encoding: str) -> TextIO:

@@ -22,22 +22,25 @@ from wekaens.data.sheet import (
 
 _MOST_NUMERIC_CLASSES = 30
 _FEWEST_ID_ROWS = 20
+_PLAIN_WHOLE = re.compile(r"-?(?:0|[1-9]\d{0,14})(?:[.,]0*)?(?:[eE][+-]?\d+)?|-?\d\.\d+[eE]\+?\d+")
 _ID_NAME = re.compile(r"(?i:(?:.*[_ .-])?id|index|row)|.*[a-z]I[dD]")
 
 
 def training_data(sheet: Sheet, options: ReadOptions) -> Dataset:
     notices = sheet.all_notices
-    target = find_column(sheet, options.target)
+    target = class_column(sheet, options)
     ignored = {find_column(sheet, name) for name in options.ignore}
+    ignored |= {find_column(sheet, name) for name in sheet.not_inputs} - {target}
     if target in ignored:
         raise InputError(
             f"The class, {sheet.columns[target].name!r}, is ignored. Name another with --class."
         )
     forced = {find_column(sheet, name) for name in options.nominal}
     sheet = with_nominal_columns(sheet, forced)
+    numbered_class = sheet.columns[target].kind == "numeric"
     if sheet.columns[target].kind != "nominal":
         _check_class_can_be_nominal(sheet, target)
-        sheet = with_nominal_columns(sheet, {target})
+        sheet = with_nominal_columns(_with_codes_as_typed(sheet, target), {target})
         column = sheet.columns[target]
         notices.append(
             f"The class {column.name!r} is taken as nominal, with labels {listing(column.labels)}."
@@ -61,14 +64,18 @@ def training_data(sheet: Sheet, options: ReadOptions) -> Dataset:
         f"The column {name!r} looks like an ID. It stays; leave it out with --ignore."
         for name in identifiers
     ]
+    missing = sheet.missing_counts()
     header = Header(
         columns=tuple(sheet.columns[index] for index in kept),
         class_index=kept.index(target),
         unused_columns=tuple(sheet.columns[index].name for index in sorted(dropped)),
         identifiers=tuple(identifiers),
         merged=merged,
+        empty_columns=tuple(sheet.columns[i].name for i in kept if missing[i] == len(sheet)),
+        class_position=target + 1,
+        numbered_class=numbered_class,
     )
-    notices += _near_duplicate_labels(header)
+    notices += near_duplicate_labels(header.columns)
     values = pick_columns(sheet.values[labelled] if unlabelled else sheet.values, kept)
     dataset = Dataset(header, values, sheet.weights[labelled], tuple(notices), labelled)
     _check_classes(dataset)
@@ -79,12 +86,20 @@ def as_asked(sheet: Sheet, options: ReadOptions) -> Sheet:
     """The sheet with only the changes that the options ask for, whether or not it has a class."""
     sheet = with_nominal_columns(sheet, {find_column(sheet, name) for name in options.nominal})
     if options.merge:
-        target = find_column(sheet, options.target)
+        target = class_column(sheet, options)
         sheet, _ = _merge_labels(with_nominal_columns(sheet, {target}), target, options.merge)
     ignored = {find_column(sheet, name) for name in options.ignore}
     kept = [index for index in range(len(sheet.columns)) if index not in ignored]
     columns = tuple(sheet.columns[index] for index in kept)
-    return replace(sheet, columns=columns, values=pick_columns(sheet.values, kept))
+    notices = (*sheet.notices, *near_duplicate_labels(columns))
+    values = pick_columns(sheet.values, kept)
+    return replace(sheet, columns=columns, values=values, notices=notices, as_typed=None)
+
+
+def class_column(sheet: Sheet, options: ReadOptions) -> int:
+    return find_column(
+        sheet, (sheet.class_name or "last") if options.target is None else options.target
+    )
 
 
 def find_column(sheet: Sheet, name: str | int) -> int:
@@ -117,6 +132,20 @@ def with_nominal_columns(sheet: Sheet, indices: set[int]) -> Sheet:
             changed[index] = np.where(np.isnan(values), np.nan, np.searchsorted(distinct, values))
         columns[index] = Column(column.name, "nominal", labels)
     return replace(sheet, columns=tuple(columns), values=replace_columns(sheet.values, changed))
+
+
+def _with_codes_as_typed(sheet: Sheet, target: int) -> Sheet:
+    """A class of codes such as 007 keeps their spelling. A plain 7 or 7.0 is just a number."""
+    texts, values = sheet.texts(target), sheet.column(target)
+    value_of = {text: value for text, value in zip(texts, values, strict=True) if text is not None}
+    if sheet.columns[target].is_text or all(_PLAIN_WHOLE.fullmatch(text) for text in value_of):
+        return sheet
+    labels = sorted(value_of, key=value_of.__getitem__)
+    codes = np.array([np.nan if text is None else labels.index(text) for text in texts])
+    columns = list(sheet.columns)
+    columns[target] = Column(columns[target].name, "nominal", tuple(labels))
+    values = replace_columns(sheet.values, {target: codes})
+    return replace(sheet, columns=tuple(columns), values=values)
 
 
 def _check_class_can_be_nominal(sheet: Sheet, target: int) -> None:
@@ -164,15 +193,17 @@ def _is_id(sheet: Sheet, index: int) -> bool:
         return len(column.labels) > 0.9 * rows and len(_distinct(sheet.column(index))) > 0.9 * rows
     if is_sparse(sheet.values) or not _ID_NAME.fullmatch(column.name):
         return False
-    return len(_distinct(sheet.column(index))) > 0.9 * rows
+    return len(set(sheet.texts(index)) - {None}) > 0.9 * rows  # long IDs may be one float
 
 
-def _near_duplicate_labels(header: Header) -> list[str]:
+def near_duplicate_labels(columns: Sequence[Column]) -> list[str]:
     notices = []
-    for column in header.columns:
+    for column in (column for column in columns if column.kind == "nominal"):
         seen: dict[str, str] = {}
         for label in column.labels:
             plain = unicodedata.normalize("NFKC", label).casefold().strip().removesuffix(".")
+            if whole := re.fullmatch(r"\+?0*(\d+)(?:\.0+)?", plain):
+                plain = whole[1]
             if (other := seen.setdefault(plain, label)) != label:
                 notices.append(
                     f"In column {column.name!r}, {other!r} and {label!r} count as two labels. "

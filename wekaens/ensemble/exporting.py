@@ -1,12 +1,18 @@
 """A model for plain Weka, whose Vote has no weights but can hold a member many times."""
 
+import os
+import shlex
+import subprocess
 from pathlib import Path
 
 import numpy as np
 
 from wekaens.bridge.export import RELATION, plain_weka_model
+from wekaens.bridge.installs import weka_jars
+from wekaens.bridge.jvm import java_install
 from wekaens.bridge.queue import Lane
 from wekaens.core.arrays import Floats, Ints
+from wekaens.core.dataset import Header
 from wekaens.ensemble.model import Ensemble
 from wekaens.learners.weka_learner import WekaModel
 from wekaens.store.atomic import check_replaceable, write_bytes
@@ -33,3 +39,16 @@ def export(ensemble: Ensemble, path: Path, most_votes: int, lane: Lane) -> float
     parts = voters, counts.tolist(), info.vote, info.header
     write_bytes(path, lane.call(lambda: plain_weka_model(*parts)))
     return change
+
+
+def weka_command(header: Header, path: Path) -> str:
+    """The command that scores test.arff with an export, as this system's shell takes it."""
+    words = [str(java_install().program), "--add-opens", "java.base/java.lang=ALL-UNNAMED"]
+    if any(column.kind == "date" for column in header.columns):
+        words.append("-Duser.timezone=UTC")
+    words += ["-cp", os.pathsep.join(weka_jars()), "weka.classifiers.meta.Vote"]
+    words += ["-l", str(path), "-T", "test.arff"]
+    position = header.class_position or (None if header.unused_columns else header.class_index + 1)
+    if position and position != len(header.columns) + len(header.unused_columns):
+        words += ["-c", str(position)]
+    return subprocess.list2cmdline(words) if os.name == "nt" else shlex.join(words)

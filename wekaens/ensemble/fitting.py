@@ -30,6 +30,9 @@ _COSTS = {
     "Logistic|DecisionTable|J48": 4,
 }
 
+_LARGEST_NUMBER = 1e150
+_ONLY_COMPARES = re.compile(r"weka\.classifiers\.(rules\.|trees\.(?!LMT|M5P|Hoeffding))")
+
 Kept = TypeVar("Kept")
 Keep = Callable[[Learner, list[FilteredModel]], Kept]
 
@@ -90,7 +93,7 @@ def fit_pool(
     """Filter, train and validate. Each member's models go to `keep`, and then leave memory."""
     validation = Validation(pool, data, seed, lane)
     trainer = _Trainer(validation, seed, keep)
-    contests, left_out = lane.call(lambda: _contests(pool, validation))
+    contests, left_out = lane.call(lambda: _contests(pool, data, validation))
     if pool.schedule == "paper":
         rounds = [[contest] for contest in contests]
     else:
@@ -115,10 +118,25 @@ def fit_pool(
     return FittedPool(members, kept, predictions, tuple(dict.fromkeys(left_out)))
 
 
-def _contests(pool: Pool, validation: Validation) -> tuple[list[_Contest], list[str]]:
-    contests, left_out = [], []
+def _overflow(data: Dataset) -> str | None:
+    """Learners that scale or square such numbers can loop for ever."""
+    sizes = abs(data.values) > _LARGEST_NUMBER
+    columns = np.flatnonzero(sizes.sum(axis=0))
+    if not len(columns):
+        return None
+    name = data.header.columns[columns[0]].name
+    return (
+        f"column {name!r} holds numbers beyond {_LARGEST_NUMBER:g}; rescale it, or write ? for them"
+    )
+
+
+def _contests(
+    pool: Pool, data: Dataset, validation: Validation
+) -> tuple[list[_Contest], list[str]]:
+    contests, left_out, overflow = [], [], _overflow(data)
     for candidate in pool.learners:
-        if reason := candidate.learner.objection(validation.parts(0)[0].source):
+        reason = None if _ONLY_COMPARES.match(candidate.learner.options) else overflow
+        if reason := reason or candidate.learner.objection(validation.parts(0)[0].source):
             left_out.append(f"{candidate.title} cannot take this data: {reason}.")
             continue
         settings = candidate.settings()
@@ -161,8 +179,7 @@ class _Trainer:
             contest.finished += 1
             last = contest.finished == len(contest.settings)
         if last and contest.best:
-            with contest.attempt(contest.best.index):
-                self._crown(contest, contest.best)
+            self._crown(contest, contest.best)
 
     def _validate(self, contest: _Contest, index: int) -> _Trained:
         validation, learner = self._validation, contest.settings[index].learner
@@ -187,8 +204,11 @@ class _Trainer:
         part = self._validation.final_parts(contest.bag)[0]
         if self._validation.refit:
             rows = part.source.take(self._validation.sample(part, contest.bag, cap))
-            model = setting.learner.fit(rows, self._seed + contest.bag)
-            models = [FilteredModel(part.filters, model)]
+            with contest.attempt(best.index):
+                model = setting.learner.fit(rows, self._seed + contest.bag)
+                models = [FilteredModel(part.filters, model)]
+        if not models:
+            return
         row_cap = cap if cap and cap < len(part.available) else None
         contest.kept = self._keep(setting.learner, models)
         contest.member = Member(setting.name, setting.learner.options, len(models), row_cap)

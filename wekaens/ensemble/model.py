@@ -1,5 +1,6 @@
 """A fitted ensemble: fitting one, and voting with it."""
 
+import re
 from collections.abc import Callable
 from dataclasses import asdict, dataclass, replace
 
@@ -9,7 +10,7 @@ from wekaens.bridge import jvm
 from wekaens.bridge.queue import Lane
 from wekaens.bridge.rows import Rows
 from wekaens.core.combiner import Combiner
-from wekaens.core.dataset import Dataset
+from wekaens.core.dataset import Dataset, Header
 from wekaens.core.seeds import stage_seeds
 from wekaens.core.voting import Outcome
 from wekaens.ensemble.bisection import Members, fresh_members, predict_members
@@ -61,9 +62,18 @@ def fit_ensemble(data: Dataset, method: Method, seed: int, lane: Lane) -> Ensemb
         data_digest=data.digest,
         versions=jvm.versions(),
         header=data.header,
-        details=Details(recipe=_recipe(method)),
+        classes=_numbers_of(data.header),
+        details=Details(recipe=_recipe(method), from_array=False),
     )
     return Ensemble(info, members, combiner)
+
+
+def _numbers_of(header: Header) -> tuple[int, ...] | None:
+    """The labels as pandas would read them from the same file, if that is as numbers."""
+    if not header.numbered_class or not all(re.fullmatch(r"[+-]?\d+", x) for x in header.labels):
+        return None
+    numbers = tuple(map(int, header.labels))
+    return numbers if len(set(numbers)) == len(numbers) else None
 
 
 def _recipe(method: Method) -> dict[str, object]:

@@ -186,4 +186,5 @@ def make_pool(name: str, table: Mapping[str, Any]) -> Pool:
         values["learners"] = [{"weka": one} if isinstance(one, str) else one for one in learners]
     pool = checked(Pool, values, f"Pool {name!r}")
     limits.SETTINGS.check(pool.setting_count, f"Pool {name!r}, with {pool.setting_count:,},")
+    limits.POOL_REPEATS.check(pool.repeats, f"Pool {name!r}, with {pool.repeats:,},")
     return pool

@@ -1,5 +1,6 @@
 """Predictions for a data file, block by block, as CSV or ARFF text."""
 
+import re
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
@@ -13,9 +14,11 @@ from wekaens.core.metrics import Scored
 from wekaens.data.align import Aligner
 from wekaens.data.files import aligned_blocks
 from wekaens.data.sheet import ReadOptions, Sheet
+from wekaens.data.training_data import near_duplicate_labels
 from wekaens.ensemble.model import Ensemble
 from wekaens.store.text_tables import arff_header, arff_lines, csv_lines
 
+_CODE = re.compile(r"0\d+|\d{16,}")
 _RELATION = "wekaens-labels"
 # By these an earlier output is known.
 CSV_SIGNATURE, ARFF_SIGNATURE = b"prediction,p_", _RELATION.encode()
@@ -40,7 +43,12 @@ class Predictor:
             self._labelled.append(Scored(outcome, block.y, block.weights).as_array()[known])
             columns = [sheet.texts(index) for index in carried]
             columns += [names[outcome.predicted].tolist(), *outcome.proba.T.tolist()]
-            head = self._head([sheet.columns[i] for i in carried], as_arff) if not number else ""
+            head = "" if number else self._head([_kept_as(sheet, i) for i in carried], as_arff)
+            if not number:
+                numeric = [_kept_as(sheet, index).kind == "numeric" for index in carried]
+            for place, index in enumerate(carried):
+                if as_arff and numeric[place]:  # a later block may have a decimal comma
+                    columns[place] = sheet.column(index).tolist()
             yield head + (arff_lines if as_arff else csv_lines)(zip(*columns, strict=True))
 
     def _carried(self, sheet: Sheet) -> list[int]:
@@ -60,7 +68,7 @@ class Predictor:
             while name in taken:
                 name = f"input_{name}"
             taken.add(name)
-            theirs.append(Column(name, "numeric" if column.kind == "numeric" else "string"))
+            theirs.append(Column(name, column.kind))
         if as_arff:
             return arff_header(_RELATION, theirs + ours)
         return csv_lines([[column.name for column in theirs + ours]])
@@ -68,8 +76,22 @@ class Predictor:
     @property
     def notices(self) -> list[str]:
         silent = f"No member could classify {counted(self._unclassified, 'row')}."
-        return self._aligner.notices + ([silent] if self._unclassified else [])
+        of_labels = near_duplicate_labels(self._header.columns)
+        return self._aligner.notices + of_labels + ([silent] if self._unclassified else [])
+
+    @property
+    def labels(self) -> tuple[str, ...]:
+        """The model's, and then those that only the rows have."""
+        return (*self._header.labels, *self._aligner.new_classes)
 
     def scored(self) -> Scored:
         """The rows so far that came with a class."""
         return Scored.of_array(np.concatenate(self._labelled))
+
+
+def _kept_as(sheet: Sheet, index: int) -> Column:
+    """A carried column is numeric only if its numbers lose nothing by it, unlike 007."""
+    column = sheet.columns[index]
+    texts = filter(None, sheet.texts(index))
+    is_plain = column.kind == "numeric" and not any(map(_CODE.fullmatch, texts))
+    return Column(column.name, "numeric" if is_plain else "string")

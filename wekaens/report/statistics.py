@@ -79,7 +79,8 @@ def _across_datasets(results: Results) -> list[Content]:
         )
         caption = f"Mean ranks. A bar joins methods that Nemenyi's test cannot part at {LEVEL}."
         parts += [
-            f"Friedman's test on {counted(ranking.datasets, 'data set')}: "
+            f"Friedman's test on {counted(ranking.datasets, 'data set')} "
+            f"({ranking.friedman_method}): "
             f"p {p_value(ranking.friedman_p)}, so the methods {verdict}.",
             Plot("critical-difference", caption, draw),
         ]

@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 
+from wekaens.core.text import visible
 from wekaens.store.text_tables import csv_lines
 
 _MARKDOWN_SPECIAL = re.compile(r"[\\`*_\[\]|$~#!]")
@@ -97,4 +98,4 @@ def as_latex(table: Table) -> str:
 
 
 def _one_line(cell: Cell) -> str:
-    return " ".join(str(cell).splitlines())
+    return visible(" ".join(str(cell).splitlines()))

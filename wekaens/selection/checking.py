@@ -7,10 +7,14 @@ from numpy.typing import ArrayLike
 
 from wekaens.core.arrays import Floats, Ints
 from wekaens.core.errors import InputError, listing
+from wekaens.core.limits import LARGEST_WEIGHT
+from wekaens.core.listener import warn
 from wekaens.core.predictions import Predictions
 from wekaens.core.voting import total
 
 _ROUNDING = 0.02
+# Weka's own probabilities can be a hair below zero.
+_LEAST = -1e-9
 
 
 def checked_predictions(
@@ -35,8 +39,8 @@ def checked_predictions(
 
 def checked_weights(sample_weight: ArrayLike | None, rows: int) -> Floats:
     weights = np.ones(rows) if sample_weight is None else np.array(sample_weight, dtype=float)
-    if weights.shape != (rows,) or not np.isfinite(weights).all() or (weights < 0).any():
-        raise InputError(f"sample_weight must hold {rows} finite numbers from 0 up, one a row.")
+    if weights.shape != (rows,) or not ((weights >= 0) & (weights <= LARGEST_WEIGHT)).all():
+        raise InputError(f"sample_weight must hold {rows} numbers from 0 to 1e100, one a row.")
     if not weights.any():
         raise InputError("Every sample weight is zero. Give some rows a weight above zero.")
     return weights
@@ -62,9 +66,9 @@ def _stacked(proba: ArrayLike, names: Sequence[str] | None) -> Floats:
 def _check_member(name: str, proba: Floats) -> None:
     sums = total(proba)
     valid = (np.abs(sums - 1) <= _ROUNDING) | (sums == 0)
-    if valid.all() and proba.min() >= 0:
+    if valid.all() and proba.min() >= _LEAST:
         return
-    row = int(np.argmin(valid & (proba >= 0).all(axis=1)))
+    row = int(np.argmin(valid & (proba >= _LEAST).all(axis=1)))
     fault = "is not finite" if not np.isfinite(sums[row]) else "is no probability distribution"
     raise InputError(
         f"{name}: row {row + 1} {fault}: {proba[row].tolist()}. "
@@ -84,6 +88,11 @@ def _class_codes(
     present = found.tolist()
     if labels is None:
         labels = list(range(classes)) if set(present) <= set(range(classes)) else present
+        if labels is not present and 0 not in present:
+            warn(
+                f"y holds {listing(map(str, present))}, which are taken as column numbers from 0. "
+                f"If they are labels, give `labels`, one for each of the {classes} columns."
+            )
     columns = list(labels)
     if len(set(columns)) != classes or len(columns) != classes or not set(present) <= set(columns):
         raise InputError(

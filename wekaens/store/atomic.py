@@ -3,9 +3,11 @@
 import mmap
 import os
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO
+
+import psutil
 
 from wekaens.core.errors import InputError, WekaensError
 
@@ -19,6 +21,8 @@ def replacing(path: Path, scratch: Path | None = None) -> Iterator[BinaryIO]:
     try:
         try:
             path.parent.mkdir(parents=True, exist_ok=True)
+            if scratch is None:
+                _clear_abandoned(path.parent)
             with partial.open("w+b") as stream:
                 yield stream
             partial.replace(path)
@@ -27,10 +31,26 @@ def replacing(path: Path, scratch: Path | None = None) -> Iterator[BinaryIO]:
                 partial.unlink()
             raise
     except OSError as error:
-        raise WekaensError(
-            f"Cannot write {path}: {error.strerror}. Free some space or choose another place, "
-            "and run the same command again; finished work is kept."
-        ) from error
+        raise cannot_write(path, error) from error
+
+
+def cannot_write(path: Path, error: OSError) -> WekaensError:
+    remedy = "Free some space or choose another place"
+    if isinstance(error, PermissionError):  # Windows locks a file that is open
+        remedy = "Close it if a program such as Excel has it open, or choose another place"
+    return WekaensError(
+        f"Cannot write {path}: {error.strerror}. {remedy}, "
+        "and run the same command again; finished work is kept."
+    )
+
+
+def _clear_abandoned(folder: Path) -> None:
+    """Remove what killed commands left half-written."""
+    for partial in folder.glob(f".*{PARTIAL_ENDING}"):
+        process = partial.name[1:].partition("-")[0]
+        if process.isdecimal() and len(process) < 10 and not psutil.pid_exists(int(process)):
+            with suppress(OSError):
+                partial.unlink()
 
 
 def write_bytes(path: Path, data: bytes, scratch: Path | None = None) -> None:

@@ -16,6 +16,7 @@ from wekaens.core.dataset import Header
 from wekaens.core.errors import InputError
 from wekaens.core.parameters import Count, Positive, Whole, checked
 from wekaens.core.predictions import Member
+from wekaens.core.seeds import key_of
 from wekaens.core.voting import Vote
 from wekaens.store.versions import check_format
 
@@ -24,6 +25,7 @@ SIGNATURE = b"wekaens model"
 _MANIFEST, _DETAILS = "manifest.json", "details.json"
 _MOST_MANIFEST_BYTES = 2**28
 # A file has format 1 unless it needs one of these.
+_FORMAT_1_HEADER = ("columns", "class_index", "left_out", "identifiers", "merged")
 _FORMAT_2_FIELDS = ("chain_of_model",)
 
 
@@ -33,6 +35,12 @@ class Details:
 
     # The arguments with which an estimator would fit the same way.
     recipe: dict[str, Any] | None = None
+    # Whether the columns had no names, and so are matched by position.
+    from_array: bool | None = None
+    # Labels that no training row of an estimator had.
+    absent_labels: tuple[str, ...] = ()
+    # A digest of the manifest as it was written, when the models were at hand.
+    seal: str | None = None
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -65,6 +73,8 @@ class ModelInfo:
             raise ValueError("members and weights differ in number")
         if not 0 <= self.header.class_index < len(self.header.columns):
             raise ValueError("the class is not one of the columns")
+        if self.classes is not None and len(self.classes) != len(self.header.labels):
+            raise ValueError("classes and labels differ in number")
         models, chains = sum(member.models for member in self.members), self.chain_of_model
         if chains is not None and (len(chains) != models or max(chains) >= models):
             raise ValueError("models and their filters differ in number")
@@ -84,28 +94,52 @@ class ModelInfo:
         return [[f"filters/{chain}-{step}.filter" for step in steps] for chain in chains]
 
 
-def _as_stored(info: ModelInfo) -> dict[str, Any]:
+def _as_stored(info: ModelInfo) -> tuple[dict[str, Any], dict[str, Any]]:
+    """The manifest and the details."""
     fields = asdict(info)
-    del fields["details"]
+    details, header = fields.pop("details"), fields["header"]
     fields["threshold"] = fields.pop("block_rows")
-    fields["header"]["left_out"] = fields["header"].pop("unused_columns")
+    header["left_out"] = header.pop("unused_columns")
+    details["header"] = {
+        key: header.pop(key) for key in list(header) if key not in _FORMAT_1_HEADER
+    }
     newer = {name: value for name in _FORMAT_2_FIELDS if (value := fields.pop(name)) is not None}
-    return {"format": 2 if newer else 1, **fields, **newer}
+    manifest = {"format": 2 if newer else 1, **fields, **newer}
+    return manifest, details | {"seal": _seal(manifest)}
+
+
+def _seal(manifest: Mapping[str, Any]) -> str:
+    """Of all that steers a prediction."""
+    steering = ("header", "classes", "members", "weights", "vote", *_FORMAT_2_FIELDS)
+    return key_of({name: manifest[name] for name in steering if name in manifest})
+
+
+def edited(name: str) -> InputError:
+    return InputError(
+        f"{name} has a manifest that does not match its models, as after an edit. "
+        "Use the file as it was saved, or fit again."
+    )
 
 
 def _from_stored(fields: dict[str, Any], name: str) -> ModelInfo:
     check_format(fields.pop("format"), FORMAT, name)
+    seal = _seal(fields)
     fields["block_rows"] = fields.pop("threshold")
     fields["header"]["unused_columns"] = fields["header"].pop("left_out")
-    return checked(ModelInfo, fields, f"{name} has a damaged manifest")
+    fields["header"] |= fields.get("details", {}).pop("header", {})
+    info = checked(ModelInfo, fields, f"{name} has a damaged manifest")
+    if info.details.seal not in (None, seal):
+        raise edited(name)
+    return info
 
 
 def write(stream: BinaryIO, info: ModelInfo, objects: Mapping[str, bytes]) -> None:
     checksums = {name: hashlib.sha256(data).hexdigest() for name, data in objects.items()}
-    manifest = _as_stored(info) | {"checksums": checksums}
+    manifest, details = _as_stored(info)
+    manifest["checksums"] = checksums
     with zipfile.ZipFile(stream, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
         archive.comment = SIGNATURE
-        for name, fields in ((_MANIFEST, manifest), (_DETAILS, asdict(info.details))):
+        for name, fields in ((_MANIFEST, manifest), (_DETAILS, details)):
             archive.writestr(name, json.dumps(fields, indent=1, ensure_ascii=False, default=repr))
         for name, data in objects.items():
             archive.writestr(name, data)

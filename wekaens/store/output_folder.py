@@ -7,7 +7,7 @@ from pathlib import Path
 from filelock import FileLock, Timeout
 
 from wekaens.core.errors import InputError
-from wekaens.store.atomic import PARTIAL_ENDING, write_bytes
+from wekaens.store.atomic import PARTIAL_ENDING, cannot_write, write_bytes
 
 _LEDGER = "store/written.txt"
 
@@ -82,7 +82,10 @@ class OutputFolder:
         """Remove the tables and plots, which are rebuilt from the store and must not go stale."""
         ours, keep = self.written(), set(keep)
         for name in set(ours) - keep:
-            (self.path / name).unlink(missing_ok=True)
+            try:
+                (self.path / name).unlink(missing_ok=True)
+            except OSError as error:
+                raise cannot_write(self.path / name, error) from error
         self._record([name for name in ours if name in keep])
 
     def _record(self, names: list[str]) -> None:

@@ -47,9 +47,12 @@ def encode(file: PredictionFile, packed: bool = False) -> bytes:
     names = [f"{name}: {label}" for name in predictions.names for label in predictions.labels]
     if len(set(names)) < len(names):
         names = [f"{number} {name}" for number, name in enumerate(names, start=1)]
-    columns = [*map(Column, [*names, "weight"]), Column("class", "nominal", predictions.labels)]
+    # A test row may have a class that training lacks.
+    lacking = range(len(predictions.labels), predictions.y.max(initial=0) + 1)
+    labels = (*predictions.labels, *(f"class {code + 1}, not in training" for code in lacking))
+    columns = [*map(Column, [*names, "weight"]), Column("class", "nominal", labels)]
     numbers = np.column_stack([*predictions.proba, predictions.row_weights])
-    words = [arff_word(label) for label in predictions.labels]
+    words = [arff_word(label) for label in labels]
     lines = [
         f"{','.join(map(repr, row.tolist()))},{words[y]}\n"
         for row, y in zip(numbers, predictions.y, strict=True)
@@ -92,8 +95,7 @@ def opened(data: bytes, name: str) -> Iterator[TextIO]:
     try:
         if name.lower().endswith(".gz"):
             with gzip.open(io.BytesIO(data)) as packed:
-                size = packed.seek(limits.UNPACKED_BYTES.value + 1)
-                limits.UNPACKED_BYTES.check(size, "The file")
+                limits.check_text_size(packed)
             data = gzip.decompress(data)
         yield io.TextIOWrapper(io.BytesIO(data), encoding="utf-8-sig")
     except InputError as error:

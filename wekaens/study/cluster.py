@@ -1,9 +1,11 @@
 """Tasks on Dask workers. No file system is shared: data goes out, and results come back."""
 
 import logging
+import math
 import os
 import pickle
 import threading
+import time
 import warnings
 from collections.abc import Iterator
 from concurrent.futures import Future
@@ -16,8 +18,10 @@ import distributed
 from threadpoolctl import threadpool_limits
 
 from wekaens.bridge import jvm
+from wekaens.bridge.installs import weka_version
 from wekaens.bridge.queue import WorkQueue, available_cores
 from wekaens.core.errors import InputError
+from wekaens.core.listener import Listener
 from wekaens.core.version import VERSION
 from wekaens.selection.fingerprint import users_modules
 from wekaens.store.scratch import scratch_folder
@@ -26,12 +30,15 @@ from wekaens.study.sources import Source
 from wekaens.study.task import Task, TaskResult, run_task
 
 _CONNECT_SECONDS = 10
+_CHECK_SECONDS = 2
+# Of a worker's memory limit. Dask pauses at 0.8, and Python and Java need some more of their own.
+_MOST_HEAP = 0.6
 _worker_lock = threading.Lock()
 _worker_queues: dict[int, WorkQueue] = {}
 
 
 def versions() -> str:
-    return f"wekaens {VERSION} with Weka {jvm.weka_version()}"
+    return f"wekaens {VERSION} with Weka {weka_version()}"
 
 
 def _mismatch(worker: str, theirs: str, ours: str) -> InputError:
@@ -49,12 +56,26 @@ def _run_on_worker(
     threads = resources.threads or worker.state.nthreads
     # Dask pauses a worker near its memory limit, and counts Java's heap toward it.
     limit = worker.memory_manager.memory_limit
+    wanted = jvm.parse_heap(resources.heap) if resources.heap else None
+    if limit and wanted and wanted > _MOST_HEAP * limit:
+        error = InputError(
+            f"--heap {resources.heap} is so near the memory limit of the worker {worker.address} "
+            f"that Dask would pause it for good. Give at most {int(_MOST_HEAP * limit) // 2**20}m, "
+            "or raise the worker's --memory-limit."
+        )
+        return TaskResult().fail(task.requests, error)
     with _worker_lock:
         if threads not in _worker_queues:
             jvm.start(resources.heap or (f"{limit // 2**21}m" if limit else None))
             threadpool_limits(1)
             _worker_queues[threads] = WorkQueue(threads)
-    return run_task(task, source, _worker_queues[threads].lane(resources.timeout))
+    result = run_task(task, source, _worker_queues[threads].lane(resources.timeout))
+    if wanted and not 0.8 * wanted < jvm.heap_bytes() < 1.1 * wanted:  # Java rounds it
+        result.notices.append(
+            f"The worker {worker.address} keeps the heap of {jvm.heap_bytes() // 2**20:,} MB from "
+            f"its first job. Restart it for --heap {resources.heap} to hold."
+        )
+    return result
 
 
 def _with_its_code(task: Task) -> bytes:
@@ -70,19 +91,29 @@ def _with_its_code(task: Task) -> bytes:
 
 
 class Cluster(Executor):
-    def __init__(self, client: Any, resources: Resources) -> None:
-        self._client, self._resources = client, resources
+    def __init__(self, client: Any, resources: Resources, listener: Listener) -> None:
+        self._client, self._resources, self._listener = client, resources, listener
         self._executor = client.get_executor(pure=False)
         self._sent: tuple[Source, Any] | None = None
-        self._threads, self._submitted = sum(client.nthreads().values()), 0
+        self._threads, self._checked = -1, -math.inf
+        self.check()
+
+    def check(self) -> None:
+        """Workers come and go."""
+        if time.monotonic() - self._checked < _CHECK_SECONDS:
+            return
+        before, self._checked = self._threads, time.monotonic()
+        self._threads = sum(self._client.nthreads().values())
+        if before and not self._threads:
+            address = self._client.scheduler.address
+            self._listener.notice(
+                f"The scheduler has no workers, so the run waits. Start one: dask worker {address}"
+            )
 
     def capacity(self) -> int:
         return 2 * max(self._threads, 1)
 
     def submit(self, task: Task, source: Source) -> Future[TaskResult]:
-        self._submitted += 1
-        if self._submitted % self.capacity() == 0:  # workers come and go
-            self._threads = sum(self._client.nthreads().values())
         # Tasks come data set by data set. The scheduler keeps the bytes, unlike scattered data,
         # so it can replace the copy of a lost worker.
         if self._sent is None or self._sent[0] is not source:
@@ -96,7 +127,7 @@ class Cluster(Executor):
 
 
 @contextmanager
-def on_cluster(resources: Resources) -> Iterator[Executor]:
+def on_cluster(resources: Resources, listener: Listener) -> Iterator[Executor]:
     logging.getLogger("distributed").setLevel(logging.CRITICAL)
     with ExitStack() as stack:
         address = resources.scheduler
@@ -111,7 +142,7 @@ def on_cluster(resources: Resources) -> Iterator[Executor]:
             ) from error
         stack.enter_context(client)
         _check_workers(client)
-        yield Cluster(client, resources)
+        yield Cluster(client, resources, listener)
 
 
 def _check_workers(client: Any) -> None:

@@ -28,16 +28,17 @@ def run_plan(plan: Plan, folder: RunFolder, resources: Resources, listener: List
         for message in result.tracebacks.keys() - told:
             told.add(message)
             listener.traceback(result.tracebacks[message])
-        for record in result.selections.values():
-            for notice in {f"{task.dataset}: left out: {text}" for text in record.left_out} - told:
+        left_out = [text for record in result.selections.values() for text in record.left_out]
+        for notice in [*result.notices, *(f"{task.dataset}: left out: {t}" for t in left_out)]:
+            if notice not in told:
                 told.add(notice)
                 listener.notice(notice)
 
-    with _executor(resources) as executor, ExitStack() as stack:
+    with _executor(resources, listener) as executor, ExitStack() as stack:
         stack.callback(listener.end)
         listener.begin(plan.done, plan.to_do, sum(_effort(plan, task) for task in plan.tasks))
         for task, result in _results(plan, plan.tasks, folder, executor, alone=False):
-            if result.retry_alone and resources.threads != 1 and len(plan.tasks) > 1:
+            if result.retry_alone and len(plan.tasks) > 1:
                 second_chance.append(task)
             else:
                 finish(task, result)
@@ -46,7 +47,7 @@ def run_plan(plan: Plan, folder: RunFolder, resources: Resources, listener: List
     plan.manifest.failures += _grouped(plan, failed)
 
 
-def _executor(resources: Resources) -> AbstractContextManager[Executor]:
+def _executor(resources: Resources, listener: Listener) -> AbstractContextManager[Executor]:
     if not (resources.workers or resources.scheduler):
         return in_process(resources)
     try:
@@ -56,7 +57,7 @@ def _executor(resources: Resources) -> AbstractContextManager[Executor]:
             "--workers and --scheduler need Dask. Install wekaens with the extra `cluster`: "
             "pip install '.[cluster]' in its folder."
         ) from error
-    return on_cluster(resources)
+    return on_cluster(resources, listener)
 
 
 def _effort(plan: Plan, task: Task) -> float:
@@ -77,13 +78,14 @@ def _results(
             files = folder.prediction_files(task.stored) if task.stored else None
             future = executor.submit(replace(task, stored_files=files), plan.sources[task.dataset])
             running[future] = task
+        executor.check()
         # The time-out lets Ctrl-C through on every platform.
         for future in wait(running, timeout=0.2, return_when=FIRST_COMPLETED).done:
             task = running.pop(future)
             try:
                 result = future.result()
-            except Exception as error:  # such as a task that ended one worker after another
-                result = TaskResult().fail(task.requests, error)
+            except Exception as error:  # a worker that dies counts against all of its tasks
+                result = TaskResult(retry_alone=True).fail(task.requests, error)
             yield task, result
 
 

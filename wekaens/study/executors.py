@@ -37,6 +37,9 @@ class Executor(ABC):
     @abstractmethod
     def submit(self, task: Task, source: Source) -> Future[TaskResult]: ...
 
+    def check(self) -> None:  # noqa: B027
+        """Called often while tasks are out, to say why they wait."""
+
 
 class InProcess(Executor):
     """Several tasks feed one queue, so that no core idles at the end of a fold."""

@@ -7,7 +7,9 @@ from collections.abc import Collection, Iterator
 from dataclasses import asdict, dataclass, field, replace
 
 from wekaens.bridge import jvm
+from wekaens.bridge.installs import weka_version
 from wekaens.bridge.queue import available_cores
+from wekaens.core import limits
 from wekaens.core.errors import InputError, unknown
 from wekaens.core.listener import Listener
 from wekaens.core.seeds import stage_seeds
@@ -66,6 +68,8 @@ def load_plan(job: Job, heap: str | None, listener: Listener) -> Plan:
     failures = [item for item in loaded if isinstance(item, Failure)]
     if not sources:
         raise InputError("\n".join(failure.message for failure in failures))
+    entries = sum(source.fold_count for source in sources) * job.protocol.repeats * len(job.methods)
+    limits.TASKS.check(entries, f"This job, with {entries:,},")
     for source in sources:
         listener.status(
             "{name}: {rows:,} rows, {attributes:,} attributes, "
@@ -139,7 +143,7 @@ def _grid(plan: Plan) -> Iterator[tuple[Task, Entry, Request]]:
     recipe_keys, selector_keys = {}, {}
     for method in job.methods:
         pool, name = method.pool, method.name
-        recipe_keys[name] = keys.recipe_key(asdict(pool), jvm.weka_version(), pool.files_read())
+        recipe_keys[name] = keys.recipe_key(asdict(pool), weka_version(), pool.files_read())
         selector_keys[name] = keys.selector_key(method.selector_identity, pool.validation)
     for source in plan.sources.values():
         methods = [method for method in job.methods if method.name not in source.slow]

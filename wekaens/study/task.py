@@ -64,6 +64,7 @@ class TaskResult:
     failures: dict[str, str] = field(default_factory=dict)
     # For each message among the failures.
     tracebacks: dict[str, str] = field(default_factory=dict)
+    notices: list[str] = field(default_factory=list)
     # Another task may have been the cause, by filling the heap or by ending a worker.
     retry_alone: bool = False
 
@@ -98,7 +99,8 @@ def run_task(task: Task, source: Source, lane: Lane) -> TaskResult:
         return result.fail(task.requests, error)
     for request in task.requests:
         try:
-            result.selections[request.key] = lane.call(partial(_select, request, record, stage))
+            select = partial(_select, request, record, stage)
+            result.selections[request.key] = lane.with_new_clock().call(select)
         except Exception as error:
             result.fail([request], error)
     return result

@@ -23,12 +23,15 @@ from sklearn.utils.validation import check_consistent_length, check_is_fitted, v
 from wekaens.bridge import jvm
 from wekaens.bridge.queue import one_lane
 from wekaens.core.arrays import Floats
+from wekaens.core.combiner import Thresholded
 from wekaens.core.dataset import Column, Header
 from wekaens.core.errors import InputError
 from wekaens.core.listener import warn
+from wekaens.core.parameters import given
 from wekaens.core.voting import TIE, Outcome, normalised
 from wekaens.data.align import Aligner
 from wekaens.data.frames import label_text, sheet_of
+from wekaens.data.identifiers import checked_groups
 from wekaens.data.sheet import ReadOptions, Sheet, with_column
 from wekaens.data.training_data import training_data
 from wekaens.ensemble.methods import Method, Shared, make_method
@@ -44,13 +47,20 @@ _BLOCK_ROWS = 50_000
 
 class _Classifier(ClassifierMixin, BaseEstimator):
     filters: Sequence[str]
+    text: Sequence[str]
     threads: int | None
 
     def _recipe(self) -> tuple[Method, int]:
         """The method and the seed."""
         raise NotImplementedError
 
-    def fit(self, X: Any, y: ArrayLike, sample_weight: ArrayLike | None = None) -> Self:
+    def fit(
+        self,
+        X: Any,
+        y: ArrayLike,
+        sample_weight: ArrayLike | None = None,
+        groups: ArrayLike | None = None,
+    ) -> Self:
         """Train. Rows with no class are left out.
 
         Parameters
@@ -59,6 +69,8 @@ class _Classifier(ClassifierMixin, BaseEstimator):
             A DataFrame may have categorical columns, dates and missing values.
         y : array of shape (rows,)
         sample_weight : array of shape (rows,), optional
+        groups : array of shape (rows,), optional
+            Rows of one group, such as a patient's, stay together in validation and in bags.
         """
         method, seed = self._recipe()
         validate_data(self, X, y, skip_check_array=True)
@@ -70,7 +82,17 @@ class _Classifier(ClassifierMixin, BaseEstimator):
             name += "_"
         sheet = with_column(sheet, Column(name, "nominal", tuple(map(label_text, classes))), codes)
         sheet = replace(sheet, weights=_as_counts(checked_weights(sample_weight, len(sheet))))
-        data = training_data(sheet, ReadOptions(target=name))
+        positive = getattr(self, "positive", None)
+        options = ReadOptions(
+            target=name,
+            text=tuple(map(str, [self.text] if isinstance(self.text, str) else self.text)),
+            positive=None if positive is None else label_text(positive),
+        )
+        data = training_data(sheet, options, method.pool.reads_text)
+        if groups is not None:
+            check_consistent_length(sheet.weights, groups)
+            names = [None if pd.isna(one) else str(one) for one in column_or_1d(groups)]
+            data = replace(data, groups=checked_groups([names[row] for row in data.row_numbers]))
         with one_lane(self.threads) as lane:
             fitted = fit_ensemble(data, method, seed, lane)
         for notice in (*data.notices, *fitted.info.left_out):
@@ -92,6 +114,7 @@ class _Classifier(ClassifierMixin, BaseEstimator):
         self._labels = np.array(info.classes or info.header.labels)
         present = [label not in info.details.absent_labels for label in info.header.labels]
         self.classes_ = np.sort(self._labels[present])
+        self.threshold_ = getattr(ensemble.combiner, "threshold", None)
         self.members_ = [member.options for member in info.members]
         self.weights_ = np.array(info.weights)
         self.validation_accuracy_ = info.validation_accuracy
@@ -128,12 +151,19 @@ class _Classifier(ClassifierMixin, BaseEstimator):
 
     def predict(self, X: Any) -> NDArray[Any]:
         """The labels. A row that no member can classify gets the first of `classes_`."""
-        most_probable = self.predict_proba(X).argmax(axis=1)
-        return self.classes_[most_probable]
+        outcome = self._vote(X)
+        if isinstance(self._ensemble.combiner, Thresholded):
+            return np.where(
+                outcome.predicted < 0, self.classes_[0], self._labels[outcome.predicted]
+            )
+        return self.classes_[self._in_order(outcome).argmax(axis=1)]
 
     def predict_proba(self, X: Any) -> Floats:
         """Probabilities in the order of `classes_`; equal ones where no member can classify."""
-        predicted, proba = self._vote(X)
+        return self._in_order(self._vote(X))
+
+    def _in_order(self, outcome: Outcome) -> Floats:
+        predicted, proba = outcome
         # Where the vote is tied, the last bit goes to the class that won it.
         decided = np.flatnonzero(predicted >= 0)
         won = np.zeros(proba.shape, dtype=bool)
@@ -225,6 +255,18 @@ class EnsembleClassifier(_Classifier):
         The selector's. `set_params(parameters__ants=5)` sets one of them.
     filters : list of str
         Weka filters, which are fitted inside validation.
+    select_features : int, optional
+        Keep so many features, chosen inside validation.
+    text : list of str
+        Columns whose words are features.
+    metric : str, optional
+        Choose the members and, for two classes, the threshold for this metric.
+    min_sensitivity : float, optional
+        Set the threshold so that this share of the positive rows is found.
+    cost : dict, optional
+        Set the threshold for costs such as `{"fn": 10, "fp": 1}`.
+    positive : label, optional
+        By default the rarer of two.
     random_state : int, RandomState or None
     threads : int, optional
         It changes no result. The default is every core.
@@ -237,6 +279,8 @@ class EnsembleClassifier(_Classifier):
         One for each of them.
     validation_accuracy_ : float
         It is optimistic, since selection used those rows.
+    threshold_ : float or None
+        `predict` answers the positive label from this probability up.
     classes_ : array
 
     Examples
@@ -256,6 +300,12 @@ class EnsembleClassifier(_Classifier):
         pool: str | Sequence[str] | Mapping[str, Any] | None = None,
         parameters: Mapping[str, Any] | None = None,
         filters: Sequence[str] = (),
+        select_features: int | None = None,
+        text: Sequence[str] = (),
+        metric: str | None = None,
+        min_sensitivity: float | None = None,
+        cost: Mapping[str, float] | None = None,
+        positive: object = None,
         random_state: int | np.random.RandomState | None = 1,
         threads: int | None = None,
     ) -> None:
@@ -263,6 +313,12 @@ class EnsembleClassifier(_Classifier):
         self.pool = pool
         self.parameters = parameters
         self.filters = filters
+        self.select_features = select_features
+        self.text = text
+        self.metric = metric
+        self.min_sensitivity = min_sensitivity
+        self.cost = cost
+        self.positive = positive
         self.random_state = random_state
         self.threads = threads
 
@@ -282,7 +338,9 @@ class EnsembleClassifier(_Classifier):
         if pool is not None:
             table["pool"] = pool
         name = self.method if isinstance(self.method, str) else type(self.method).__name__
-        method = make_method(name, {"use": self.method} | table, Shared(filters=self.filters))
+        table |= given(goal=self.metric, min_sensitivity=self.min_sensitivity, cost=self.cost)
+        shared = Shared(filters=self.filters, select_features=self.select_features)
+        method = make_method(name, {"use": self.method} | table, shared)
         seed = state if isinstance(state, Integral) else check_random_state(state).randint(2**31)
         return method, int(seed)
 
@@ -296,6 +354,8 @@ class WekaClassifier(_Classifier):
         Its class and options, as Weka's GUI copies them.
     filters : list of str
         Weka filters, fitted on the training rows.
+    text : list of str
+        Columns whose words are features.
     threads : int, optional
 
     Examples
@@ -312,9 +372,11 @@ class WekaClassifier(_Classifier):
         options: str = "weka.classifiers.trees.J48",
         *,
         filters: Sequence[str] = (),
+        text: Sequence[str] = (),
         threads: int | None = None,
     ) -> None:
         self.options = options
+        self.text = text
         self.filters = filters
         self.threads = threads
 

@@ -1,11 +1,15 @@
 import numpy as np
 import pytest
+from scipy import stats
 from sklearn import metrics as sklearn
 
 from tests.support import random_pool
+from wekaens.bridge.sampling import WekaFolds
 from wekaens.core.diversity import interrater_kappa, pairwise_kappa
-from wekaens.core.metrics import Scored, evaluate
+from wekaens.core.goal import Cost, Goal
+from wekaens.core.metrics import evaluate
 from wekaens.core.resampling import Folds, Holdout, Population
+from wekaens.core.scored import Scored
 from wekaens.core.voting import combine
 
 
@@ -37,24 +41,61 @@ def test_pairwise_kappa_is_cohens():
     assert pairwise_kappa(pool.proba, pool.row_weights)[0, 1] == pytest.approx(expected)
 
 
-def test_weighted_metrics_equal_scikit_learns():
-    pool = random_pool(members=1, coarse=True)
+@pytest.mark.parametrize(("classes", "positive"), [(2, 0), (3, None), (3, 2)])
+def test_weighted_metrics_equal_scikit_learns(classes, positive):
+    pool = random_pool(members=1, classes=classes, coarse=True)
     y, outcome = pool.y, combine(pool.proba, np.ones(1))
     weighted = {"sample_weight": np.random.default_rng(0).random(len(y))}
-    labels, proba = outcome
-    assert evaluate(Scored(outcome, y, weighted["sample_weight"])) == pytest.approx(
-        {
-            "accuracy": sklearn.accuracy_score(y, labels, **weighted),
-            "macro_f1": sklearn.f1_score(y, labels, average="macro", **weighted),
-            "weighted_f1": sklearn.f1_score(y, labels, average="weighted", **weighted),
-            "balanced_accuracy": sklearn.balanced_accuracy_score(y, labels, **weighted),
-            "auc": sklearn.roc_auc_score(
-                y, proba, multi_class="ovr", average="weighted", **weighted
-            ),
-            "log_loss": sklearn.log_loss(y, proba, **weighted),
-            "brier": sklearn.brier_score_loss(y, proba, **weighted),
+    (labels, proba), truth = outcome, np.eye(classes)[y]
+    recalls = sklearn.recall_score(y, labels, average=None, **weighted)
+    expected = {
+        "accuracy": sklearn.accuracy_score(y, labels, **weighted),
+        "macro_f1": sklearn.f1_score(y, labels, average="macro", **weighted),
+        "weighted_f1": sklearn.f1_score(y, labels, average="weighted", **weighted),
+        "balanced_accuracy": sklearn.balanced_accuracy_score(y, labels, **weighted),
+        "auc": sklearn.roc_auc_score(truth, proba, average="weighted", **weighted),
+        "log_loss": sklearn.log_loss(y, proba, **weighted),
+        "brier": sklearn.brier_score_loss(y, proba, scale_by_half=False, **weighted),
+        "mcc": sklearn.matthews_corrcoef(y, labels, **weighted),
+        "kappa": sklearn.cohen_kappa_score(y, labels, **weighted),
+        "g_mean": stats.gmean(recalls),
+        "auprc": sklearn.average_precision_score(truth, proba, average="weighted", **weighted),
+    }
+    if positive is not None:
+        two = y == positive, labels == positive
+        expected |= {
+            "auprc": sklearn.average_precision_score(two[0], proba[:, positive], **weighted),
+            "sensitivity": sklearn.recall_score(*two, **weighted),
+            "specificity": sklearn.recall_score(*two, pos_label=False, **weighted),
+            "precision": sklearn.precision_score(*two, **weighted),
         }
-    )
+    found = evaluate(Scored(outcome, y, weighted["sample_weight"], positive))
+    assert found == pytest.approx(expected)
+
+
+@pytest.mark.parametrize(
+    ("goal", "threshold"),
+    [
+        (Goal(min_sensitivity=0.6), 0.65),
+        (Goal(min_sensitivity=1), 0.15),
+        (Goal(cost=Cost(fn=10)), 0.15),
+        (Goal(cost=Cost(fp=10)), 0.85),
+        (Goal(metric="g_mean"), 0.65),  # 2/3 of the positive rows and 4/5 of the others
+    ],
+)
+def test_thresholds_by_hand(goal, threshold):
+    p, y = np.array([0.1, 0.2, 0.3, 0.4, 0.6, 0.7, 0.8, 0.9]), np.array([0, 1, 0, 0, 0, 1, 0, 1])
+    scored = Scored(combine([np.column_stack([1 - p, p])], np.ones(1)), y, np.ones(8), 1)
+    assert goal.threshold(scored) == pytest.approx(threshold)
+
+
+@pytest.mark.parametrize("resampling", [Folds(4, 2), Holdout(30), WekaFolds(3)])
+def test_a_group_is_never_on_both_sides(resampling):
+    rng = np.random.default_rng(0)
+    rows = Population(rng.integers(3, size=100), groups=rng.integers(12, size=100))
+    for train, test in resampling.splits(rows, 1):
+        assert not set(rows.groups[train]) & set(rows.groups[test])
+        assert len(test) and sorted([*train, *test]) == list(range(100))
 
 
 def test_splits_are_disjoint_and_stratified():

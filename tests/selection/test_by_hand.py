@@ -5,7 +5,8 @@ import pytest
 
 import wekaens
 from tests.support import random_pool, right_or_wrong
-from wekaens.core.metrics import Scored, evaluate
+from wekaens.core.metrics import evaluate
+from wekaens.core.scored import Scored
 from wekaens.core.voting import combine
 
 # Member 0 is the best and 1 nearly its twin. Members 2, 3 and 4 are never wrong together.

@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 import wekaens
 from tests.support import random_pool
 from wekaens.selection.catalogue import SELECTORS
-from wekaens.selection.scorer import SubsetScorer
+from wekaens.selection.scorer import AccuracyScorer
 
 every_selector = pytest.mark.parametrize("method", SELECTORS)
 pools = st.builds(
@@ -75,7 +75,7 @@ def test_one_member_identical_members_and_an_absent_class(method):
 def test_the_fast_scorer_and_exhaustive_agree_with_the_plain_vote(pool, vote):
     subsets = np.array(list(product([False, True], repeat=len(pool))))[1:]
     plain = [plain_accuracy(pool, np.flatnonzero(s), np.ones(s.sum()), vote) for s in subsets]
-    assert SubsetScorer(pool, vote).accuracy(subsets) == pytest.approx(plain)
+    assert AccuracyScorer(pool, vote).merits(subsets) == pytest.approx(plain)
     best = wekaens.select(pool.proba, pool.y, "exhaustive", vote=vote)
     assert best.score == pytest.approx(max(plain))
     assert len(best.members) == subsets[np.array(plain) == max(plain)].sum(axis=1).min()

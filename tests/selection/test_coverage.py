@@ -12,7 +12,7 @@ import wekaens
 from tests.support import FIXTURES, random_pool, results_of, right_or_wrong
 from wekaens.core.diversity import interrater_kappa, pairwise_kappa
 from wekaens.selection.checking import checked_predictions
-from wekaens.selection.scorer import SubsetScorer
+from wekaens.selection.scorer import AccuracyScorer
 
 
 def covering(*members):
@@ -52,7 +52,7 @@ def test_every_subset_is_scored_on_the_rows_that_it_covers(vote):
         (pool.choose(one, vote=vote).apply(pool.proba)[0] == pool.y)[covered[one].any(0)].mean()
         for one in subsets
     ]
-    assert SubsetScorer(pool, vote).accuracy(subsets) == pytest.approx(expected)
+    assert AccuracyScorer(pool, vote).merits(subsets) == pytest.approx(expected)
     best = wekaens.select(pool.proba, pool.y, "exhaustive", vote=vote)
     assert best.score == pytest.approx(max(expected))
 

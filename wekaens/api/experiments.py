@@ -61,6 +61,10 @@ def run(
     test: AnyPath | None = None,
     test_percent: float | None = None,
     filters: Sequence[str] | None = None,
+    select_features: int | None = None,
+    goal: str | None = None,
+    min_sensitivity: float | None = None,
+    cost: Mapping[str, float] | None = None,
     pool: str | None = None,
     parameters: Mapping[str, Mapping[str, Any]] | None = None,
     redo: str | Sequence[str] = (),
@@ -84,13 +88,15 @@ def run(
         A folder, in which the run is stored, reported and resumed.
     folds, repeats, seed, test, test_percent, filters, pool, redo, keep_predictions
         As the flags of `wekaens run`.
+    select_features, goal, min_sensitivity, cost
+        Likewise, for every method. `cost` is a dict such as `{"fn": 10, "fp": 1}`.
     parameters : dict, optional
         For each method, more keys of its table.
     threads, heap, timeout, workers, scheduler
         How the job runs. None of these changes a result.
     **reading
         How the data is read: `target` (the class), and the other keys of a job's `[[data]]`,
-        such as `ignore`, `nominal`, `merge`, `encoding` and `decimal`.
+        such as `ignore`, `nominal`, `text`, `group`, `positive`, `merge` and `encoding`.
 
     Returns
     -------
@@ -112,6 +118,7 @@ def run(
     overrides = Overrides(
         methods=None if methods is None else list(tables),
         parameters=changes,
+        every_method=given(goal=goal, min_sensitivity=min_sensitivity, cost=cost),
         pool=pool,
         folds=folds,
         repeats=repeats,
@@ -120,6 +127,7 @@ def run(
         top_level=given(
             seed=seed,
             filters=filters,
+            select_features=select_features,
             keep_predictions="none" if out is None else keep_predictions,
         ),
         reading=reading,

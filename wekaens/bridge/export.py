@@ -18,7 +18,11 @@ Voter = tuple[Filters, JavaObject]
 
 
 def plain_weka_model(
-    members: Sequence[Sequence[Voter]], counts: Sequence[int], vote: Vote, header: Header
+    members: Sequence[Sequence[Voter]],
+    counts: Sequence[int],
+    vote: Vote,
+    header: Header,
+    threshold: tuple[int, float] | None = None,
 ) -> bytes:
     """What Weka's `-d` would write. A member votes as many times as its count."""
     with java_errors("Exporting"):
@@ -30,6 +34,8 @@ def plain_weka_model(
             models = [model if shared else _filtered(filters, model) for filters, model in member]
             repeated += [_vote(models) if len(models) > 1 else models[0]] * count
         classifier = _filtered(shared or Filters(), _vote(repeated, vote))
+        if threshold:
+            classifier = _at_threshold(classifier, *threshold)
         structure = empty_instances(header.columns, header.class_index, True, RELATION)
         # `java weka.classifiers.meta.Vote -l` loads only a Vote, so one stays outermost.
         if not header.unused_columns:
@@ -41,6 +47,17 @@ def plain_weka_model(
         classifier.setModelHeader(structure)
         classifier.setSuppressMappingReport(True)
         return to_bytes(_vote([classifier]))
+
+
+def _at_threshold(classifier: JavaObject, positive: int, threshold: float) -> JavaObject:
+    """Of two classes. The least expected cost is the positive one's from the threshold up."""
+    costs = java("weka.classifiers.CostMatrix")(2)
+    costs.setElement(positive, 1 - positive, 1 - threshold)
+    costs.setElement(1 - positive, positive, threshold or -1.0)  # at 0, even a tie is positive
+    wrapper = _wrapped("weka.classifiers.meta.CostSensitiveClassifier", classifier)
+    wrapper.setCostMatrix(costs)
+    wrapper.setMinimizeExpectedCost(True)
+    return wrapper
 
 
 def _filtered(filters: Filters, classifier: JavaObject) -> JavaObject:

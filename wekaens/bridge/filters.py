@@ -35,6 +35,18 @@ class Filters:
             fitted.append(step)
         return cls(fitted), table
 
+    def outputs(self) -> list[list[str]]:
+        """For each filter, the names of the features that leave it."""
+        formats = [step.getOutputFormat() for step in self.fitted]
+        return [
+            [
+                str(one.attribute(i).name())
+                for i in range(one.numAttributes())
+                if i != one.classIndex()
+            ]
+            for one in formats
+        ]
+
     def fresh(self) -> "Filters":
         """A chain whose use leaves no trace in this one."""
         if any(remembers_rows(full_options(step)) for step in self.fitted):

@@ -7,8 +7,9 @@ from wekaens.bridge.handles import private_field
 from wekaens.bridge.jvm import JavaObject, java, java_errors
 from wekaens.bridge.rows import dense_values, labels_of, row_weights, sparse_values
 from wekaens.core.arrays import Floats
-from wekaens.core.dataset import Column, Matrix
+from wekaens.core.dataset import Column
 from wekaens.core.errors import InputError
+from wekaens.core.matrices import Matrix
 
 _READER = "weka.core.converters.ArffLoader$ArffReader"
 

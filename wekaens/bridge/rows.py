@@ -9,7 +9,8 @@ import numpy as np
 from wekaens.bridge import handles
 from wekaens.bridge.jvm import JavaObject, java, java_errors
 from wekaens.core.arrays import Floats, Ints
-from wekaens.core.dataset import Column, Dataset, Matrix, is_sparse
+from wekaens.core.dataset import Column, Dataset
+from wekaens.core.matrices import Matrix, column_values, is_sparse, replace_columns
 
 _INSTANCE = "weka.core.Instance"
 RELATION = "wekaens"
@@ -26,7 +27,7 @@ class Rows:
     def of(cls, dataset: Dataset) -> "Rows":
         with java_errors("Passing the data to Weka"):
             instances = empty_instances(dataset.header.columns, dataset.header.class_index)
-            _add_rows(instances, dataset.values, dataset.weights)
+            _add_rows(instances, _add_texts(instances, dataset), dataset.weights)
             return cls(instances)
 
     def __len__(self) -> int:
@@ -35,6 +36,10 @@ class Rows:
     @cached_property
     def labels(self) -> tuple[str, ...]:
         return labels_of(self.instances.classAttribute())
+
+    @property
+    def features(self) -> int:
+        return int(self.instances.numAttributes()) - 1
 
     @property
     def outputs(self) -> int:
@@ -85,6 +90,8 @@ def empty_instances(
     for column in columns:
         if column.kind == "nominal":
             attributes.add(attribute(column.name, new_list(list(column.labels))))
+        elif column.kind == "string":
+            attributes.add(attribute(column.name, True))
         elif column.kind == "date" and keep_dates:
             attributes.add(attribute(column.name, column.date_format))
         else:
@@ -92,6 +99,22 @@ def empty_instances(
     instances = java("weka.core.Instances")(name, attributes, 0)
     instances.setClassIndex(class_index)
     return instances
+
+
+def _add_texts(instances: JavaObject, dataset: Dataset) -> Matrix:
+    """Give the string attributes these rows' texts alone. Returns the values, renumbered."""
+    renumbered = {}
+    for index, column in enumerate(dataset.header.columns):
+        if column.kind == "string":
+            codes, attribute = column_values(dataset.values, index), instances.attribute(index)
+            attribute.addStringValue("")  # a sparse row cannot hold the text numbered 0
+            used, place = np.unique(codes, return_inverse=True)
+            numbers = [
+                np.nan if np.isnan(code) else attribute.addStringValue(column.labels[int(code)])
+                for code in used
+            ]
+            renumbered[index] = np.array(numbers, dtype=float)[place]
+    return replace_columns(dataset.values, renumbered)
 
 
 def _add_rows(instances: JavaObject, values: Matrix, weights: Floats) -> None:

@@ -8,7 +8,7 @@ from wekaens.bridge.jvm import JavaObject, java, java_errors
 from wekaens.bridge.rows import Rows
 from wekaens.core.arrays import Ints
 from wekaens.core.dataset import Column, Dataset, Header
-from wekaens.core.resampling import Population, Resampling, Seed, Split
+from wekaens.core.resampling import Folds, Population, Resampling, Seed, Split
 
 
 @dataclass(frozen=True)
@@ -18,6 +18,8 @@ class WekaFolds(Resampling):
     folds: int
 
     def splits(self, rows: Population, seed: Seed) -> list[Split]:
+        if rows.groups is not None:  # Weka knows no groups
+            return Folds(self.folds).splits(rows, seed)
         return _weka_folds(rows.strata, self.folds, seed)
 
 

@@ -48,7 +48,8 @@ def doctor(heap: flags.Heap = None) -> None:
     from wekaens.bridge import jvm
     from wekaens.bridge.installs import weka_jar, weka_version
     from wekaens.bridge.queue import available_cores, one_lane
-    from wekaens.core.metrics import Scored, accuracy
+    from wekaens.core.metrics import accuracy
+    from wekaens.core.scored import Scored
     from wekaens.core.version import VERSION
     from wekaens.data.files import load_training
     from wekaens.data.folders import locate

@@ -29,10 +29,14 @@ def info(
     data: flags.Data,
     target: flags.Target = None,
     ignore: flags.Ignore = None,
+    text: flags.Text = None,
+    group: flags.Group = None,
+    positive: flags.Positive = None,
     nominal: flags.Nominal = None,
     encoding: flags.Encoding = None,
     decimal: flags.Decimal = None,
     no_header: flags.NoHeader = False,
+    sheet_name: flags.Sheet = None,
 ) -> None:
     """Show a data file's rows, types, missing values and class counts."""
     import numpy as np
@@ -74,15 +78,20 @@ def convert(
     out: Annotated[
         Path | None, Option(metavar="FILE", help="Default: the same name, ending in .arff.")
     ] = None,
+    like: Annotated[
+        Path | None, Option(metavar="MODEL", help="Write the header that its export needs.")
+    ] = None,
     nominal: flags.Nominal = None,
     encoding: flags.Encoding = None,
     decimal: flags.Decimal = None,
     no_header: flags.NoHeader = False,
+    sheet_name: flags.Sheet = None,
 ) -> None:
     """Write a data file as UTF-8 ARFF."""
     from wekaens.data.folders import locate, short_name
     from wekaens.data.training_data import near_duplicate_labels
-    from wekaens.data.writing import SIGNATURE, arff_text
+    from wekaens.data.writing import SIGNATURE, arff_text, like_model
+    from wekaens.store import model_file
     from wekaens.store.atomic import check_replaceable, write_texts
 
     path = locate(data)
@@ -90,8 +99,13 @@ def convert(
     if out.suffix.lower() != ".arff":
         raise InputError(f"convert writes ARFF. Give {out} the ending .arff.")
     check_replaceable(out, SIGNATURE.encode())
-    sheet = _read(data, flags.read_options(context))
-    for notice in sheet.all_notices + near_duplicate_labels(sheet.columns):
+    if like:
+        header = model_file.read(like, str(like))[0].header
+        sheet, notices = like_model(path, flags.read_options(context), header)
+    else:
+        sheet = _read(data, flags.read_options(context))
+        notices = sheet.all_notices
+    for notice in notices + near_duplicate_labels(sheet.columns):
         Terminal().notice(notice)
     write_texts(out, arff_text(sheet, short_name(path)))
     show(f"Wrote {out}: {counted(len(sheet), 'row')}, {counted(len(sheet.columns), 'attribute')}")

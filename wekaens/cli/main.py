@@ -11,7 +11,7 @@ from typing import Annotated
 
 import typer
 
-from wekaens.cli import about, data, models, papers, selecting, studies
+from wekaens.cli import about, data, fitting, judging, models, papers, selecting, studies
 from wekaens.cli.terminal import Terminal, show, tell
 from wekaens.core.errors import InputError, WekaensError, message_of
 from wekaens.core.version import VERSION
@@ -31,8 +31,10 @@ _COMMANDS: dict[str, Callable[..., None]] = {
     "reproduce": papers.reproduce,
     "report": papers.report,
     "select": selecting.select,
-    "fit": models.fit,
+    "fit": fitting.fit,
     "predict": models.predict,
+    "evaluate": judging.evaluate,
+    "explain": judging.explain,
     "show": models.show_model,
     "export": models.export,
     "info": data.info,

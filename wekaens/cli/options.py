@@ -17,7 +17,7 @@ def _flag(name: str, metavar: str, text: str, **more: Any) -> Any:
 
 
 Model = Annotated[Path, Argument(metavar="MODEL", help="A model file from `wekaens fit`.")]
-Data = Annotated[str, Argument(metavar="DATA", help="An ARFF, CSV or TSV file.")]
+Data = Annotated[str, Argument(metavar="DATA", help="An ARFF, CSV, Excel or LibSVM file.")]
 Out = Annotated[Path, _flag("--out", "DIR", "The folder for results.")]
 Seed = Annotated[int | None, _flag("--seed", "N", "Default: 1.", min=0)]
 Repeats = Annotated[int | None, _flag("--repeats", "N", "Times to repeat the protocol.", min=1)]
@@ -28,6 +28,20 @@ Ignore = Annotated[list[str] | None, _flag("--ignore", "A,B", "Columns to leave 
 Nominal = Annotated[list[str] | None, _flag("--nominal", "A,B", "Columns to take as labels.")]
 Encoding = Annotated[str | None, _flag("--encoding", "E", "Of the data. Default: utf-8.")]
 Decimal = Annotated[str | None, _flag("--decimal", "MARK", "A CSV file's decimal mark, . or ,")]
+Sheet = Annotated[str | None, _flag("--sheet", "NAME", "The sheet of a workbook.")]
+Text = Annotated[list[str] | None, _flag("--text", "A,B", "Columns whose words are features.")]
+Group = Annotated[str | None, _flag("--group", "COL", "Rows with one value here stay together.")]
+Positive = Annotated[
+    str | None, _flag("--positive", "LABEL", "The label to find. Default: the rarer of two.")
+]
+SelectFeatures = Annotated[
+    int | None, _flag("--select-features", "N", "Keep the N best, inside validation.", min=1)
+]
+MinSensitivity = Annotated[
+    float | None, _flag("--min-sensitivity", "P", "Set the threshold to find this share.")
+]
+Cost = Annotated[str | None, _flag("--cost", "fn=10,fp=1", "Set the threshold for these costs.")]
+AsJson = Annotated[bool, Option("--json", help="Print JSON.")]
 NoHeader = Annotated[bool, Option("--no-header", help="The table's first row is data.")]
 Filters = Annotated[
     list[str] | None, _flag("--filter", "OPTIONS", "A Weka filter, fitted on training rows.")
@@ -76,10 +90,20 @@ def settings(values: list[str] | None) -> dict[str, Any]:
 def reading(context: Context) -> dict[str, Any]:
     """Those of a command's flags that say how to read data, as keys of a job's data table."""
     flags = context.params
-    lists = {key: names(flags.get(key)) for key in ("ignore", "nominal")}
-    values = {key: flags.get(key) for key in ("target", "encoding", "decimal")}
+    lists = {key: names(flags.get(key)) for key in ("ignore", "nominal", "text")}
+    single = ("target", "encoding", "decimal", "group", "positive")
+    values = {key: flags.get(key) for key in single}
     values["no_header"] = flags.get("no_header") or None
+    values["sheet"] = flags.get("sheet_name")
     return {key: value for key, value in (lists | values).items() if value is not None}
+
+
+def goal(metric: str | None, min_sensitivity: float | None, cost: str | None) -> dict[str, Any]:
+    """As keys of a method's table."""
+    if cost is not None and "=" not in cost:
+        raise InputError(f"--cost {cost} will not do. Write it as --cost fn=10,fp=1.")
+    costs = None if cost is None else settings(cost.split(","))
+    return {"goal": metric, "min_sensitivity": min_sensitivity, "cost": costs}
 
 
 def read_options(context: Context) -> "ReadOptions":

@@ -29,7 +29,8 @@ def select(
     import json
 
     from wekaens.api.selecting import read_predictions
-    from wekaens.core.metrics import Scored, accuracy
+    from wekaens.core.metrics import accuracy
+    from wekaens.core.scored import Scored
     from wekaens.selection.catalogue import make_selector, run_selector
 
     selector = make_selector(method, flags.settings(settings), Path())

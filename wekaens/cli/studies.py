@@ -47,7 +47,17 @@ def run(
     encoding: flags.Encoding = None,
     decimal: flags.Decimal = None,
     no_header: flags.NoHeader = False,
+    sheet_name: flags.Sheet = None,
+    text: flags.Text = None,
+    group: flags.Group = None,
+    positive: flags.Positive = None,
     filters: flags.Filters = None,
+    select_features: flags.SelectFeatures = None,
+    goal: Annotated[
+        str | None, Option(metavar="METRIC", help="Choose members and threshold for this metric.")
+    ] = None,
+    min_sensitivity: flags.MinSensitivity = None,
+    cost: flags.Cost = None,
     pool: flags.Pool = None,
     settings: Annotated[
         list[str] | None, Option("--set", metavar="METHOD.KEY=VALUE", help="A method's parameter.")
@@ -82,6 +92,7 @@ def run(
         overrides = Overrides(
             methods=flags.names(methods),
             parameters=parameters,
+            every_method=flags.goal(goal, min_sensitivity, cost),
             pool=pool,
             folds=folds,
             repeats=repeats,
@@ -90,6 +101,7 @@ def run(
             top_level={
                 "seed": seed,
                 "filters": filters or None,
+                "select_features": select_features,
                 "keep_predictions": keep_predictions,
             },
             reading=flags.reading(context),

@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     from rich.progress import Progress
 
 _NUMBER = re.compile(r"[-+]?[\d,.]+( ± [\d.]+)?|n/a|")
-_LOG_SECONDS = 15
+_LOG_SECONDS, _PROGRESS_SECONDS = 15, 1
 
 
 def show(text: str = "", stream: TextIO | None = None) -> None:
@@ -52,12 +52,18 @@ class Terminal(Listener):
 
     def __init__(self) -> None:
         self._bar: Progress | None = None
+        self._logged = time.monotonic()
 
     def notice(self, text: str) -> None:
         self.status(f"Warning: {text}")
 
     def status(self, text: str) -> None:
         tell(text)
+
+    def progress(self, text: str) -> None:
+        if time.monotonic() - self._logged > _PROGRESS_SECONDS:
+            self._logged = time.monotonic()
+            self.status(text)
 
     def traceback(self, text: str) -> None:
         if self.shows_tracebacks:

@@ -2,15 +2,24 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
+from typing import Any, ClassVar, Self
+
+import numpy as np
 
 from wekaens.core.arrays import Floats, Ints
+from wekaens.core.matrices import Matrix
 from wekaens.core.voting import Outcome, Vote
+
+State = dict[str, Any]
 
 
 @dataclass(frozen=True, eq=False)
 class Combiner(ABC):
     """The members that a model needs, and how their outputs become one answer."""
+
+    # Its name in a model file.
+    kind: ClassVar[str]
 
     members: Ints
     weights: Floats
@@ -21,16 +30,32 @@ class Combiner(ABC):
     front: tuple[tuple[int, float], ...] = ()
 
     @abstractmethod
-    def combine(self, outputs: Sequence[Floats]) -> Outcome:
-        """One answer from the outputs of `members`, in that order."""
+    def combine(self, outputs: Sequence[Floats], X: Matrix | None = None) -> Outcome:
+        """One answer from the outputs of `members`, in that order, and the rows' features."""
 
-    def apply(self, proba: Floats) -> Outcome:
+    def state(self) -> State:
+        """What a model file needs besides members, weights and vote: arrays and plain values."""
+        return {}
+
+    @classmethod
+    def restored(cls, plain: "Combiner", state: State) -> "Combiner":
+        """From its `state`, and a combiner that has its members, weights and vote."""
+        return cls.like(plain, **state)
+
+    @classmethod
+    def like(cls, other: "Combiner", **own: Any) -> Self:
+        """One of this kind, with all that every combiner has taken from the other."""
+        return cls(**{one.name: getattr(other, one.name) for one in fields(Combiner)} | own)
+
+    def apply(self, proba: Floats, X: Matrix | None = None) -> Outcome:
         """Answer for new rows.
 
         Parameters
         ----------
         proba : array of shape (members, rows, classes)
             The whole pool's probabilities, in the order that the selector saw.
+        X : array or DataFrame of shape (rows, features), optional
+            The rows' features, for a method that chooses members for each row.
 
         Returns
         -------
@@ -38,4 +63,36 @@ class Combiner(ABC):
             The column of each row's class, or -1 where no member answers.
         proba : array of shape (rows, classes)
         """
-        return self.combine([proba[member] for member in self.members])
+        return self.combine([np.asarray(proba[member]) for member in self.members], X)
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Thresholded(Combiner):
+    """Answers `positive` wherever another combiner gives it at least `threshold`."""
+
+    kind = "threshold"
+
+    inner: Combiner
+    positive: int
+    threshold: float
+
+    def combine(self, outputs: Sequence[Floats], X: Matrix | None = None) -> Outcome:
+        predicted, proba = self.inner.combine(outputs, X)
+        others = np.array(proba)
+        others[:, self.positive] = -1
+        answer = np.where(
+            proba[:, self.positive] >= self.threshold, self.positive, others.argmax(1)
+        )
+        return Outcome(np.where(predicted < 0, -1, answer), proba)
+
+    def state(self) -> State:
+        return {"positive": self.positive, "threshold": self.threshold}
+
+    @classmethod
+    def restored(cls, plain: Combiner, state: State) -> Combiner:
+        return cls.like(plain, inner=plain, **state)
+
+
+def layers(combiner: Combiner) -> list[Combiner]:
+    """From the innermost out."""
+    return [*layers(combiner.inner), combiner] if isinstance(combiner, Thresholded) else [combiner]

@@ -2,19 +2,18 @@
 
 import hashlib
 import json
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any, Literal
+from typing import Literal
 
 import numpy as np
+from numpy.typing import NDArray
 
 from wekaens.core.arrays import Floats, Ints
+from wekaens.core.matrices import Matrix, column_values, is_sparse
 
 Kind = Literal["numeric", "nominal", "date", "string"]
 
-# A 2-D float array, or a scipy CSR array for sparse rows. Missing is NaN, a label is its index,
-# and a date is milliseconds since 1970 in UTC.
-Matrix = Any
 
 ISO_DATE_FORMAT = "yyyy-MM-dd'T'HH:mm:ss"
 
@@ -48,6 +47,9 @@ class Header:
     class_position: int | None = None
     # Whether the file held the class as numbers.
     numbered_class: bool = False
+    group_column: str | None = None
+    # The label that sensitivity, precision and a threshold are about.
+    positive: str | None = None
 
     @property
     def target(self) -> Column:
@@ -56,6 +58,24 @@ class Header:
     @property
     def labels(self) -> tuple[str, ...]:
         return self.target.labels
+
+    @property
+    def positive_index(self) -> int | None:
+        return None if self.positive is None else self.labels.index(self.positive)
+
+    @property
+    def place_of_class(self) -> int | None:
+        """Among the columns of the file, from 1. Release 0.1 did not always record it."""
+        return self.class_position or (None if self.unused_columns else self.class_index + 1)
+
+    @property
+    def has_text(self) -> bool:
+        return any(column.kind == "string" for column in self.columns)
+
+    def without_texts(self) -> "Header":
+        """A string column's labels are the rows' own texts, which a model has no use for."""
+        bare = (replace(c, labels=()) if c.kind == "string" else c for c in self.columns)
+        return replace(self, columns=tuple(bare))
 
     @property
     def features(self) -> tuple[Column, ...]:
@@ -70,6 +90,8 @@ class Dataset:
     notices: tuple[str, ...] = ()
     # Each row's place among the rows of its file, from 0; None while that is its place here.
     places: Ints | None = None
+    # The name of each row's group.
+    groups: NDArray[np.str_] | None = None
 
     def __len__(self) -> int:
         return self.values.shape[0]
@@ -97,13 +119,9 @@ class Dataset:
         return np.arange(len(self)) if self.places is None else self.places
 
     def take(self, rows: Ints) -> "Dataset":
-        places = self.row_numbers[rows]
-        return Dataset(self.header, self.values[rows], self.weights[rows], places=places)
+        places, groups = self.row_numbers[rows], None if self.groups is None else self.groups[rows]
+        return Dataset(self.header, self.values[rows], self.weights[rows], (), places, groups)
 
-
-def is_sparse(values: Matrix) -> bool:
-    return not isinstance(values, np.ndarray)
-
-
-def column_values(values: Matrix, index: int) -> Floats:
-    return values[:, [index]].toarray().ravel() if is_sparse(values) else values[:, index]
+    @cached_property
+    def group_codes(self) -> Ints | None:
+        return None if self.groups is None else np.unique(self.groups, return_inverse=True)[1]

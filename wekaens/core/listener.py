@@ -32,6 +32,9 @@ class Listener:
     def status(self, text: str) -> None:
         pass
 
+    def progress(self, text: str) -> None:
+        """A status that the next one outdates, and that need not be shown."""
+
     def traceback(self, text: str) -> None:
         pass
 

@@ -1,104 +1,63 @@
-"""The one table of metrics. They are as Weka's Evaluation defines them, row weights included."""
+"""The one table of metrics. They equal Weka's or scikit-learn's, row weights included."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cached_property
-from typing import Annotated, Self
+from functools import partial
+from typing import Annotated
 
 import numpy as np
 from pydantic import AfterValidator
 
-from wekaens.core.arrays import Floats, Ints
+from wekaens.core import counts
+from wekaens.core.arrays import Floats
+from wekaens.core.counts import Counts
 from wekaens.core.errors import unknown
-from wekaens.core.voting import Outcome
+from wekaens.core.scored import Scored
 
 SMALLEST_PROBABILITY = 1e-15
-
-
-@dataclass(frozen=True, eq=False)
-class Scored:
-    """Answers on some rows, beside the truth."""
-
-    outcome: Outcome
-    y: Ints
-    weights: Floats
-
-    def as_array(self) -> Floats:
-        return np.column_stack([self.y, self.weights, self.outcome.predicted, self.outcome.proba])
-
-    @cached_property
-    def proba(self) -> Floats:
-        """With a column of zeros for each class of `y` that the model does not know."""
-        lacking = self.y.max(initial=0) + 1 - self.outcome.proba.shape[1]
-        return (
-            np.pad(self.outcome.proba, [(0, 0), (0, lacking)])
-            if lacking > 0
-            else self.outcome.proba
-        )
-
-    @classmethod
-    def of_array(cls, rows: Floats) -> Self:
-        outcome = Outcome(rows[:, 2].astype(int), rows[:, 3:])
-        return cls(outcome, rows[:, 0].astype(int), rows[:, 1])
-
-    @cached_property
-    def support(self) -> Floats:
-        """The weight of each true class."""
-        return np.bincount(self.y, self.weights, self.proba.shape[1]).astype(float)
-
-    @cached_property
-    def confusion(self) -> Floats:
-        """Weight by true class (down) and predicted class (across), without unclassified rows."""
-        classes, predicted = len(self.support), self.outcome.predicted
-        known = predicted >= 0
-        cells = self.y[known] * classes + predicted[known]
-        counts = np.bincount(cells, self.weights[known], classes**2)
-        return counts.reshape(classes, classes).astype(float)
-
-    @cached_property
-    def on_truth(self) -> Floats:
-        """The probability that each row's true class was given."""
-        return self.proba[np.arange(len(self.y)), self.y]
-
-    def mean(self, by_row: Floats) -> float:
-        return float((by_row * self.weights).sum() / self.weights.sum())
 
 
 def accuracy(scored: Scored) -> float:
     return float(scored.weights[scored.outcome.predicted == scored.y].sum() / scored.weights.sum())
 
 
-def _recalls(scored: Scored) -> Floats:
-    """Of the classes that occur."""
-    present = scored.support > 0
-    return scored.confusion.diagonal()[present] / scored.support[present]
+def weight_by_level(scored: Scored, label: int) -> tuple[Floats, Floats, Floats]:
+    """A class's distinct probabilities, rising; and the weight at each, of it and of the rest."""
+    levels, level = np.unique(scored.proba[:, label], return_inverse=True)
+    own, rest = (
+        np.bincount(level, scored.weights * r) for r in (scored.y == label, scored.y != label)
+    )
+    return levels, own.astype(float), rest.astype(float)
 
 
-def _f1_scores(scored: Scored) -> Floats:
-    """Of the classes that occur."""
-    present, matrix = scored.support > 0, scored.confusion
-    return 2 * matrix.diagonal()[present] / (scored.support + matrix.sum(axis=0))[present]
-
-
-def _weighted_f1(scored: Scored) -> float:
-    return float(np.average(_f1_scores(scored), weights=scored.support[scored.support > 0]))
-
-
-def _class_auc(scored: Scored, label: int) -> float:
-    level = np.unique(scored.proba[:, label], return_inverse=True)[1]
-    positive = np.bincount(level, scored.weights * (scored.y == label))
-    negative = np.bincount(level, scored.weights * (scored.y != label))
-    beaten = np.cumsum(negative) - negative / 2
-    return float((positive * beaten).sum() / (positive.sum() * negative.sum()))
-
-
-def _auc(scored: Scored) -> float:
-    """Weka's weightedAreaUnderROC: each class against the rest, weighted by its share."""
-    present = np.flatnonzero(scored.support)
-    if len(present) < 2:
+def class_auc(scored: Scored, label: int) -> float:
+    _, own, rest = weight_by_level(scored, label)
+    if not own.any() or not rest.any():
         return np.nan
-    areas = [_class_auc(scored, label) for label in present.tolist()]
-    return float(np.average(areas, weights=scored.support[present]))
+    beaten = np.cumsum(rest) - rest / 2
+    return float((own * beaten).sum() / (own.sum() * rest.sum()))
+
+
+def class_auprc(scored: Scored, label: int) -> float:
+    """The average precision."""
+    _, own, rest = (part[::-1] for part in weight_by_level(scored, label))
+    if not own.any():
+        return np.nan
+    precision = counts.share(np.cumsum(own), np.cumsum(own + rest))
+    return float(own @ precision / own.sum())
+
+
+def _weighted(of_class: Callable[[Scored, int], float], scored: Scored) -> float:
+    """Each class against the rest, weighted by its share."""
+    support = scored.counts.support
+    present = np.flatnonzero(support).tolist()
+    return float(np.average([of_class(scored, one) for one in present], weights=support[present]))
+
+
+def _auprc(scored: Scored) -> float:
+    if scored.positive is None:
+        return _weighted(class_auprc, scored)
+    return class_auprc(scored, scored.positive)
 
 
 def _log_loss(scored: Scored) -> float:
@@ -106,49 +65,74 @@ def _log_loss(scored: Scored) -> float:
 
 
 def _brier(scored: Scored) -> float:
-    return scored.mean((scored.outcome.proba**2).sum(axis=1) - 2 * scored.on_truth + 1)
+    return scored.mean((scored.proba**2).sum(axis=1) - 2 * scored.on_truth + 1)
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Metric:
+    """It is a function of the rows or, if it looks only at labels, of the confusion matrix."""
+
     name: str
     title: str
-    measure: Callable[[Scored], float]
+    of_rows: Callable[[Scored], float] | None = None
+    of_counts: Callable[[Counts], Floats] | None = None
     lower_is_better: bool = False
+    needs_positive: bool = False
     # Tables show it in percent. Files hold fractions.
     percent: bool = True
 
-    def loss(self, scored: Scored) -> float:
-        """Lower is better, whatever the metric."""
-        value = self.measure(scored)
-        return value if self.lower_is_better else 1 - value
+    def measure(self, scored: Scored) -> float:
+        if self.of_rows:
+            return self.of_rows(scored)
+        assert self.of_counts
+        return float(self.of_counts(scored.counts))
+
+    def shown(self, value: float) -> str:
+        if np.isnan(value):
+            return "n/a"
+        return f"{value:.2%}" if self.percent else f"{value:.4f}"
 
 
-METRICS = {
-    metric.name: metric
-    for metric in (
-        Metric("accuracy", "accuracy", accuracy),
-        Metric("macro_f1", "macro F1", lambda scored: float(_f1_scores(scored).mean())),
-        Metric("auc", "AUC", _auc),
-        Metric("weighted_f1", "weighted F1", _weighted_f1),
-        Metric("balanced_accuracy", "balanced accuracy", lambda s: float(_recalls(s).mean())),
-        Metric("log_loss", "log loss", _log_loss, lower_is_better=True, percent=False),
-        Metric("brier", "Brier score", _brier, lower_is_better=True, percent=False),
-    )
-}
+_TABLE = (
+    Metric(name="accuracy", title="accuracy", of_rows=accuracy, of_counts=counts.accuracy),
+    Metric(name="macro_f1", title="macro F1", of_counts=counts.macro_f1),
+    Metric(name="auc", title="AUC", of_rows=partial(_weighted, class_auc)),
+    Metric(name="weighted_f1", title="weighted F1", of_counts=counts.weighted_f1),
+    Metric(name="balanced_accuracy", title="balanced accuracy", of_counts=counts.mean_recall),
+    Metric(
+        name="log_loss", title="log loss", of_rows=_log_loss, lower_is_better=True, percent=False
+    ),
+    Metric(name="brier", title="Brier score", of_rows=_brier, lower_is_better=True, percent=False),
+    Metric(name="mcc", title="MCC", of_counts=counts.mcc, percent=False),
+    Metric(name="kappa", title="kappa", of_counts=counts.kappa, percent=False),
+    Metric(name="g_mean", title="G-mean", of_counts=counts.g_mean),
+    Metric(name="auprc", title="AUPRC", of_rows=_auprc),
+    Metric(
+        name="sensitivity", title="sensitivity", of_counts=counts.sensitivity, needs_positive=True
+    ),
+    Metric(
+        name="specificity", title="specificity", of_counts=counts.specificity, needs_positive=True
+    ),
+    Metric(name="precision", title="precision", of_counts=counts.precision, needs_positive=True),
+)
+METRICS = {metric.name: metric for metric in _TABLE}
 
 
-def _known(name: str) -> str:
+def metric_named(name: str) -> Metric:
     if name not in METRICS:
         raise unknown("metric", name, METRICS)
-    return name
+    return METRICS[name]
 
 
-MetricName = Annotated[str, AfterValidator(_known)]
+MetricName = Annotated[str, AfterValidator(lambda name: metric_named(name).name)]
+
+
+def metrics_for(scored: Scored) -> list[Metric]:
+    """Those that can be measured on these rows; none if the rows weigh nothing."""
+    if not scored.weights.any():
+        return []
+    return [metric for metric in _TABLE if scored.positive is not None or not metric.needs_positive]
 
 
 def evaluate(scored: Scored) -> dict[str, float]:
-    """Every metric; none if the rows weigh nothing."""
-    if not scored.weights.any():
-        return {}
-    return {name: metric.measure(scored) for name, metric in METRICS.items()}
+    return {metric.name: metric.measure(scored) for metric in metrics_for(scored)}

@@ -10,7 +10,10 @@ from numpy.typing import ArrayLike
 from wekaens.core.arrays import Bools, Floats, Ints, read_only
 from wekaens.core.combiner import Combiner
 from wekaens.core.errors import InputError
-from wekaens.core.metrics import Scored, accuracy
+from wekaens.core.goal import Goal
+from wekaens.core.matrices import Matrix
+from wekaens.core.metrics import accuracy
+from wekaens.core.scored import Scored
 from wekaens.core.voting import VOTES, Outcome, Vote, combine, highest, most_probable
 
 
@@ -58,8 +61,10 @@ class Selection(Combiner):
     [0, 1]
     """
 
-    def combine(self, outputs: Sequence[Floats]) -> Outcome:
-        return combine(map(np.asarray, outputs), self.weights, self.vote)
+    kind = "selection"
+
+    def combine(self, outputs: Sequence[Floats], X: Matrix | None = None) -> Outcome:
+        return combine(outputs, self.weights, self.vote)
 
 
 @dataclass(frozen=True, eq=False)
@@ -76,6 +81,10 @@ class Predictions:
     row_weights : array of shape (rows,)
     partial : bool
         Whether a row of zeros means that the member does not cover the row, as out of bag.
+    positive : int or None
+        The column of the positive class.
+    goal : Goal or None
+        What the user asked to choose members for, in the place of accuracy.
 
     Examples
     --------
@@ -92,6 +101,8 @@ class Predictions:
     names: tuple[str, ...]
     row_weights: Floats
     partial: bool = False
+    positive: int | None = None
+    goal: Goal | None = None
 
     def __post_init__(self) -> None:
         for name in ("proba", "y", "row_weights"):  # every method selects from the same arrays
@@ -118,6 +129,27 @@ class Predictions:
         right = np.array([self.row_weights[rows].sum() for rows in self.correct])
         judged = np.array([self.weights_for([member]).sum() for member in range(len(self))])
         return read_only(np.divide(right, judged, out=np.zeros(len(self)), where=judged > 0))
+
+    @cached_property
+    def merits(self) -> Floats:
+        """Of each member alone: its accuracy, unless there is another goal. Higher is better."""
+        if self.goal is None:
+            return self.accuracies
+        return read_only(
+            np.array([self.merit(self.choose([member])) for member in range(len(self))])
+        )
+
+    def merit(self, combiner: Combiner) -> float:
+        """The validation accuracy, unless there is another goal. Higher is better, up to 1."""
+        return self.merit_of(self.scored(combiner))
+
+    def merit_of(self, scored: Scored) -> float:
+        return (self.goal or Goal()).merit(scored) if scored.weights.any() else 0.0
+
+    def scored(self, combiner: Combiner) -> Scored:
+        """Its answers on these rows, weighted as it is judged."""
+        weights = self.weights_for(combiner.members)
+        return Scored(combiner.apply(self.proba), self.y, weights, self.positive)
 
     def without_rows(self) -> "Predictions":
         return replace(

@@ -8,6 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from wekaens.core.arrays import Ints
+from wekaens.core.errors import InputError
 
 Seed = int | Sequence[int]
 
@@ -25,6 +26,8 @@ class Population:
     strata: Ints
     # The fold that tests each row, where the data says so; -1 for a row that only trains.
     given_folds: Ints | None = None
+    # Rows of one group stay together.
+    groups: Ints | None = None
 
     def __len__(self) -> int:
         return len(self.strata)
@@ -41,6 +44,8 @@ class Holdout(Resampling):
 
     def splits(self, rows: Population, seed: Seed) -> list[Split]:
         rng = np.random.default_rng(seed)
+        if rows.groups is not None:
+            return _holdout_by_group(rows.groups, self.percent, rng)
         order = _stratified_order(rows.strata, rng)
         held = min(max(round(len(rows) * self.percent / 100), 1), len(rows) - 1)
         return [Split(rng.permutation(order[:-held]), np.sort(order[-held:]))]
@@ -56,6 +61,8 @@ class Folds(Resampling):
         return [split for _ in range(self.repeats) for split in self._once(rows, rng)]
 
     def _once(self, rows: Population, rng: np.random.Generator) -> list[Split]:
+        if rows.groups is not None:
+            return _folds_by_group(rows.strata, rows.groups, self.folds, rng)
         shuffled = rng.permutation(len(rows))
         by_stratum = shuffled[np.argsort(rows.strata[shuffled], kind="stable")]
         fold_of = np.empty(len(rows), dtype=int)
@@ -85,7 +92,7 @@ class Bootstrap(Resampling):
     """Trains on every row, and tests on a sample of the same rows, as ACOSSEN does."""
 
     def splits(self, rows: Population, seed: Seed) -> list[Split]:
-        sample = np.random.default_rng(seed).integers(len(rows), size=len(rows))
+        sample = bootstrap_sample(len(rows), rows.groups, np.random.default_rng(seed))
         return [Split(np.arange(len(rows)), np.sort(sample))]
 
 
@@ -97,6 +104,54 @@ class AllRows(Resampling):
 
     def splits(self, rows: Population, seed: Seed) -> list[Split]:
         return [Split(np.arange(len(rows)), np.arange(len(rows) if self.tests else 0))]
+
+
+def check_groups(groups: Ints, needed: int) -> int:
+    """Returns how many there are."""
+    count = len(np.unique(groups))
+    if count < needed:
+        raise InputError(
+            f"There are too few groups: {count} to divide into {needed} parts. Add groups, or use "
+            "fewer folds: --folds for a run, and --set pool.folds=N for a pool's own validation."
+        )
+    return count
+
+
+def _holdout_by_group(groups: Ints, percent: float, rng: np.random.Generator) -> list[Split]:
+    from sklearn.model_selection import GroupShuffleSplit  # slow to import
+
+    count = check_groups(groups, 2)
+    held = min(max(round(count * percent / 100), 1), count - 1)
+    splitter = GroupShuffleSplit(1, test_size=held, random_state=int(rng.integers(2**31)))
+    return [
+        Split(rng.permutation(train), test) for train, test in splitter.split(groups, None, groups)
+    ]
+
+
+def _folds_by_group(
+    strata: Ints, groups: Ints, folds: int, rng: np.random.Generator
+) -> list[Split]:
+    from sklearn.model_selection import GroupKFold, StratifiedGroupKFold  # slow to import
+
+    count = check_groups(groups, folds)
+    # The splitters break ties by a group's number, so new numbers give new folds.
+    shuffled = rng.permutation(count)[np.unique(groups, return_inverse=True)[1]]
+    # A class with fewer rows than folds cannot be spread, and goes with the commonest.
+    sizes = np.bincount(strata)
+    spread = np.where(sizes[strata] < folds, sizes.argmax(), strata)
+    pairs = list(StratifiedGroupKFold(folds).split(strata, spread, shuffled))
+    if not all(len(test) for _, test in pairs):
+        pairs = list(GroupKFold(folds).split(strata, None, shuffled))
+    return [Split(rng.permutation(train), test) for train, test in pairs]
+
+
+def bootstrap_sample(rows: int, groups: Ints | None, rng: np.random.Generator) -> Ints:
+    """Rows drawn with replacement; or as many whole groups as there are."""
+    if groups is None:
+        return rng.integers(rows, size=rows)
+    distinct, group_of = np.unique(groups, return_inverse=True)
+    times = np.bincount(rng.integers(len(distinct), size=len(distinct)), minlength=len(distinct))
+    return rng.permutation(np.repeat(np.arange(rows), times[group_of]))
 
 
 def stratified_sample(strata: Ints, size: int, rng: np.random.Generator) -> Ints:

@@ -3,6 +3,7 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Collection
+from dataclasses import replace
 
 import numpy as np
 
@@ -10,7 +11,8 @@ from wekaens.core import limits
 from wekaens.core.arrays import Floats
 from wekaens.core.dataset import Column, Dataset, Header
 from wekaens.core.errors import InputError, counted, listing, nearest
-from wekaens.data.sheet import NOT_A_NUMBER, Sheet, number_text, pick_columns, replace_columns
+from wekaens.core.matrices import pick_columns, replace_columns
+from wekaens.data.sheet import NOT_A_NUMBER, Sheet, number_text
 
 
 class Aligner:
@@ -36,19 +38,26 @@ class Aligner:
                 f"Add them, or rename them as in training{f' (is it {meant!r}?)' if meant else ''}."
             )
         changed, empty = {}, set(self.header.empty_columns)
+        columns = list(self.header.columns)
         for index, wanted in enumerate(self.header.columns):
             if wanted.name not in position or (
                 wanted.name in empty
                 and sheet.columns[position[wanted.name]].is_text != wanted.is_text
             ):
                 changed[index] = np.full(len(sheet), np.nan)
+            elif wanted.kind == "string":
+                columns[index], changed[index] = text_column(sheet, position[wanted.name])
             elif not _same_coding(sheet.columns[position[wanted.name]], wanted):
                 changed[index] = self._convert(sheet, position[wanted.name], wanted)
         order = [position.get(column.name, 0) for column in self.header.columns]
         values = replace_columns(pick_columns(sheet.values, order), changed)
         self._non_finite += sheet.non_finite
         self._of_reading |= dict.fromkeys(sheet.notices)
-        return Dataset(self.header, values, sheet.weights)
+        groups = None
+        if (group := self.header.group_column) in position:
+            groups = np.array([name or "" for name in sheet.texts(position[group])], dtype=str)
+        header = replace(self.header, columns=tuple(columns))
+        return Dataset(header, values, sheet.weights, groups=groups)
 
     @property
     def notices(self) -> list[str]:
@@ -118,6 +127,12 @@ class Aligner:
 def _only_label_of(form: Callable[[str], object], labels: Collection[str]) -> dict[object, str]:
     counts = Counter(map(form, labels))
     return {key: label for label in labels if (key := form(label)) is not None and counts[key] == 1}
+
+
+def text_column(sheet: Sheet, index: int) -> tuple[Column, Floats]:
+    texts, code_of = sheet.texts(index), dict[str, int]()
+    codes = [np.nan if text is None else code_of.setdefault(text, len(code_of)) for text in texts]
+    return Column(sheet.columns[index].name, "string", tuple(code_of)), np.array(codes, dtype=float)
 
 
 def _same_coding(found: Column, wanted: Column) -> bool:

@@ -10,8 +10,9 @@ from typing import TextIO
 
 from wekaens.bridge.reader import ArffParser, ArffSyntaxError
 from wekaens.core import limits
-from wekaens.core.dataset import Column, is_sparse
+from wekaens.core.dataset import Column
 from wekaens.core.errors import InputError, counted, listing
+from wekaens.core.matrices import is_sparse
 from wekaens.data.sheet import NOT_A_NUMBER, Sheet
 
 # Tokens as Weka sees them: commas and control characters are mere white space.

@@ -14,11 +14,13 @@ from wekaens.data.sheet import ReadOptions, Sheet, stack
 from wekaens.data.text import check_size, is_packed, open_text, reading
 from wekaens.data.training_data import training_data
 
-DATA_ENDINGS = (".arff", ".csv", ".tsv", ".data", ".dat")
+DATA_ENDINGS = (".arff", ".csv", ".tsv", ".data", ".dat", ".libsvm", ".svm")
+WORKBOOK_ENDINGS = (".xlsx", ".xlsm", ".xls", ".ods")
+_LIBSVM_ENDINGS = (".libsvm", ".svm", ".svmlight")
 _TABLE_ENDINGS = (".csv", ".tsv", ".tab", ".txt")
 # These may hold ARFF, KEEL's dialect of it, or a plain table.
 _OPEN_ENDINGS = (".data", ".dat")
-_FOREIGN_ENDINGS = (".xlsx", ".xls", ".ods", ".zip", ".parquet", ".pdf")
+_FOREIGN_ENDINGS = (".zip", ".parquet", ".pdf")
 
 
 def unpacked_name(path: Path) -> Path:
@@ -41,8 +43,17 @@ def _blocks(path: Path, options: ReadOptions, model: Header | None) -> Iterator[
     check_size(path)
     if ending(path) in _FOREIGN_ENDINGS:
         raise InputError(f"{ending(path)} files are not read. Save the table as CSV or ARFF.")
-    if _is_table(path, options.encoding):
-        from wekaens.data.csv_reader import read_csv_blocks  # pandas is slow to import
+    # These readers are imported late, since pandas and scikit-learn load slowly.
+    if ending(path) in WORKBOOK_ENDINGS:
+        from wekaens.data.workbooks import read_workbook_blocks
+
+        yield from read_workbook_blocks(path, options, model)
+    elif ending(path) in _LIBSVM_ENDINGS:
+        from wekaens.data.libsvm import read_libsvm
+
+        yield from filter(len, [read_libsvm(path, model)])
+    elif _is_table(path, options.encoding):
+        from wekaens.data.csv_reader import read_csv_blocks
 
         yield from read_csv_blocks(path, ending(path), options, model)
     else:
@@ -64,10 +75,10 @@ def read_sheet(path: Path, options: ReadOptions) -> Sheet:
         return stack(list(_some_blocks(path, options, None)))
 
 
-def load_training(path: Path, options: ReadOptions) -> Dataset:
+def load_training(path: Path, options: ReadOptions, keep_strings: bool = False) -> Dataset:
     sheet = read_sheet(path, options)
     with reading(path, options.encoding):
-        return training_data(sheet, options)
+        return training_data(sheet, options, keep_strings)
 
 
 def aligned_blocks(
@@ -84,7 +95,9 @@ def joined(parts: Sequence[Dataset]) -> Dataset:
     whole = stack([Sheet(part.header.columns, part.values, part.weights) for part in parts])
     header = replace(parts[0].header, columns=whole.columns)
     places = np.concatenate([part.row_numbers for part in parts])
-    return Dataset(header, whole.values, whole.weights, places=places)
+    named = [np.full(len(part), "") if part.groups is None else part.groups for part in parts]
+    groups = None if parts[0].groups is None else np.concatenate(named)
+    return Dataset(header, whole.values, whole.weights, (), places, groups)
 
 
 def load_test(path: Path, options: ReadOptions, header: Header) -> Dataset:

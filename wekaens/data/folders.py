@@ -9,7 +9,7 @@ from pathlib import Path, PurePath
 
 from wekaens.core.bundled import bundled_datasets
 from wekaens.core.errors import InputError, counted, listing, nearest, unknown
-from wekaens.data.files import DATA_ENDINGS, ending, unpacked_name
+from wekaens.data.files import DATA_ENDINGS, WORKBOOK_ENDINGS, ending, unpacked_name
 from wekaens.store.output_folder import is_output_folder
 
 BUNDLED = "bundled:"
@@ -62,10 +62,17 @@ def data_files(path: Path) -> tuple[list[Path], list[str]]:
             else:
                 stray.append(name)
         skipped += [(here / name).relative_to(path).as_posix() for name in stray]
+    if not found:  # beside other data, a workbook is more likely a code book
+        found = [path / name for name in skipped if _is_workbook(Path(name))]
+        skipped = [name for name in skipped if not _is_workbook(Path(name))]
     if not found:
         raise InputError(f"{path}: No data file, such as .arff or .csv, is in it. Check the path.")
     notice = f"{path}: passed over {counted(len(skipped), 'name')} as not data: "
     return found, [f"{notice}{listing(skipped, most=50)}."] if skipped else []
+
+
+def _is_workbook(path: Path) -> bool:
+    return ending(path) in WORKBOOK_ENDINGS and not _is_hidden(path.name)
 
 
 def _is_hidden(name: str) -> bool:

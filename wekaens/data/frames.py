@@ -11,8 +11,9 @@ from pandas.api import types
 
 from wekaens.core import limits
 from wekaens.core.arrays import Floats
-from wekaens.core.dataset import ISO_DATE_FORMAT, Column, Kind, Matrix, is_sparse
+from wekaens.core.dataset import ISO_DATE_FORMAT, Column, Kind
 from wekaens.core.errors import InputError
+from wekaens.core.matrices import Matrix, is_sparse
 from wekaens.data.sheet import Sheet, number_text, text_kind
 
 

@@ -8,8 +8,9 @@ import numpy as np
 from pydantic import AliasChoices, Field
 
 from wekaens.core.arrays import Floats, Ints
-from wekaens.core.dataset import Column, Kind, Matrix, column_values, is_sparse
+from wekaens.core.dataset import Column, Kind
 from wekaens.core.errors import counted
+from wekaens.core.matrices import Matrix, column_values, is_sparse, pick_columns, replace_columns
 
 # How spreadsheets, R, pandas and databases spell a number that is not there, in lower case.
 NOT_A_NUMBER = (
@@ -29,6 +30,12 @@ class ReadOptions:
     )
     ignore: tuple[str, ...] = ()
     nominal: tuple[str, ...] = ()
+    # Columns of free text, whose words become features.
+    text: tuple[str, ...] = ()
+    group: str | int | None = None
+    positive: str | int | None = None
+    # Of a workbook.
+    sheet: str | None = None
     merge: Mapping[str, Sequence[str]] = field(default_factory=dict)
 
 
@@ -104,33 +111,10 @@ def as_text(column: Column, value: float) -> str:
     return number_text(value)
 
 
-def replace_columns(values: Matrix, changed: Mapping[int, Floats]) -> Matrix:
-    """A copy with some columns replaced. Sparse values stay sparse."""
-    if not changed:
-        return values
-    if not is_sparse(values):
-        values = values.copy()
-        values[:, list(changed)] = np.column_stack(list(changed.values()))
-        return values
-    from scipy.sparse import csr_array, hstack
-
-    width = values.shape[1]
-    order = np.arange(width)
-    order[list(changed)] = width + np.arange(len(changed))
-    extra = csr_array(np.column_stack(list(changed.values())))
-    return pick_columns(hstack([values, extra], format="csr"), order.tolist())
-
-
 def with_column(sheet: Sheet, column: Column, cells: Floats) -> Sheet:
     last = len(sheet.columns)
     values = replace_columns(pick_columns(sheet.values, [*range(last), 0]), {last: cells})
     return replace(sheet, columns=(*sheet.columns, column), values=values)
-
-
-def pick_columns(values: Matrix, indices: Sequence[int]) -> Matrix:
-    if list(indices) == list(range(values.shape[1])):
-        return values
-    return values[:, indices].sorted_indices() if is_sparse(values) else values[:, indices]
 
 
 def recode(codes: Floats, mapping: Sequence[float]) -> Floats:

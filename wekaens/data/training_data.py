@@ -9,24 +9,18 @@ import numpy as np
 
 from wekaens.core import limits
 from wekaens.core.arrays import Floats
-from wekaens.core.dataset import Column, Dataset, Header, is_sparse
+from wekaens.core.dataset import Column, Dataset, Header
 from wekaens.core.errors import InputError, counted, listing, unknown
-from wekaens.data.sheet import (
-    ReadOptions,
-    Sheet,
-    number_text,
-    pick_columns,
-    recode,
-    replace_columns,
-)
+from wekaens.core.matrices import pick_columns, replace_columns
+from wekaens.data.identifiers import checked_groups, is_id, is_named_as_id, repeated_id_notices
+from wekaens.data.sheet import ReadOptions, Sheet, number_text, recode
 
 _MOST_NUMERIC_CLASSES = 30
-_FEWEST_ID_ROWS = 20
 _PLAIN_WHOLE = re.compile(r"-?(?:0|[1-9]\d{0,14})(?:[.,]0*)?(?:[eE][+-]?\d+)?|-?\d\.\d+[eE]\+?\d+")
-_ID_NAME = re.compile(r"(?i:(?:.*[_ .-])?id|index|row)|.*[a-z]I[dD]")
 
 
-def training_data(sheet: Sheet, options: ReadOptions) -> Dataset:
+def training_data(sheet: Sheet, options: ReadOptions, keep_strings: bool = False) -> Dataset:
+    """`keep_strings` is for a method whose own filters or learners read text."""
     notices = sheet.all_notices
     target = class_column(sheet, options)
     ignored = {find_column(sheet, name) for name in options.ignore}
@@ -35,6 +29,15 @@ def training_data(sheet: Sheet, options: ReadOptions) -> Dataset:
         raise InputError(
             f"The class, {sheet.columns[target].name!r}, is ignored. Name another with --class."
         )
+    group = None if options.group is None else find_column(sheet, options.group)
+    texts = {find_column(sheet, name) for name in options.text}
+    if target in (group, *texts):
+        raise InputError(
+            f"{sheet.names[target]!r} is the class, so it cannot be a group or a text."
+        )
+    group_names = None if group is None else sheet.texts(group)
+    ignored |= set() if group is None else {group}
+    sheet = _with_text_columns(sheet, texts)
     forced = {find_column(sheet, name) for name in options.nominal}
     sheet = with_nominal_columns(sheet, forced)
     numbered_class = sheet.columns[target].kind == "numeric"
@@ -48,9 +51,14 @@ def training_data(sheet: Sheet, options: ReadOptions) -> Dataset:
     sheet, merged = _merge_labels(sheet, target, options.merge)
 
     strings = {i for i, column in enumerate(sheet.columns) if column.kind == "string"} - ignored
+    if keep_strings and not texts:
+        texts = {index for index in strings if not is_named_as_id(sheet.columns[index].name)}
+    strings -= texts
     if strings:
         names = listing(sheet.columns[index].name for index in sorted(strings))
         notices.append(f"String columns are left out of training, as with --ignore: {names}.")
+        if any(_is_prose(sheet.columns[index]) for index in strings):
+            notices[-1] += " To learn from their words, use --text."
     dropped = ignored | strings
     kept = [index for index in range(len(sheet.columns)) if index not in dropped]
     if len(kept) < 2:
@@ -59,11 +67,13 @@ def training_data(sheet: Sheet, options: ReadOptions) -> Dataset:
     if unlabelled := len(sheet) - len(labelled):
         notices.append(f"Left out {counted(unlabelled, 'row')} with no class.")
 
-    identifiers = [sheet.columns[i].name for i in kept if i != target and _is_id(sheet, i)]
+    identifiers = [sheet.columns[i].name for i in kept if i != target and is_id(sheet, i)]
     notices += [
         f"The column {name!r} looks like an ID. It stays; leave it out with --ignore."
         for name in identifiers
     ]
+    if group is None:
+        notices += repeated_id_notices(sheet, target)
     missing = sheet.missing_counts()
     header = Header(
         columns=tuple(sheet.columns[index] for index in kept),
@@ -74,12 +84,40 @@ def training_data(sheet: Sheet, options: ReadOptions) -> Dataset:
         empty_columns=tuple(sheet.columns[i].name for i in kept if missing[i] == len(sheet)),
         class_position=target + 1,
         numbered_class=numbered_class,
+        group_column=None if group is None else sheet.names[group],
+        positive=_positive(sheet, target, options.positive),
     )
     notices += near_duplicate_labels(header.columns)
     values = pick_columns(sheet.values[labelled] if unlabelled else sheet.values, kept)
-    dataset = Dataset(header, values, sheet.weights[labelled], tuple(notices), labelled)
+    groups = None if group_names is None else checked_groups([group_names[i] for i in labelled])
+    dataset = Dataset(header, values, sheet.weights[labelled], tuple(notices), labelled, groups)
     _check_classes(dataset)
     return dataset
+
+
+def _positive(sheet: Sheet, target: int, asked: str | int | None) -> str | None:
+    """By default the rarer of two classes, or of two equals the later."""
+    labels, codes = sheet.columns[target].labels, sheet.column(target)
+    if asked is not None:
+        if str(asked) not in labels:
+            raise unknown("positive label", str(asked), labels)
+        return str(asked)
+    present, counts = np.unique(codes[~np.isnan(codes)], return_counts=True)
+    if len(present) != 2:
+        return None
+    return labels[int(present[0] if counts[0] < counts[1] else present[1])]
+
+
+def _with_text_columns(sheet: Sheet, indices: set[int]) -> Sheet:
+    sheet = with_nominal_columns(sheet, indices)
+    columns = [
+        replace(c, kind="string") if i in indices else c for i, c in enumerate(sheet.columns)
+    ]
+    return replace(sheet, columns=tuple(columns))
+
+
+def _is_prose(column: Column) -> bool:
+    return any(" " in text for text in column.labels[:20])
 
 
 def as_asked(sheet: Sheet, options: ReadOptions) -> Sheet:
@@ -183,17 +221,6 @@ def _merge_labels(
     columns[target] = replace(column, labels=labels)
     values = replace_columns(sheet.values, {target: codes})
     return replace(sheet, columns=tuple(columns), values=values), tuple(renamed.items())
-
-
-def _is_id(sheet: Sheet, index: int) -> bool:
-    column, rows = sheet.columns[index], len(sheet)
-    if rows < _FEWEST_ID_ROWS:
-        return False
-    if column.kind == "nominal":
-        return len(column.labels) > 0.9 * rows and len(_distinct(sheet.column(index))) > 0.9 * rows
-    if is_sparse(sheet.values) or not _ID_NAME.fullmatch(column.name):
-        return False
-    return len(set(sheet.texts(index)) - {None}) > 0.9 * rows  # long IDs may be one float
 
 
 def near_duplicate_labels(columns: Sequence[Column]) -> list[str]:

@@ -1,11 +1,15 @@
 """A sheet as ARFF text."""
 
 from collections.abc import Iterator
+from pathlib import Path
 
 import numpy as np
 
-from wekaens.core.dataset import Column, is_sparse
-from wekaens.data.sheet import Sheet, as_text, number_text
+from wekaens.core.dataset import Column, Header
+from wekaens.core.matrices import is_sparse, pick_columns, replace_columns
+from wekaens.data.align import Aligner, text_column
+from wekaens.data.files import aligned_blocks
+from wekaens.data.sheet import ReadOptions, Sheet, as_text, number_text, stack, with_column
 from wekaens.store.text_tables import arff_header, arff_word
 
 SIGNATURE = "% Converted by wekaens"
@@ -50,3 +54,23 @@ def _sparse_lines(sheet: Sheet) -> Iterator[str]:
         stored = zip(values.indices[start:stop].tolist(), values.data[start:stop], strict=True)
         cells = sorted((strings | dict(stored)).items())
         yield "{" + ",".join(f"{i} {_word(sheet.columns[i], value)}" for i, value in cells) + "}"
+
+
+def like_model(path: Path, options: ReadOptions, header: Header) -> tuple[Sheet, list[str]]:
+    """A file's rows under the header that a model's export needs, and notices."""
+    aligner, blocks = Aligner(header), []
+    for sheet, data in aligned_blocks(path, options, aligner):
+        y = np.where((data.y < 0) | (data.y >= len(header.labels)), np.nan, data.y)
+        block = Sheet(
+            data.header.columns, replace_columns(data.values, {header.class_index: y}), data.weights
+        )
+        for name in header.unused_columns:  # so that the class keeps its place
+            missing = Column(name, "string"), np.full(len(sheet), np.nan)
+            found = text_column(sheet, sheet.names.index(name)) if name in sheet.names else missing
+            block = with_column(block, *found)
+        blocks.append(block)
+    whole = stack(blocks)
+    order = [index for index in range(len(whole.columns)) if index != header.class_index]
+    order.insert((header.place_of_class or len(whole.columns)) - 1, header.class_index)
+    columns = tuple(whole.columns[index] for index in order)
+    return Sheet(columns, pick_columns(whole.values, order), whole.weights), aligner.notices

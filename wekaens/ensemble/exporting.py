@@ -12,7 +12,9 @@ from wekaens.bridge.installs import weka_jars
 from wekaens.bridge.jvm import java_install
 from wekaens.bridge.queue import Lane
 from wekaens.core.arrays import Floats, Ints
+from wekaens.core.combiner import Thresholded
 from wekaens.core.dataset import Header
+from wekaens.core.errors import InputError
 from wekaens.ensemble.model import Ensemble
 from wekaens.learners.weka_learner import WekaModel
 from wekaens.store.atomic import check_replaceable, write_bytes
@@ -27,6 +29,22 @@ def whole_weights(weights: Floats, most: int) -> tuple[Ints, float]:
     return options[int(np.argmin(changes))], min(changes)
 
 
+def _threshold(ensemble: Ensemble) -> tuple[int, float] | None:
+    combiner = ensemble.combiner
+    if not isinstance(combiner, Thresholded):
+        return None
+    if combiner.vote == "majority":
+        raise InputError(
+            "Weka's majority vote gives no shares for the threshold to cut. "
+            "Fit with --set vote=average, or use `wekaens predict`."
+        )
+    if len(ensemble.info.header.labels) != 2:
+        raise InputError(
+            "Plain Weka can carry a threshold only for two labels. Use `wekaens predict`."
+        )
+    return combiner.positive, combiner.threshold
+
+
 def export(ensemble: Ensemble, path: Path, most_votes: int, lane: Lane) -> float:
     """Returns the largest change that rounding the weights can make to a probability."""
     check_replaceable(path, RELATION.encode())
@@ -36,7 +54,7 @@ def export(ensemble: Ensemble, path: Path, most_votes: int, lane: Lane) -> float
         [(filters, model.classifier) for filters, model in member if isinstance(model, WekaModel)]
         for member in ensemble.members
     ]
-    parts = voters, counts.tolist(), info.vote, info.header
+    parts = voters, counts.tolist(), info.vote, info.header, _threshold(ensemble)
     write_bytes(path, lane.call(lambda: plain_weka_model(*parts)))
     return change
 
@@ -48,7 +66,7 @@ def weka_command(header: Header, path: Path) -> str:
         words.append("-Duser.timezone=UTC")
     words += ["-cp", os.pathsep.join(weka_jars()), "weka.classifiers.meta.Vote"]
     words += ["-l", str(path), "-T", "test.arff"]
-    position = header.class_position or (None if header.unused_columns else header.class_index + 1)
+    position = header.place_of_class
     if position and position != len(header.columns) + len(header.unused_columns):
         words += ["-c", str(position)]
     return subprocess.list2cmdline(words) if os.name == "nt" else shlex.join(words)

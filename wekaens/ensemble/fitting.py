@@ -14,6 +14,7 @@ from wekaens.bridge.queue import Lane
 from wekaens.core.arrays import Floats
 from wekaens.core.dataset import Dataset
 from wekaens.core.errors import HeapFullError, TrainingError
+from wekaens.core.listener import Listener
 from wekaens.core.predictions import Member, Predictions
 from wekaens.core.voting import most_probable
 from wekaens.ensemble.pool import Candidate, Pool, Setting
@@ -88,12 +89,17 @@ class _Contest:
 
 
 def fit_pool(
-    pool: Pool, data: Dataset, seed: int, lane: Lane, keep: Keep[Kept]
+    pool: Pool,
+    data: Dataset,
+    seed: int,
+    lane: Lane,
+    keep: Keep[Kept],
+    listener: Listener | None = None,
 ) -> FittedPool[Kept]:
     """Filter, train and validate. Each member's models go to `keep`, and then leave memory."""
     validation = Validation(pool, data, seed, lane)
-    trainer = _Trainer(validation, seed, keep)
     contests, left_out = lane.call(lambda: _contests(pool, data, validation))
+    trainer = _Trainer(validation, seed, keep, _Progress(len(contests), listener or Listener()))
     if pool.schedule == "paper":
         rounds = [[contest] for contest in contests]
     else:
@@ -113,6 +119,7 @@ def fit_pool(
         tuple(member.name for member in members),
         trainer.weights,
         partial=pool.validation == "out-of-bag",
+        positive=data.header.positive_index,
     )
     kept = [item for _, _, item in placed]
     return FittedPool(members, kept, predictions, tuple(dict.fromkeys(left_out)))
@@ -134,9 +141,12 @@ def _contests(
     pool: Pool, data: Dataset, validation: Validation
 ) -> tuple[list[_Contest], list[str]]:
     contests, left_out, overflow = [], [], _overflow(data)
+    rows = validation.parts(0)[0].source
     for candidate in pool.learners:
         reason = None if _ONLY_COMPARES.match(candidate.learner.options) else overflow
-        if reason := reason or candidate.learner.objection(validation.parts(0)[0].source):
+        if candidate.max_columns and rows.features > candidate.max_columns:
+            reason = f"it would be too slow on more than {candidate.max_columns:,} features"
+        if reason := reason or candidate.learner.objection(rows):
             left_out.append(f"{candidate.title} cannot take this data: {reason}.")
             continue
         settings = candidate.settings()
@@ -161,9 +171,23 @@ def _with_distinct_names(members: list[Member]) -> tuple[Member, ...]:
     return tuple(named)
 
 
+class _Progress:
+    def __init__(self, total: int, listener: Listener) -> None:
+        self._total, self._listener = total, listener
+        self._scores: list[tuple[float, str]] = []
+
+    def add(self, name: str, score: float) -> None:
+        self._scores.append((score, name))
+        best, leader = max(self._scores)
+        so_far = "" if np.isnan(best) else f"; the best so far validates at {best:.2%} ({leader})"
+        self._listener.progress(f"{len(self._scores)}/{self._total} learners trained{so_far}")
+
+
 class _Trainer:
-    def __init__(self, validation: Validation, seed: int, keep: Keep[Any]) -> None:
-        self._validation, self._seed, self._keep = validation, seed, keep
+    def __init__(
+        self, validation: Validation, seed: int, keep: Keep[Any], progress: _Progress
+    ) -> None:
+        self._validation, self._seed, self._keep, self._progress = validation, seed, keep, progress
         self.y = validation.rows.y[validation.judged]
         weights = validation.rows.weights[validation.judged]
         self.weights = weights if weights.any() else np.ones(len(weights))
@@ -212,3 +236,5 @@ class _Trainer:
         row_cap = cap if cap and cap < len(part.available) else None
         contest.kept = self._keep(setting.learner, models)
         contest.member = Member(setting.name, setting.learner.options, len(models), row_cap)
+        judged = self.weights[best.proba.any(axis=1)].sum()
+        self._progress.add(setting.name, best.merit / judged if judged else np.nan)

@@ -1,15 +1,31 @@
 """A method is a pool and a selector. A single learner is a pool of one."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, field, fields, is_dataclass, replace
 from functools import cached_property
 from pathlib import Path
 from typing import Any
 
+from wekaens.core.dataset import Header
 from wekaens.core.errors import InputError, unknown
-from wekaens.ensemble.pool import Pool, PoolTables, make_pool, pool_table, with_base
+from wekaens.core.goal import Goal
+from wekaens.core.parameters import checked, given
+from wekaens.ensemble.pool import (
+    Pool,
+    PoolTables,
+    best_features_filter,
+    make_pool,
+    pool_table,
+    with_base,
+)
 from wekaens.selection.baselines import Alone
-from wekaens.selection.catalogue import SELECTORS, make_selector, selector_identity, selector_names
+from wekaens.selection.catalogue import (
+    SELECTORS,
+    make_selector,
+    selector_class,
+    selector_identity,
+    selector_names,
+)
 from wekaens.selection.selector import Selector
 
 BASELINES = {
@@ -30,6 +46,13 @@ class Method:
     pool_name: str
     pool: Pool
     selector: Selector
+    goal: Goal | None = None
+
+    def for_data(self, header: Header) -> "Method":
+        if self.goal:
+            self.goal.check(header.positive)
+        pool = self.pool.for_columns(header)
+        return self if pool is self.pool else replace(self, pool=pool)
 
     @cached_property
     def selector_identity(self) -> dict[str, Any] | None:
@@ -42,6 +65,7 @@ class Shared:
 
     pools: PoolTables = field(default_factory=dict)
     filters: Sequence[str] = ()
+    select_features: int | None = None
     # Where a user's modules are.
     folder: Path | None = None
 
@@ -55,12 +79,37 @@ def make_method(name: str, table: Mapping[str, Any], shared: Shared) -> Method:
     """A method from a job file's table: `weka` or `use`, `pool`, and the selector's parameters."""
     parameters = dict(table)
     use = parameters.pop("weka", None) or parameters.pop("use", name)
+    # A user's selector may have parameters of these names, and then keeps them.
+    own = () if is_single_learner(name, table) else _own_parameters(use, shared)
+    goal = _goal(name, parameters, own)
     if is_single_learner(name, table):
         method = _single_learner(name, str(use), parameters)
     else:
         method = _selective(name, use, parameters, shared)
-    pool = replace(method.pool, filters=(*shared.filters, *method.pool.filters))
-    return replace(method, pool=pool)
+    pool = method.pool
+    if goal and goal.may_set_threshold and not pool.validates_on_unseen_rows:
+        # A threshold that suits rows which the members have seen would suit no others.
+        pool = replace(pool, validation="out-of-fold", refit=True)
+    last = [best_features_filter(shared.select_features)] if shared.select_features else []
+    return replace(
+        method, pool=replace(pool, filters=(*shared.filters, *pool.filters, *last)), goal=goal
+    )
+
+
+def _own_parameters(use: Any, shared: Shared) -> list[str]:
+    if isinstance(use, str) and not (use in SELECTORS or ":" in use or use in selector_names()):
+        raise unknown("method", use, [*selector_names(), *BASELINES])
+    kind = selector_class(use, shared.folder) if isinstance(use, str) else use
+    return [one.name for one in fields(kind)] if is_dataclass(kind) else []
+
+
+def _goal(name: str, parameters: dict[str, Any], own: Collection[str]) -> Goal | None:
+    """Takes its keys out of the parameters."""
+    keys = {"metric": "goal", "min_sensitivity": "min_sensitivity", "cost": "cost"}
+    stated = given(
+        **{field: parameters.pop(key, None) for field, key in keys.items() if key not in own}
+    )
+    return checked(Goal, stated, f"Method {name!r}") if stated else None
 
 
 def _single_learner(name: str, use: str, parameters: Mapping[str, Any]) -> Method:
@@ -74,8 +123,6 @@ def _single_learner(name: str, use: str, parameters: Mapping[str, Any]) -> Metho
 
 
 def _selective(name: str, use: Any, parameters: dict[str, Any], shared: Shared) -> Method:
-    if isinstance(use, str) and not (use in SELECTORS or ":" in use or use in selector_names()):
-        raise unknown("method", use, [*selector_names(), *BASELINES])
     choice = parameters.pop("pool", {})
     selector = make_selector(use, parameters, shared.folder)
     pool_name, pool = _pool(choice, selector.default_pool, shared.pools)

@@ -11,12 +11,16 @@ from wekaens.bridge.queue import Lane
 from wekaens.bridge.rows import Rows
 from wekaens.core.combiner import Combiner
 from wekaens.core.dataset import Dataset, Header
+from wekaens.core.listener import Listener
+from wekaens.core.metrics import evaluate
+from wekaens.core.predictions import Predictions
 from wekaens.core.seeds import stage_seeds
 from wekaens.core.voting import Outcome
 from wekaens.ensemble.bisection import Members, fresh_members, predict_members
 from wekaens.ensemble.fitting import fit_pool
 from wekaens.ensemble.methods import Method
 from wekaens.ensemble.shelf import Shelf
+from wekaens.ensemble.validation import for_rows
 from wekaens.selection.catalogue import run_selector, selector_parameters
 from wekaens.store.model_file import Details, ModelInfo
 
@@ -39,13 +43,18 @@ class Ensemble:
         return vote
 
 
-def fit_ensemble(data: Dataset, method: Method, seed: int, lane: Lane) -> Ensemble:
+def fit_ensemble(
+    data: Dataset, recipe: Method, seed: int, lane: Lane, listener: Listener | None = None
+) -> Ensemble:
     """The same ensemble that a run with a test file and this seed would score."""
+    method = recipe.for_data(data.header)
     method.pool.check()
     pool_seed, selection_seed = stage_seeds(seed)
     with Shelf() as shelf:
-        pool = fit_pool(method.pool, data, method.pool.seed_or(pool_seed), lane, shelf.put)
-        combiner = run_selector(method.selector, pool.validation, selection_seed)
+        pool = fit_pool(
+            method.pool, data, method.pool.seed_or(pool_seed), lane, shelf.put, listener
+        )
+        combiner = run_selector(method.selector, pool.validation, selection_seed, method.goal)
         members = lane.map(shelf.load, [pool.kept[index] for index in combiner.members])
     info = ModelInfo(
         method=method.name,
@@ -61,11 +70,26 @@ def fit_ensemble(data: Dataset, method: Method, seed: int, lane: Lane) -> Ensemb
         rows=len(data),
         data_digest=data.digest,
         versions=jvm.versions(),
-        header=data.header,
+        header=data.header.without_texts(),
         classes=_numbers_of(data.header),
-        details=Details(recipe=_recipe(method), from_array=False),
+        details=_details(recipe, data, pool.validation, combiner),
     )
     return Ensemble(info, members, combiner)
+
+
+def _details(recipe: Method, data: Dataset, validation: Predictions, combiner: Combiner) -> Details:
+    is_validated = len(validation.y) > 0
+    shares = np.bincount(data.y, data.weights, len(data.header.labels)) / data.weights.sum()
+    return Details(
+        recipe=_arguments(recipe, data.header),
+        from_array=False,
+        validation=for_rows(recipe.pool, len(data)).validation,
+        member_scores=tuple(
+            validation.accuracies[combiner.members].tolist() if is_validated else ()
+        ),
+        validation_metrics=evaluate(validation.scored(combiner)) if is_validated else {},
+        class_shares=tuple(shares.tolist()),
+    )
 
 
 def _numbers_of(header: Header) -> tuple[int, ...] | None:
@@ -76,9 +100,12 @@ def _numbers_of(header: Header) -> tuple[int, ...] | None:
     return numbers if len(set(numbers)) == len(numbers) else None
 
 
-def _recipe(method: Method) -> dict[str, object]:
+def _arguments(method: Method, header: Header) -> dict[str, object]:
     """The arguments with which an estimator would fit the same way."""
     recipe: dict[str, object] = {"method": method.use, "filters": method.pool.filters}
+    recipe["text"] = [column.name for column in header.columns if column.kind == "string"]
+    if method.goal:
+        recipe |= asdict(method.goal) | {"positive": header.positive}
     if method.selector_identity is not None:
         recipe["pool"] = asdict(replace(method.pool, filters=()))
         recipe["parameters"] = selector_parameters(method.selector)

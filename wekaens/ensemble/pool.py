@@ -1,8 +1,9 @@
 """What a pool is made of, as a job file describes it."""
 
+import re
 import tomllib
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from decimal import Decimal
 from pathlib import Path
 from typing import Annotated, Any, Literal, NamedTuple
@@ -11,6 +12,7 @@ from pydantic import AliasChoices, Field
 
 from wekaens.bridge.options import add_option, check_options, named_files
 from wekaens.core import limits
+from wekaens.core.dataset import Header
 from wekaens.core.errors import unknown
 from wekaens.core.parameters import (
     Count,
@@ -30,6 +32,10 @@ Validation = Literal[
 ]
 
 POOL_FILES = {path.stem: path for path in sorted(Path(__file__).parent.glob("pools/*.toml"))}
+
+_READS_TEXT = re.compile(r"StringToWordVector|StringToNominal|MultinomialText|SGDText")
+# The prefix keeps a word from taking the name of a column.
+_WORD_FEATURES = "weka.filters.unsupervised.attribute.StringToWordVector -L -P word:"
 
 PoolTables = Mapping[str, Mapping[str, Any]]
 
@@ -72,6 +78,8 @@ class Candidate:
     name: str | None = None
     sweep: Sweep | None = None
     max_rows: Several | None = None
+    # It is left out of the pool on a wider table.
+    max_columns: Count | None = None
 
     @property
     def learner(self) -> Learner:
@@ -145,6 +153,17 @@ class Pool:
     def validates_on_unseen_rows(self) -> bool:
         return self.validation not in ("bootstrap", "training", "none")
 
+    @property
+    def reads_text(self) -> bool:
+        every_option = [*self.filters, *(one.learner.options for one in self.learners)]
+        return any(_READS_TEXT.search(options) for options in every_option)
+
+    def for_columns(self, header: Header) -> "Pool":
+        """Text columns become word features, unless a filter or learner takes them as they are."""
+        if self.reads_text or not header.has_text:
+            return self
+        return replace(self, filters=(_WORD_FEATURES, *self.filters))
+
     def check(self) -> None:
         """Have Weka read every option string."""
         for options in self.filters:
@@ -157,6 +176,15 @@ class Pool:
     def files_read(self) -> list[Path]:
         every_option = [*self.filters, *(candidate.weka for candidate in self.learners)]
         return [path for options in every_option for path in named_files(options)]
+
+
+def best_features_filter(count: int) -> str:
+    """It keeps the features that correlate most with the class."""
+    return (
+        "weka.filters.supervised.attribute.AttributeSelection "
+        "-E weka.attributeSelection.CorrelationAttributeEval "
+        f'-S "weka.attributeSelection.Ranker -N {count}"'
+    )
 
 
 def pool_table(name: str, defined: PoolTables) -> dict[str, Any]:

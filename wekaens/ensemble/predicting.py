@@ -3,95 +3,144 @@
 import re
 from collections.abc import Iterator, Sequence
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
 from wekaens.bridge.queue import Lane
-from wekaens.core.arrays import Floats
-from wekaens.core.dataset import Column
+from wekaens.core.arrays import Floats, Ints
+from wekaens.core.dataset import Column, Dataset, Header
 from wekaens.core.errors import counted, unknown
-from wekaens.core.metrics import Scored
+from wekaens.core.scored import Scored
+from wekaens.core.voting import Outcome
 from wekaens.data.align import Aligner
 from wekaens.data.files import aligned_blocks
 from wekaens.data.sheet import ReadOptions, Sheet
 from wekaens.data.training_data import near_duplicate_labels
+from wekaens.ensemble.assessment import Assessment
 from wekaens.ensemble.model import Ensemble
 from wekaens.store.text_tables import arff_header, arff_lines, csv_lines
 
 _CODE = re.compile(r"0\d+|\d{16,}")
+_MOST_NAMING_COLUMNS = 5
 _RELATION = "wekaens-labels"
 # By these an earlier output is known.
 CSV_SIGNATURE, ARFF_SIGNATURE = b"prediction,p_", _RELATION.encode()
 
 
 class Predictor:
-    def __init__(self, ensemble: Ensemble, lane: Lane, carry: Sequence[str] = ()) -> None:
-        self._header, self._carry = ensemble.info.header, carry
+    def __init__(self, ensemble: Ensemble, lane: Lane, header: Header | None = None) -> None:
+        """`header` is the model's own, unless the user names another group or positive label."""
+        self._header = header or ensemble.info.header
         self._vote = ensemble.voter(lane)
         self._aligner = Aligner(self._header)
         self._labelled: list[Floats] = []
+        self._groups: list[Any] = []
         self._unclassified = 0
 
-    def texts(self, path: Path, options: ReadOptions, as_arff: bool) -> Iterator[str]:
-        labels = self._header.labels
-        names = np.array([*labels, None], dtype=object)  # -1 is an unclassified row
-        for number, (sheet, block) in enumerate(aligned_blocks(path, options, self._aligner)):
-            carried = self._carried(sheet)
-            outcome = self._vote(block)
+    def blocks(self, path: Path, options: ReadOptions) -> Iterator[tuple[Sheet, Dataset, Outcome]]:
+        for sheet, block in aligned_blocks(path, options, self._aligner):
+            outcome, known = self._vote(block), is_scored(block)
             self._unclassified += int((outcome.predicted < 0).sum())
-            known = (block.y >= 0) & (block.weights > 0)
             self._labelled.append(Scored(outcome, block.y, block.weights).as_array()[known])
-            columns = [sheet.texts(index) for index in carried]
-            columns += [names[outcome.predicted].tolist(), *outcome.proba.T.tolist()]
-            head = "" if number else self._head([_kept_as(sheet, i) for i in carried], as_arff)
-            if not number:
-                numeric = [_kept_as(sheet, index).kind == "numeric" for index in carried]
-            for place, index in enumerate(carried):
-                if as_arff and numeric[place]:  # a later block may have a decimal comma
-                    columns[place] = sheet.column(index).tolist()
-            yield head + (arff_lines if as_arff else csv_lines)(zip(*columns, strict=True))
+            if block.groups is not None:
+                self._groups.append(block.groups[known])
+            yield sheet, block, outcome
 
-    def _carried(self, sheet: Sheet) -> list[int]:
-        """IDs, and every column that the model does not read."""
-        for name in set(self._carry) - set(sheet.names):
-            raise unknown("column to carry", name, sheet.names)
-        read = {column.name for column in self._header.columns}
-        read -= {*self._header.identifiers, *self._carry}
-        return [index for index, name in enumerate(sheet.names) if name not in read]
-
-    def _head(self, carried: list[Column], as_arff: bool) -> str:
-        labels = self._header.labels
-        ours = [Column("prediction", "nominal", labels), *(Column(f"p_{one}") for one in labels)]
-        taken, theirs = {column.name for column in ours}, []
-        for column in carried:
-            name = column.name
-            while name in taken:
-                name = f"input_{name}"
-            taken.add(name)
-            theirs.append(Column(name, column.kind))
-        if as_arff:
-            return arff_header(_RELATION, theirs + ours)
-        return csv_lines([[column.name for column in theirs + ours]])
+    def texts(
+        self, path: Path, options: ReadOptions, carry: Sequence[str], as_arff: bool
+    ) -> Iterator[str]:
+        kept: list[Column] | None = None
+        for sheet, _, outcome in self.blocks(path, options):
+            carried = carried_columns(sheet, self._header, carry)
+            if kept is None:
+                kept = [_kept_as(sheet, index) for index in carried]
+                columns = _beside(kept, answer_columns(self._header))
+                names = [[column.name for column in columns]]
+                yield arff_header(_RELATION, columns) if as_arff else csv_lines(names)
+            cells: list[Any] = [
+                # In ARFF a number cannot keep a decimal comma.
+                sheet.column(i).tolist() if as_arff and one.kind == "numeric" else sheet.texts(i)
+                for i, one in zip(carried, kept, strict=True)
+            ]
+            cells += answer_cells(outcome, self._header)
+            yield (arff_lines if as_arff else csv_lines)(zip(*cells, strict=True))
 
     @property
     def notices(self) -> list[str]:
-        silent = f"No member could classify {counted(self._unclassified, 'row')}."
-        of_labels = near_duplicate_labels(self._header.columns)
-        return self._aligner.notices + of_labels + ([silent] if self._unclassified else [])
+        notices = self._aligner.notices + near_duplicate_labels(self._header.columns)
+        if self._unclassified:
+            notices.append(f"No member could classify {counted(self._unclassified, 'row')}.")
+        return notices
 
-    @property
-    def labels(self) -> tuple[str, ...]:
-        """The model's, and then those that only the rows have."""
-        return (*self._header.labels, *self._aligner.new_classes)
+    def assessment(self) -> Assessment | None:
+        """Of the rows so far that came with a class."""
+        scored = Scored.of_array(np.concatenate(self._labelled), self._header.positive_index)
+        labels = (*self._header.labels, *self._aligner.new_classes)
+        groups = np.concatenate(self._groups) if self._groups else None
+        return Assessment(scored, labels, groups) if len(scored.y) else None
 
-    def scored(self) -> Scored:
-        """The rows so far that came with a class."""
-        return Scored.of_array(np.concatenate(self._labelled))
+
+class RowNames:
+    """The columns by which a user knows the rows of a file, gathered block by block."""
+
+    def __init__(self, header: Header) -> None:
+        self._header = header
+        self._cells: dict[str, list[str | None]] = {}
+
+    def add(self, sheet: Sheet) -> None:
+        for index in carried_columns(sheet, self._header)[:_MOST_NAMING_COLUMNS]:
+            self._cells.setdefault(sheet.names[index], []).extend(sheet.texts(index))
+
+    def beside(self, assessment: Assessment, rows: Ints) -> tuple[list[str], list[list[Any]]]:
+        """Names and cells of a table of these rows of the file, with truth and answer."""
+        scored, labels = assessment.scored, assessment.labels
+        ours = [Column("row"), Column("truth"), *answer_columns(self._header)]
+        theirs = _beside(list(map(Column, self._cells)), ours)[: len(self._cells)]
+        cells = [[column[row] for row in rows] for column in self._cells.values()]
+        truth = [labels[code] for code in scored.y]
+        return (
+            [column.name for column in (ours[0], *theirs, *ours[1:])],
+            [(rows + 1).tolist(), *cells, truth, *answer_cells(scored.outcome, self._header)],
+        )
+
+
+def is_scored(data: Dataset) -> np.ndarray:
+    return (data.y >= 0) & (data.weights > 0)
+
+
+def carried_columns(sheet: Sheet, header: Header, carry: Sequence[str] = ()) -> list[int]:
+    """IDs, and every column that the model does not read."""
+    for name in set(carry) - set(sheet.names):
+        raise unknown("column to carry", name, sheet.names)
+    read = {column.name for column in header.columns} - {*header.identifiers, *carry}
+    return [index for index, name in enumerate(sheet.names) if name not in read]
+
+
+def answer_columns(header: Header) -> list[Column]:
+    labels = header.labels
+    return [Column("prediction", "nominal", labels), *(Column(f"p_{label}") for label in labels)]
+
+
+def answer_cells(outcome: Outcome, header: Header) -> list[list[Any]]:
+    """A list for each of `answer_columns`."""
+    names = np.array([*header.labels, None], dtype=object)  # -1 is an unclassified row
+    return [names[outcome.predicted].tolist(), *outcome.proba.T.tolist()]
+
+
+def _beside(carried: list[Column], ours: list[Column]) -> list[Column]:
+    taken, renamed = {column.name for column in ours}, []
+    for column in carried:
+        name = column.name
+        while name in taken:
+            name = f"input_{name}"
+        taken.add(name)
+        renamed.append(Column(name, column.kind))
+    return renamed + ours
 
 
 def _kept_as(sheet: Sheet, index: int) -> Column:
     """A carried column is numeric only if its numbers lose nothing by it, unlike 007."""
-    column = sheet.columns[index]
-    texts = filter(None, sheet.texts(index))
+    column, texts = sheet.columns[index], filter(None, sheet.texts(index))
     is_plain = column.kind == "numeric" and not any(map(_CODE.fullmatch, texts))
     return Column(column.name, "numeric" if is_plain else "string")

@@ -1,5 +1,6 @@
 """An ensemble to a model file, and back."""
 
+import io
 from dataclasses import replace
 from pathlib import Path
 from typing import BinaryIO
@@ -11,6 +12,7 @@ from wekaens.bridge.headers import contradicts
 from wekaens.bridge.options import build
 from wekaens.bridge.queue import Lane
 from wekaens.bridge.serialization import RefusedClassError, from_foreign_bytes, to_bytes
+from wekaens.core.combiner import Combiner, layers
 from wekaens.core.dataset import Header
 from wekaens.core.errors import InputError
 from wekaens.core.predictions import Member, Selection
@@ -18,20 +20,58 @@ from wekaens.ensemble.model import Ensemble
 from wekaens.ensemble.pool import Pool
 from wekaens.learners.learner import FilteredModel, Model
 from wekaens.learners.weka_learner import WekaLearner, WekaModel
+from wekaens.selection.catalogue import COMBINERS
 from wekaens.store import model_file
 from wekaens.store.atomic import check_replaceable, replacing
+from wekaens.store.model_file import ModelInfo
 
 
 def write_ensemble(ensemble: Ensemble, stream: BinaryIO, lane: Lane) -> None:
     models = [one for member in ensemble.members for one in member]
     chains = list(dict.fromkeys(filters for filters, _ in models))
-    info = ensemble.info
+    info = with_combiners(ensemble.info, ensemble.combiner)
     if len(chains) > 1:
         info = replace(info, chain_of_model=tuple(chains.index(one.filters) for one in models))
     names = [name for names in (*info.filter_names(), *info.model_names()) for name in names]
     contents = lane.map(to_bytes, [step for chain in chains for step in chain.fitted])
     contents += lane.map(lambda one: one.model.to_bytes(), models)
-    model_file.write(stream, info, dict(zip(names, contents, strict=True)))
+    entries = dict(zip(names, contents, strict=True))
+    for step, arrays in zip(_steps(ensemble.combiner), info.array_names(), strict=True):
+        for key, entry in arrays.items():
+            np.save(buffer := io.BytesIO(), step.state()[key], allow_pickle=False)
+            entries[entry] = buffer.getvalue()
+    model_file.write(stream, info, entries)
+
+
+def _steps(combiner: Combiner) -> list[Combiner]:
+    """Those that members, weights and vote do not describe."""
+    return [step for step in layers(combiner) if type(step) is not Selection]
+
+
+def with_combiners(info: ModelInfo, combiner: Combiner) -> ModelInfo:
+    described = []
+    for step in _steps(combiner):
+        if COMBINERS.get(getattr(step, "kind", "")) is not type(step):
+            raise InputError(
+                f"A {type(step).__name__} cannot be saved. Return predictions.choose()."
+            )
+        arrays = [key for key, value in step.state().items() if isinstance(value, np.ndarray)]
+        plain = {key: value for key, value in step.state().items() if key not in arrays}
+        described.append({"kind": step.kind, "arrays": arrays, "values": plain})
+    return replace(info, combiners=tuple(described) or None)
+
+
+def _combiner(info: ModelInfo, contents: dict[str, bytes], name: str) -> Combiner:
+    score = np.nan if info.validation_accuracy is None else info.validation_accuracy
+    members = np.arange(len(info.members))
+    combiner: Combiner = Selection(members, np.array(info.weights), info.vote, score)
+    for step, entries in zip(info.combiners or (), info.array_names(), strict=True):
+        try:
+            arrays = {key: np.load(io.BytesIO(contents[entry])) for key, entry in entries.items()}
+            combiner = COMBINERS[step["kind"]].restored(combiner, step["values"] | arrays)
+        except (KeyError, TypeError) as error:
+            raise model_file.edited(name) from error
+    return combiner
 
 
 def check_can_be_saved(pool: Pool) -> None:
@@ -74,9 +114,7 @@ def read_ensemble(source: Path | BinaryIO, name: str, lane: Lane) -> Ensemble:
     members = [[FilteredModel(chains[next(chain_of_next)], m) for m in some] for some in models]
     if info.details.seal is None and lane.call(lambda: _contradicts(members[0][0], info.header)):
         raise model_file.edited(name)
-    score = np.nan if info.validation_accuracy is None else info.validation_accuracy
-    combiner = Selection(np.arange(len(members)), np.array(info.weights), info.vote, score)
-    return Ensemble(info, members, combiner)
+    return Ensemble(info, members, _combiner(info, contents, name))
 
 
 def _contradicts(first: FilteredModel, header: Header) -> bool:
@@ -86,12 +124,12 @@ def _contradicts(first: FilteredModel, header: Header) -> bool:
     return isinstance(first.model, WekaModel) and contradicts(first.model.classifier, header)
 
 
-def save_ensemble(ensemble: Ensemble, path: Path, lane: Lane) -> None:
-    """The file takes its name only after it has loaded again."""
+def save_ensemble(ensemble: Ensemble, path: Path, lane: Lane) -> ModelInfo:
+    """The file takes its name only after it has loaded again. Returns what it then says."""
     check_replaceable(path, model_file.SIGNATURE)
     with replacing(path) as stream:
         write_ensemble(ensemble, stream, lane)
         try:
-            read_ensemble(stream, str(path), lane)
+            return read_ensemble(stream, str(path), lane).info
         except RefusedClassError as error:
             raise _cannot_save("One of this model's learners or filters") from error

@@ -19,6 +19,7 @@ from wekaens.core.resampling import (
     Population,
     Resampling,
     Split,
+    bootstrap_sample,
     stratified_sample,
 )
 from wekaens.ensemble.pool import Pool
@@ -82,14 +83,18 @@ class Validation:
         self._pool, self._seed = for_rows(pool, len(data)), seed
         self._running_sums: dict[int, list[Ints]] = {}
         # Where members see their validation rows anyway, as in ACOSSEN, the filters come first.
-        inside = bool(pool.filters) and pool.validates_on_unseen_rows
+        self._groups = data.group_codes
+        grouped = self._groups is not None
+        inside = bool(pool.filters) and (pool.validates_on_unseen_rows or grouped)
         outer = () if inside else pool.filters
         self._outer_filters, self.rows = lane.call(lambda: Filters.fit(outer, Rows.of(data)))
         self._inner_filters = pool.filters if inside else ()
         # A filter that was fitted on all rows would have seen those that are out of the bag.
-        self._part_for_each_bag = inside and pool.validation == "out-of-bag"
+        # And groups are known only before a filter, which may add or remove rows.
+        own_filters = pool.validation == "out-of-bag" or (grouped and pool.bags > 0)
+        self._part_for_each_bag = inside and own_filters
 
-        splits = inner_splits(pool, Population(self.rows.y), seed)
+        splits = inner_splits(pool, Population(self.rows.y, groups=self._groups), seed)
         self.judged = judged_rows(splits)
         self.refit = self._pool.refit
         if self.refit:
@@ -123,7 +128,11 @@ class Validation:
         """The rows that a model, or its filters, saw and is therefore not judged on."""
         if self._pool.validation != "out-of-bag":
             return sample[:0]
-        return part.split.train if self._part_for_each_bag else sample
+        if self._part_for_each_bag:
+            return part.split.train
+        if self._groups is None:
+            return sample
+        return np.flatnonzero(np.isin(self._groups, self._groups[sample]))  # a cap may cut a group
 
     def _all_parts(self, bag: int) -> list[Part]:
         first = bag * self._per_bag if self._part_for_each_bag else 0
@@ -142,8 +151,10 @@ class Validation:
         count = len(rows)
         if not self._pool.bags:
             return rows
-        if self._pool.sampler == "bootstrap":
-            return rows[np.random.default_rng([self._seed, _BAGS, bag]).integers(count, size=count)]
+        groups = None if self._groups is None else self._groups[rows]
+        if self._pool.sampler == "bootstrap" or groups is not None:
+            rng = np.random.default_rng([self._seed, _BAGS, bag])
+            return rows[bootstrap_sample(count, groups, rng)]
         if count not in self._running_sums:
             self._running_sums[count] = running_sum_samples(count, self._pool.bags, self._seed)
         return rows[self._running_sums[count][bag]]

@@ -21,6 +21,10 @@ class Model(ABC):
     @abstractmethod
     def to_bytes(self) -> bytes: ...
 
+    @abstractmethod
+    def text(self) -> str:
+        """How its makers print it."""
+
     def fresh(self) -> "Model":
         """A model whose predictions leave no trace in this one."""
         return self

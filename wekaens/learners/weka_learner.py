@@ -27,6 +27,9 @@ class WekaModel(Model):
     def to_bytes(self) -> bytes:
         return to_bytes(self.classifier)
 
+    def text(self) -> str:
+        return str(self.classifier.toString())
+
     def fresh(self) -> Model:
         return WekaModel(copy_of(self.classifier)) if self.remembers_rows else self
 

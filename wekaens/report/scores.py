@@ -67,6 +67,7 @@ def summary_section(results: Results) -> Section:
 
 def other_measures_section(results: Results) -> Section:
     rest = [measure for measure in _MEASURES if measure not in (*_MAIN, "size")]
+    rest = [measure for measure in rest if results.summary[measure].notna().any()]
     return Section("Other measures", [measure_table(results, one) for one in rest], folded=True)
 
 

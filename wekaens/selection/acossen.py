@@ -9,7 +9,7 @@ from wekaens.core.arrays import Bools, Floats
 from wekaens.core.parameters import Count, Fraction, NonNegative, Positive, about
 from wekaens.core.predictions import Predictions, Selection
 from wekaens.core.voting import Vote
-from wekaens.selection.scorer import BestSoFar, SubsetScorer, trim
+from wekaens.selection.scorer import BestSoFar, scorer_for, trim
 from wekaens.selection.selector import Selector
 
 LEAVE, TAKE = 0, 1
@@ -32,12 +32,12 @@ class Acossen(Selector):
     vote: Annotated[Vote, about("How the kept members vote.")] = "majority"
 
     def select(self, predictions: Predictions, rng: np.random.Generator) -> Selection:
-        scorer, best = SubsetScorer(predictions, self.vote), BestSoFar()
+        scorer, best = scorer_for(predictions, self.vote), BestSoFar()
         trails: Floats = np.full((len(predictions), 2), self.first_trail, dtype=float)
         trace: list[float] = []
         while len(trace) < self.iterations and not self._stalled(trace):
             subsets = trim(self.walk(trails, rng), self.most_members(predictions), rng)
-            scores = scorer.accuracy(subsets)
+            scores = scorer.merits(subsets)
             best.offer(subsets, scores)
             for subset, score in zip(subsets, scores, strict=True):
                 trails = self.local_update(trails, subset, score)

@@ -13,9 +13,11 @@ from wekaens.selection.selector import Selector
 
 @dataclass(frozen=True, kw_only=True)
 class Alone(Selector):
-    """For a pool of one learner, which needs no validation rows."""
+    """For a pool of one learner, which needs validation rows only to set a threshold."""
 
     def select(self, predictions: Predictions, rng: np.random.Generator) -> Selection:
+        if len(predictions.y):
+            return predictions.choose([0])
         return Selection(np.zeros(1, dtype=int), np.ones(1), "average", score=np.nan)
 
 
@@ -37,7 +39,7 @@ class TopK(Selector):
     vote: Annotated[Vote, about("How the kept members vote.")] = "average"
 
     def select(self, predictions: Predictions, rng: np.random.Generator) -> Selection:
-        ranked = np.argsort(-predictions.accuracies, kind="stable")
+        ranked = np.argsort(-predictions.merits, kind="stable")
         kept = ranked[: min(self.k, self.most_members(predictions))]
         return predictions.choose(kept, vote=self.vote, evaluations=len(predictions))
 

@@ -10,8 +10,10 @@ from typing import Any
 
 import numpy as np
 
-from wekaens.core.combiner import Combiner
+from wekaens.core.combiner import Combiner, Thresholded
 from wekaens.core.errors import InputError, WekaensError, unknown
+from wekaens.core.goal import Goal
+from wekaens.core.metrics import accuracy
 from wekaens.core.parameters import checked
 from wekaens.core.predictions import Predictions
 from wekaens.selection import user_code
@@ -51,6 +53,8 @@ SELECTORS: dict[str, type[Selector]] = {
     "top-k": TopK,
     "random": RandomSubset,
 }
+# What a selector can return, by its name in a model file.
+COMBINERS: dict[str, type[Combiner]] = {kind.kind: kind for kind in (Thresholded,)}
 ENTRY_POINT_GROUP = "wekaens.selectors"
 
 
@@ -121,8 +125,26 @@ def selector_identity(selector: Selector) -> dict[str, Any] | None:
     return identity | plain | {"code": fingerprint(selector)}
 
 
-def run_selector(selector: Selector, predictions: Predictions, seed: int | None) -> Combiner:
-    """Select, and hold a user's selector to the contract that ours keep."""
+def run_selector(
+    selector: Selector, predictions: Predictions, seed: int | None, goal: Goal | None = None
+) -> Combiner:
+    """Choose members and then, if the goal asks for one, a threshold."""
+    if goal and goal.metric:
+        predictions = dataclasses.replace(predictions, goal=Goal(metric=goal.metric))
+    combiner = _select(selector, predictions, seed)
+    if not goal or not goal.may_set_threshold:
+        return combiner
+    if not goal.sets_threshold(scored := predictions.scored(combiner)):
+        return combiner
+    threshold = goal.threshold(scored)
+    decided = Thresholded.like(
+        combiner, inner=combiner, positive=scored.positive, threshold=threshold
+    )
+    return dataclasses.replace(decided, score=accuracy(predictions.scored(decided)))
+
+
+def _select(selector: Selector, predictions: Predictions, seed: int | None) -> Combiner:
+    """Hold a user's selector to the contract that ours keep."""
     try:
         combiner = selector.select(predictions, np.random.default_rng(seed))
     except Exception as error:

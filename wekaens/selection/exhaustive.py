@@ -10,7 +10,7 @@ from wekaens.core.errors import InputError
 from wekaens.core.parameters import about
 from wekaens.core.predictions import Predictions, Selection
 from wekaens.core.voting import Vote
-from wekaens.selection.scorer import BestSoFar, SubsetScorer
+from wekaens.selection.scorer import BestSoFar, scorer_for
 from wekaens.selection.selector import Selector
 
 _LARGEST_POOL = 20
@@ -31,7 +31,7 @@ class Exhaustive(Selector):
 
     def select(self, predictions: Predictions, rng: np.random.Generator) -> Selection:
         self.check_pool_size(len(predictions))
-        scorer, best = SubsetScorer(predictions, self.vote), BestSoFar()
+        scorer, best = scorer_for(predictions, self.vote), BestSoFar()
         codes = np.arange(1, 2 ** len(predictions), dtype=np.int32)
         codes = codes[np.bitwise_count(codes) <= self.most_members(predictions)]
         # Smallest first, so that a later subset must be strictly better.
@@ -41,7 +41,7 @@ class Exhaustive(Selector):
             bounds = scorer.upper_bound(subsets)
             for index in np.flatnonzero(bounds > best.score):
                 if bounds[index] > best.score:
-                    best.offer(subsets[[index]], scorer.accuracy(subsets[[index]]))
+                    best.offer(subsets[[index]], scorer.merits(subsets[[index]]))
         members = best.members(predictions)
         return predictions.choose(members, vote=self.vote, evaluations=len(codes))
 

@@ -9,7 +9,7 @@ from wekaens.core.arrays import Floats
 from wekaens.core.parameters import Count, Fraction, Several, about
 from wekaens.core.predictions import Predictions, Selection
 from wekaens.core.voting import Vote, normalised
-from wekaens.selection.scorer import SubsetScorer
+from wekaens.selection.scorer import scorer_for
 from wekaens.selection.selector import Selector
 
 
@@ -25,12 +25,12 @@ class Gasen(Selector):
     vote: Annotated[Vote, about("How the kept members vote.")] = "majority"
 
     def select(self, predictions: Predictions, rng: np.random.Generator) -> Selection:
-        scorer = SubsetScorer(predictions, self.vote)
+        scorer = scorer_for(predictions, self.vote)
         genes = normalised(rng.exponential(size=(self.population, len(predictions))))
-        fitness, trace = scorer.accuracy(genes), []
+        fitness, trace = scorer.merits(genes), []
         for _ in range(self.generations):
             genes = self._next_generation(genes, fitness, rng)
-            fitness = scorer.accuracy(genes)
+            fitness = scorer.merits(genes)
             trace.append(fitness.max())
         weights = genes[fitness.argmax()]
         threshold = 1 / len(predictions) if self.threshold is None else self.threshold

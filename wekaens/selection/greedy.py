@@ -6,6 +6,7 @@ from typing import Annotated
 import numpy as np
 
 from wekaens.core.arrays import Bools
+from wekaens.core.errors import InputError
 from wekaens.core.metrics import METRICS, MetricName
 from wekaens.core.parameters import Count, Share, Whole, about
 from wekaens.core.predictions import Predictions, Selection
@@ -26,9 +27,17 @@ class Greedy(Selector):
     bag_fraction: Annotated[Share, about("The share of the pool in each of them.")] = 0.5
     best_prefix: Annotated[bool, about("Drop the steps after the best one.")] = True
 
+    @property
+    def heeds_positive(self) -> bool:
+        return (
+            self.metric == "auprc" or METRICS[self.metric].needs_positive or super().heeds_positive
+        )
+
     def select(self, predictions: Predictions, rng: np.random.Generator) -> Selection:
         members, most = len(predictions), self.most_members(predictions)
-        metric = METRICS[self.metric]
+        metric = METRICS[(predictions.goal and predictions.goal.metric) or self.metric]
+        if metric.needs_positive and predictions.positive is None:
+            raise InputError(f"The metric {metric.name} needs a positive label. Name one.")
         loss = running_loss(predictions, metric)
         bag_size = max(round(self.bag_fraction * members), 1) if self.bags > 1 else members
         weights, evaluations = np.zeros(members), 0

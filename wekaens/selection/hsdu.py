@@ -11,7 +11,7 @@ from wekaens.core.diversity import interrater_kappa
 from wekaens.core.parameters import Count, Fraction, Positive, Share, about
 from wekaens.core.predictions import Predictions, Selection
 from wekaens.core.voting import Vote
-from wekaens.selection.scorer import DECIMALS, BestSoFar, SubsetScorer, trim
+from wekaens.selection.scorer import DECIMALS, BestSoFar, scorer_for, trim
 from wekaens.selection.selector import Selector
 
 # A member that is never right still needs a weight, in case it is the only one.
@@ -38,7 +38,7 @@ class Hsdu(Selector):
             raise ValueError("lowest is above highest. Swap them.")
 
     def select(self, predictions: Predictions, rng: np.random.Generator) -> Selection:
-        scorer, best = SubsetScorer(predictions, self.vote), BestSoFar()
+        scorer, best = scorer_for(predictions, self.vote), BestSoFar()
         weights = np.maximum(predictions.accuracies, _LEAST_WEIGHT)
         chances = np.maximum(predictions.accuracies, self.lowest)
 
@@ -51,7 +51,7 @@ class Hsdu(Selector):
             kappa = interrater_kappa(
                 predictions.correct[subset[0]], predictions.row_weights, covered
             )
-            merit = self.merit(scorer.accuracy(subset * weights)[0], kappa)
+            merit = self.merit(scorer.merits(subset * weights)[0], kappa)
             best.offer(subset, np.round([merit], DECIMALS))
             return subset[0], merit
 

@@ -1,10 +1,14 @@
 """The loss of a growing average of members, were each candidate added to it next."""
 
+from collections.abc import Callable
+from functools import partial
+
 import numpy as np
 
 from wekaens.core.arrays import Floats
-from wekaens.core.metrics import Metric, Scored
+from wekaens.core.metrics import Metric
 from wekaens.core.predictions import Predictions
+from wekaens.core.scored import Scored
 from wekaens.core.voting import Outcome, most_probable, normalised, total
 from wekaens.selection.margins import RunningAccuracy, RunningLoss
 
@@ -14,6 +18,8 @@ _WORST = 1e6
 
 def running_loss(predictions: Predictions, metric: Metric) -> RunningLoss:
     """Three metrics have a short cut. Any other is measured again for each candidate."""
+    if predictions.goal and metric.of_counts:  # at the threshold that suits each candidate
+        return _Recomputed(predictions, lambda scored: 1 - predictions.merit_of(scored))
     y, weights = predictions.y, predictions.row_weights / predictions.row_weights.sum()
     if metric.name == "accuracy":
         return RunningAccuracy(predictions, weights)
@@ -23,7 +29,14 @@ def running_loss(predictions: Predictions, metric: Metric) -> RunningLoss:
         np.allclose(total(p), 1, atol=1e-4) for p in predictions.proba
     ):
         return _RunningBrier(predictions, weights)
-    return _Recomputed(predictions, metric)
+    return _Recomputed(predictions, partial(_as_loss, metric))
+
+
+def _as_loss(metric: Metric, scored: Scored) -> float:
+    value = metric.measure(scored)
+    if np.isnan(value):  # as the AUC of rows that have one class
+        return 0.5
+    return value if metric.lower_is_better else 1 - value
 
 
 class _RunningBrier(RunningLoss):
@@ -57,8 +70,8 @@ class _RunningBrier(RunningLoss):
 
 
 class _Recomputed(RunningLoss):
-    def __init__(self, predictions: Predictions, metric: Metric) -> None:
-        self._predictions, self._metric = predictions, metric
+    def __init__(self, predictions: Predictions, loss: Callable[[Scored], float]) -> None:
+        self._predictions, self._loss_of = predictions, loss
         self.reset()
 
     def reset(self) -> None:
@@ -77,5 +90,5 @@ class _Recomputed(RunningLoss):
             weights = weights * (predicted >= 0)
         if not weights.any():
             return _WORST
-        loss = self._metric.loss(Scored(Outcome(predicted, proba), predictions.y, weights))
-        return 0.5 if np.isnan(loss) else loss  # as the AUC of rows that have one class
+        outcome = Outcome(predicted, proba)
+        return self._loss_of(Scored(outcome, predictions.y, weights, predictions.positive))

@@ -10,7 +10,7 @@ from wekaens.core.arrays import Bools, Floats
 from wekaens.core.parameters import Count, about
 from wekaens.core.predictions import Predictions, Selection
 from wekaens.core.voting import Vote
-from wekaens.selection.scorer import DECIMALS, SubsetScorer
+from wekaens.selection.scorer import DECIMALS, scorer_for
 from wekaens.selection.selector import Selector
 
 # Ranking all of a large pool would take time that grows with its square.
@@ -33,7 +33,7 @@ class Ordering(Selector):
         order = self.order(predictions, length)
         prefixes = np.zeros((length, len(predictions)), dtype=bool)
         prefixes[:, order] = np.tri(length, dtype=bool)
-        scores = SubsetScorer(predictions, self.vote).accuracy(prefixes)
+        scores = scorer_for(predictions, self.vote).merits(prefixes)
         kept = order if self.size else order[: scores.argmax() + 1]
         trace = np.maximum.accumulate(scores)
         return predictions.choose(kept, vote=self.vote, evaluations=length, trace=trace)

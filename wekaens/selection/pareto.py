@@ -10,7 +10,7 @@ from wekaens.core.arrays import Bools
 from wekaens.core.parameters import Count, Whole, about
 from wekaens.core.predictions import Predictions, Selection
 from wekaens.core.voting import Vote
-from wekaens.selection.scorer import DECIMALS, SubsetScorer, trim
+from wekaens.selection.scorer import DECIMALS, Scorer, scorer_for, trim
 from wekaens.selection.selector import Selector
 
 # The front so far: for each size on it, the accuracy and the subset.
@@ -30,9 +30,9 @@ class Pareto(Selector):
 
     def select(self, predictions: Predictions, rng: np.random.Generator) -> Selection:
         members, most = len(predictions), self.most_members(predictions)
-        scorer, evaluations, trace = SubsetScorer(predictions, self.vote), 1, []
+        scorer, evaluations, trace = scorer_for(predictions, self.vote), 1, []
         start = rng.permutation(members) < rng.integers(1, min(most, self.depth + 1) + 1)
-        front: Front = {int(start.sum()): (scorer.accuracy(start[None])[0], start)}
+        front: Front = {int(start.sum()): (scorer.merits(start[None])[0], start)}
         searched: set[bytes] = set()
         for _ in range(self.iterations or math.ceil(members**2 * math.log(members))):
             if evaluations >= self.max_evaluations:
@@ -40,7 +40,7 @@ class Pareto(Selector):
             parent = front[rng.choice(list(front))][1]
             child = trim((parent ^ (rng.random(members) < 1 / members))[None], most, rng)[0]
             evaluations += 1
-            admitted = _admit(front, child, scorer.accuracy(child[None])[0])
+            admitted = _admit(front, child, scorer.merits(child[None])[0])
             if admitted and child.tobytes() not in searched:
                 searched.add(child.tobytes())
                 evaluations += self._search_around(child, front, scorer, most, rng)
@@ -54,7 +54,7 @@ class Pareto(Selector):
         )
 
     def _search_around(
-        self, subset: Bools, front: Front, scorer: SubsetScorer, most: int, rng: np.random.Generator
+        self, subset: Bools, front: Front, scorer: Scorer, most: int, rng: np.random.Generator
     ) -> int:
         """Variable-depth search: the best flip, never of one member twice. Returns its cost."""
         free, evaluations = np.ones(len(subset), dtype=bool), 0
@@ -65,7 +65,7 @@ class Pareto(Selector):
             if not len(flips):
                 break
             neighbours = subset ^ (flips[:, None] == np.arange(len(subset)))
-            scores = scorer.accuracy(neighbours)
+            scores = scorer.merits(neighbours)
             best = np.lexsort((sizes[flips], -scores))[0]
             subset, free[flips[best]] = neighbours[best], False
             _admit(front, subset, scores[best])

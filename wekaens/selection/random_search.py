@@ -10,7 +10,7 @@ from wekaens.core.parameters import Count, Share, about
 from wekaens.core.predictions import Predictions, Selection
 from wekaens.core.voting import Vote
 from wekaens.selection.acossen import Acossen
-from wekaens.selection.scorer import BestSoFar, SubsetScorer, trim
+from wekaens.selection.scorer import BestSoFar, scorer_for, trim
 from wekaens.selection.selector import Selector
 
 
@@ -26,11 +26,11 @@ class RandomSearch(Selector):
         ants = Acossen(vote=self.vote, max_size=self.max_size)
         budget = self.evaluations or ants.select(predictions, deepcopy(rng)).evaluations
         rng = rng.spawn(1)[0]
-        scorer, best, trace = SubsetScorer(predictions, self.vote), BestSoFar(), []
+        scorer, best, trace = scorer_for(predictions, self.vote), BestSoFar(), []
         for done in range(0, budget, ants.ants):
             drawn = rng.random((min(ants.ants, budget - done), len(predictions))) < self.p
             subsets = trim(drawn, self.most_members(predictions), rng)
-            best.offer(subsets, scorer.accuracy(subsets))
+            best.offer(subsets, scorer.merits(subsets))
             trace.append(max(best.score, 0))
         members = best.members(predictions)
         return predictions.choose(members, vote=self.vote, evaluations=budget, trace=trace)

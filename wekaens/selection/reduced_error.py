@@ -3,8 +3,10 @@
 from dataclasses import dataclass
 
 from wekaens.core.arrays import Floats
+from wekaens.core.metrics import METRICS
 from wekaens.core.predictions import Predictions
 from wekaens.core.voting import ballots
+from wekaens.selection.losses import running_loss
 from wekaens.selection.margins import RunningAccuracy
 from wekaens.selection.ordering import Ordering, best_unused
 
@@ -18,7 +20,10 @@ class ReducedError(Ordering):
             # All the probabilities together weigh less than one vote, so they only break ties.
             return ballots(proba) + proba / (length + 1) if self.vote == "majority" else proba
 
-        error = RunningAccuracy(predictions, predictions.row_weights, support)
+        if predictions.goal and predictions.goal.metric:
+            error = running_loss(predictions, METRICS[predictions.goal.metric])
+        else:
+            error = RunningAccuracy(predictions, predictions.row_weights, support)
         order: list[int] = []
         while len(order) < length:
             order.append(best_unused(-error.losses(), order))

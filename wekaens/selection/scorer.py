@@ -37,12 +37,46 @@ DECIMALS = 12  # scores that agree this far are equal
 Subsets = NDArray[Any]
 
 
-class SubsetScorer:
-    """Scores by a float32 matrix product, and leaves rows too close to call to the plain vote."""
+class Scorer:
+    """The merit of subsets for any goal, one vote at a time."""
+
+    batch = 1024
 
     def __init__(self, predictions: Predictions, vote: Vote) -> None:
         self._predictions, self._vote = predictions, vote
         self._seen: dict[bytes, float] = {}
+
+    def merits(self, subsets: Subsets) -> Floats:
+        """Exactly those of what `Predictions.choose` would make; 0 for an empty subset."""
+        keys = [subset.tobytes() for subset in subsets]
+        new = list({key: i for i, key in enumerate(keys) if key not in self._seen}.values())
+        for start in range(0, len(new), self.batch):
+            batch = new[start : start + self.batch]
+            for index, merit in zip(batch, self._measure(subsets[batch]), strict=True):
+                self._seen[keys[index]] = round(float(merit), DECIMALS)
+        return np.array([self._seen[key] for key in keys])
+
+    def upper_bound(self, subsets: Subsets) -> Floats:
+        """No subset's merit is above this. For at most `batch` subsets."""
+        return np.round(self._measure(subsets), DECIMALS)
+
+    def _measure(self, subsets: Subsets) -> list[float]:
+        pool = self._predictions
+        return [
+            pool.merit(pool.choose(one > 0, one, self._vote)) if one.any() else 0.0
+            for one in subsets
+        ]
+
+
+def scorer_for(predictions: Predictions, vote: Vote) -> Scorer:
+    return (Scorer if predictions.goal else AccuracyScorer)(predictions, vote)
+
+
+class AccuracyScorer(Scorer):
+    """Scores by a float32 matrix product, and leaves rows too close to call to the plain vote."""
+
+    def __init__(self, predictions: Predictions, vote: Vote) -> None:
+        super().__init__(predictions, vote)
         proba, y = predictions.proba, predictions.y
         weights = predictions.row_weights / predictions.row_weights.sum()
         margins = margins_of(proba, y, np.arange(len(y)))
@@ -59,22 +93,11 @@ class SubsetScorer:
             self._leads = margins_of(proba, y, self._rows, lambda p: ballots(p).view(np.int8))
         self.batch = max(_CELLS_AT_ONCE // max(self._margins[0].size, 1), _FEWEST_AT_ONCE)
 
-    def accuracy(self, subsets: Subsets) -> Floats:
-        """Exactly what `Predictions.choose` would score; 0 for an empty subset."""
-        keys = [subset.tobytes() for subset in subsets]
-        new = list({key: i for i, key in enumerate(keys) if key not in self._seen}.values())
-        for start in range(0, len(new), self.batch):
-            batch = new[start : start + self.batch]
-            judged = zip(
-                batch, *self._judge(subsets[batch]), self._shares(subsets[batch]), strict=True
-            )
-            for index, right, unsure, share in judged:
-                right_weight = self._settle(subsets[index], right, unsure)
-                self._seen[keys[index]] = round(float(right_weight / share), DECIMALS)
-        return np.array([self._seen[key] for key in keys])
+    def _measure(self, subsets: Subsets) -> list[float]:
+        judged = zip(subsets, *self._judge(subsets), self._shares(subsets), strict=True)
+        return [self._settle(one, right, unsure) / share for one, right, unsure, share in judged]
 
     def upper_bound(self, subsets: Subsets) -> Floats:
-        """No subset's accuracy is above this. For at most `batch` subsets."""
         right, unsure = self._judge(subsets)
         at_most = self._settled + (right | unsure) @ self._weights
         return np.round(at_most / self._shares(subsets), DECIMALS)
@@ -138,7 +161,7 @@ class BestSoFar:
     def members(self, predictions: Predictions) -> NDArray[np.intp]:
         """The best subset; the best single member if every subset offered was empty."""
         if self.subset is None:
-            return np.array([predictions.accuracies.argmax()])
+            return np.array([predictions.merits.argmax()])
         return np.flatnonzero(self.subset)
 
 

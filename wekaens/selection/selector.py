@@ -47,6 +47,11 @@ class Selector(ABC):
     def select(self, predictions: Predictions, rng: np.random.Generator) -> Combiner:
         """Choose from the validation predictions. Use no source of chance but `rng`."""
 
+    @property
+    def heeds_positive(self) -> bool:
+        """May another positive label change its answer? Of a stranger's, that is not known."""
+        return not type(self).__module__.startswith("wekaens.")
+
     def most_members(self, predictions: Predictions) -> int:
         """The most members that `select` may keep."""
         return min(self.max_size or len(predictions), len(predictions))

@@ -19,12 +19,19 @@ _POOL_FIELDS = (
     *("bags", "sampler", "seed", "keep", "validation", "percent", "folds", "repeats", "refit"),
 )
 _LEARNER_FIELDS = ("weka", "name", "sweep", "max_rows")
+_ADDED_LEARNER_FIELDS = ("max_columns",)
+
+
+def _added(table: Mapping[str, Any], names: Sequence[str]) -> dict[str, Any]:
+    """The default of each field that was added later is None, or is empty."""
+    return {name: table[name] for name in names if table[name]}
 
 
 def data_key(train: Dataset, test: Dataset | None) -> str:
     # Filters can pick columns by name, so names count.
     names = [column.name for column in train.header.columns]
-    return key_of(train.digest, names, test.digest if test else None)
+    groups = [] if train.group_codes is None else [train.group_codes.tolist()]
+    return key_of(train.digest, names, test.digest if test else None, *groups)
 
 
 def split_key(protocol: Mapping[str, Any], seed: int, fold: int) -> tuple[object, ...]:
@@ -38,7 +45,10 @@ def split_key(protocol: Mapping[str, Any], seed: int, fold: int) -> tuple[object
 def recipe_key(pool: Mapping[str, Any], weka_version: str, files: Sequence[Path]) -> str:
     """All that decides a pool's predictions, but for its rows and seed."""
     fields = {name: pool[name] for name in _POOL_FIELDS}
-    fields["learners"] = [{name: one[name] for name in _LEARNER_FIELDS} for one in pool["learners"]]
+    fields["learners"] = [
+        {name: one[name] for name in _LEARNER_FIELDS} | _added(one, _ADDED_LEARNER_FIELDS)
+        for one in pool["learners"]
+    ]
     if filters_inside_validation(pool["filters"], pool["validation"]):
         fields["filters_inside_validation"] = True
     if files:
@@ -55,11 +65,12 @@ def pool_key(data: str, split: tuple[object, ...], recipe: str, seed: int) -> st
     return key_of(data, split, recipe, seed)
 
 
-def selector_key(identity: Mapping[str, Any] | None, validation: str) -> str:
-    """A single learner has no identity here, since nothing is selected."""
+def selector_key(identity: Mapping[str, Any] | None, validation: str, aim: object = None) -> str:
+    """A single learner has no identity here. `aim` is a goal and its positive label, if any."""
+    parts: list[object] = [identity]
     if validation == "out-of-bag":  # release 0.1 judged members on rows that they do not cover
-        return key_of(identity, "judged on covered rows")
-    return key_of(identity)
+        parts.append("judged on covered rows")
+    return key_of(*parts, *([aim] if aim else []))
 
 
 def selection_key(pool: str, selector: str, seed: int | None) -> str:

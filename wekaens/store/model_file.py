@@ -26,7 +26,7 @@ _MANIFEST, _DETAILS = "manifest.json", "details.json"
 _MOST_MANIFEST_BYTES = 2**28
 # A file has format 1 unless it needs one of these.
 _FORMAT_1_HEADER = ("columns", "class_index", "left_out", "identifiers", "merged")
-_FORMAT_2_FIELDS = ("chain_of_model",)
+_FORMAT_2_FIELDS = ("chain_of_model", "combiners")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -39,6 +39,15 @@ class Details:
     from_array: bool | None = None
     # Labels that no training row of an estimator had.
     absent_labels: tuple[str, ...] = ()
+    # The pool's scheme, each chosen member's own score there, and the model's metrics there.
+    validation: str | None = None
+    member_scores: tuple[float, ...] = ()
+    validation_metrics: dict[str, float] = field(default_factory=dict)
+    # The weight of each class in training.
+    class_shares: tuple[float, ...] = ()
+    # What --nested-cv found: its folds, and each metric's value with the ends of its interval.
+    nested_folds: int | None = None
+    nested: dict[str, tuple[float, float, float]] = field(default_factory=dict)
     # A digest of the manifest as it was written, when the models were at hand.
     seal: str | None = None
 
@@ -66,6 +75,9 @@ class ModelInfo:
     classes: tuple[bool | int | float | str, ...] | None = None
     # Where filters were fitted fold by fold: for each model in turn, the chain before it.
     chain_of_model: tuple[Whole, ...] | None = None
+    # Where there is more than a vote with fixed weights: each step's `kind` and its plain values,
+    # from the innermost out. Its arrays are entries of their own, which `arrays` lists.
+    combiners: tuple[dict[str, Any], ...] | None = None
     details: Details = field(default_factory=Details)
 
     def __post_init__(self) -> None:
@@ -83,6 +95,13 @@ class ModelInfo:
         return [
             [f"members/{place}-{index}.model" for index in range(member.models)]
             for place, member in enumerate(self.members)
+        ]
+
+    def array_names(self) -> list[dict[str, str]]:
+        """For each combiner, the entry of each of its arrays."""
+        return [
+            {name: f"combiners/{step}-{name}.npy" for name in combiner["arrays"]}
+            for step, combiner in enumerate(self.combiners or ())
         ]
 
     def filter_names(self) -> list[list[str]]:
@@ -104,7 +123,7 @@ def _as_stored(info: ModelInfo) -> tuple[dict[str, Any], dict[str, Any]]:
         key: header.pop(key) for key in list(header) if key not in _FORMAT_1_HEADER
     }
     newer = {name: value for name in _FORMAT_2_FIELDS if (value := fields.pop(name)) is not None}
-    manifest = {"format": 2 if newer else 1, **fields, **newer}
+    manifest = {"format": 2 if newer or info.header.has_text else 1, **fields, **newer}
     return manifest, details | {"seal": _seal(manifest)}
 
 
@@ -166,6 +185,7 @@ def read(source: Path | BinaryIO, name: str) -> tuple[ModelInfo, dict[str, bytes
             if sum(member.models for member in info.members) > len(sizes):
                 raise ValueError("some of its models are missing")
             wanted = [one for some in (*info.filter_names(), *info.model_names()) for one in some]
+            wanted += [entry for names in info.array_names() for entry in names.values()]
             objects = {entry: unpack(entry) for entry in wanted}
         for entry, data in objects.items():
             if hashlib.sha256(data).hexdigest() != checksums[entry]:

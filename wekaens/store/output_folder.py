@@ -44,6 +44,21 @@ class OutputFolder:
         finally:
             lock.release()
 
+    def check_free_for_one_page(self) -> None:
+        if any(
+            (self.path / name).exists() for name in ("run.json", "comparison.csv", "timing.csv")
+        ):
+            raise InputError(f"{self.path} holds the results of a run. Choose another folder.")
+        self.check_free(["report.html", "predictions.csv"])
+
+    @contextmanager
+    def for_one_page(self) -> Iterator[None]:
+        """Lock the folder, and clear it of the page that it held."""
+        self.check_free_for_one_page()
+        with self.locked():
+            self.clear()
+            yield
+
     def check_not_in_use(self) -> None:
         if is_output_folder(self.path):
             with self.locked():

@@ -4,14 +4,14 @@ import base64
 import gzip
 import json
 import zlib
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, fields
 from typing import Any, Self
 
 import numpy as np
 
 from wekaens.core.arrays import Floats
-from wekaens.core.metrics import Scored
 from wekaens.core.predictions import Member
+from wekaens.core.scored import Scored
 
 
 def packed(scored: Scored) -> str:
@@ -26,17 +26,20 @@ class Record:
     train_seconds: float
 
     def to_bytes(self) -> bytes:
-        return gzip.compress(json.dumps(asdict(self)).encode(), compresslevel=1, mtime=0)
+        # What was added after format 1 is written only where it has a value.
+        added = {one.name for one in fields(self) if one.default is None}
+        stored = {k: v for k, v in asdict(self).items() if v is not None or k not in added}
+        return gzip.compress(json.dumps(stored).encode(), compresslevel=1, mtime=0)
 
     @classmethod
     def from_bytes(cls, data: bytes) -> Self | None:
         """None for a half-written or damaged record, which gzip's checksum reveals."""
         try:
-            fields: dict[str, Any] = json.loads(gzip.decompress(data))
+            stored: dict[str, Any] = json.loads(gzip.decompress(data))
         except (OSError, EOFError, ValueError, zlib.error):
             return None
-        fields["members"] = tuple(Member(**one) for one in fields["members"])
-        return cls(**fields)
+        stored["members"] = tuple(Member(**one) for one in stored["members"])
+        return cls(**stored)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -62,6 +65,7 @@ class SelectionRecord(Record):
     metrics: dict[str, float]
     test_rows: int
     scored: str
+    threshold: float | None = None
 
     def scored_rows(self) -> Floats:
         """Rows for `Scored.of_array`."""

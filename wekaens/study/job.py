@@ -59,6 +59,7 @@ class _Tables:
     seed: SeedNumber = 1
     data: tuple[DataSpec, ...]
     filters: tuple[str, ...] = ()
+    select_features: Count | None = None
     keep_predictions: KeepPredictions = "plain"
     protocol: dict[str, Any] = field(default_factory=dict)
     pools: dict[str, dict[str, Any]] = field(default_factory=dict)
@@ -92,7 +93,12 @@ def make_job(document: Mapping[str, Any], folder: Path) -> Job:
         )
     for name in tables.pools:
         make_pool(name, pool_table(name, tables.pools))
-    shared = Shared(pools=tables.pools, filters=tables.filters, folder=folder)
+    shared = Shared(
+        pools=tables.pools,
+        filters=tables.filters,
+        select_features=tables.select_features,
+        folder=folder,
+    )
     return Job(
         name=tables.name,
         seed=tables.seed,

@@ -21,6 +21,8 @@ class Overrides:
     methods: Sequence[str] | None = None
     # For each method, parameters as in its table in a job file.
     parameters: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)
+    # Keys of every method's table.
+    every_method: Mapping[str, Any] = field(default_factory=dict)
     pool: str | None = None
     folds: int | None = None
     repeats: int | None = None
@@ -100,6 +102,7 @@ def _methods(document: Mapping[str, Any], flags: Overrides) -> dict[str, dict[st
             raise unknown("method in --set", name, methods)
         methods[name] |= {key: parameters[key] for key in ("use", "weka") if key in parameters}
     for name, table in methods.items():
+        table |= given(**flags.every_method)
         if flags.pool and not is_single_learner(name, table):
             own = table.get("pool")
             is_change = isinstance(own, Mapping) and not {"learners", "base"} & own.keys()

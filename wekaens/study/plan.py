@@ -5,6 +5,7 @@ import platform
 import re
 from collections.abc import Collection, Iterator
 from dataclasses import asdict, dataclass, field, replace
+from typing import Any, NamedTuple
 
 from wekaens.bridge import jvm
 from wekaens.bridge.installs import weka_version
@@ -14,6 +15,7 @@ from wekaens.core.errors import InputError, unknown
 from wekaens.core.listener import Listener
 from wekaens.core.seeds import stage_seeds
 from wekaens.ensemble.methods import Method
+from wekaens.ensemble.pool import Pool
 from wekaens.ensemble.validation import validation_share
 from wekaens.store import keys
 from wekaens.store.run_folder import Entry, Failure, Manifest, RunFolder
@@ -63,7 +65,7 @@ def load_plan(job: Job, heap: str | None, listener: Listener) -> Plan:
     jvm.start(heap)
     for pool in dict.fromkeys(method.pool for method in job.methods):
         pool.check()
-    loaded = list(load_sources(specs, job.protocol))
+    loaded = list(load_sources(specs, job))
     sources = [item for item in loaded if isinstance(item, Source)]
     failures = [item for item in loaded if isinstance(item, Failure)]
     if not sources:
@@ -71,10 +73,7 @@ def load_plan(job: Job, heap: str | None, listener: Listener) -> Plan:
     entries = sum(source.fold_count for source in sources) * job.protocol.repeats * len(job.methods)
     limits.TASKS.check(entries, f"This job, with {entries:,},")
     for source in sources:
-        listener.status(
-            "{name}: {rows:,} rows, {attributes:,} attributes, "
-            "class {class!r} with {classes} labels".format(**source.description)
-        )
+        listener.status(_summary(source.description))
         notices += [f"{source.name}: {notice}" for notice in source.notices]
         notices += [
             f"{source.name}: {method.name} is slow here, and runs only with --slow."
@@ -98,12 +97,21 @@ def load_plan(job: Job, heap: str | None, listener: Listener) -> Plan:
     return Plan(job, manifest, {source.name: source for source in sources})
 
 
+def _summary(data: dict[str, Any]) -> str:
+    size = f"{data['rows']:,} rows, {data['attributes']:,} attributes"
+    positive = "" if data["positive"] is None else f", of which {data['positive']!r} is positive"
+    return (
+        f"{data['name']}: {size}, class {data['class']!r} with {data['classes']} labels{positive}"
+    )
+
+
 def _describe(method: Method) -> dict[str, object]:
     return {
         "name": method.name,
         "pool_name": method.pool_name,
         "pool": asdict(method.pool),
         "selector": method.selector_identity,
+        "goal": method.goal and asdict(method.goal),
     }
 
 
@@ -140,26 +148,20 @@ def find_work(plan: Plan, folder: RunFolder, redo: Collection[str] = ()) -> None
 
 def _grid(plan: Plan) -> Iterator[tuple[Task, Entry, Request]]:
     job, resampling = plan.job, plan.job.protocol.resampling
-    recipe_keys, selector_keys = {}, {}
-    for method in job.methods:
-        pool, name = method.pool, method.name
-        recipe_keys[name] = keys.recipe_key(asdict(pool), weka_version(), pool.files_read())
-        selector_keys[name] = keys.selector_key(method.selector_identity, pool.validation)
     for source in plan.sources.values():
         methods = [method for method in job.methods if method.name not in source.slow]
+        cells = [_cell(method, source) for method in methods]
         for repeat, fold in itertools.product(
             range(job.protocol.repeats), range(source.fold_count)
         ):
             split = keys.split_key(plan.manifest.protocol, job.seed + repeat, fold)
             pool_seed, selection_seed = stage_seeds(job.seed + repeat, fold)
-            for method in methods:
-                seed = method.pool.seed_or(pool_seed)
-                key = keys.pool_key(source.key, split, recipe_keys[method.name], seed)
+            for method, pool, data_key, recipe_key, selector_key in cells:
+                seed = pool.seed_or(pool_seed)
+                key = keys.pool_key(data_key, split, recipe_key, seed)
                 seed_used = selection_seed if method.selector_identity else None
                 request = Request(
-                    keys.selection_key(key, selector_keys[method.name], seed_used),
-                    method,
-                    selection_seed,
+                    keys.selection_key(key, selector_key, seed_used), method, selection_seed
                 )
                 stem = f"{_file_name(method.pool_name)}-r{repeat}-f{fold}-{key[:12]}"
                 task = Task(
@@ -168,12 +170,32 @@ def _grid(plan: Plan) -> Iterator[tuple[Task, Entry, Request]]:
                     resampling=resampling,
                     split_seed=job.seed + repeat,
                     fold=fold,
-                    pool=method.pool,
+                    pool=pool,
                     pool_seed=seed,
+                    reads_text=method.pool.reads_text,
                     keep_predictions=job.keep_predictions,
                     file_stem=f"predictions/{_file_name(source.name)}/{stem}",
                 )
                 yield task, Entry(source.name, method.name, repeat, fold, request.key), request
+
+
+class _Cell(NamedTuple):
+    """What all folds of one method on one data set share."""
+
+    method: Method
+    pool: Pool
+    data_key: str
+    recipe_key: str
+    selector_key: str
+
+
+def _cell(method: Method, source: Source) -> _Cell:
+    source = source.as_read_by(method.pool.reads_text)
+    pool, positive = method.pool.for_columns(source.data.header), source.data.header.positive
+    recipe_key = keys.recipe_key(asdict(pool), weka_version(), pool.files_read())
+    aim = (method.goal, positive) if method.goal or method.selector.heeds_positive else None
+    selector_key = keys.selector_key(method.selector_identity, pool.validation, aim)
+    return _Cell(method, pool, source.key, recipe_key, selector_key)
 
 
 def _file_name(name: str) -> str:

@@ -9,23 +9,29 @@ import numpy as np
 import pandas as pd
 
 from wekaens.core.arrays import Floats
-from wekaens.core.metrics import METRICS, Scored, evaluate
+from wekaens.core.metrics import METRICS, evaluate, metrics_for
+from wekaens.core.scored import Scored
 from wekaens.store.keys import filters_inside_validation
 from wekaens.store.records import SelectionRecord
 from wekaens.store.run_folder import Entry, Manifest, RunFolder
 
 _MEANS = ("size", "seconds", "models", "pool_size")
 _HEAD = ("accuracy", "macro_f1", "auc", "size", "seconds")
-_OTHER_METRICS = tuple(metric for metric in METRICS if metric not in _HEAD)
+# Columns keep their places from release to release, so new ones go last.
+_OTHER_METRICS = ("weighted_f1", "balanced_accuracy", "log_loss", "brier")
+_FIRST_METRICS = (*_HEAD[:3], *_OTHER_METRICS)
+_LATER_METRICS = tuple(metric for metric in METRICS if metric not in _FIRST_METRICS)
 FOLD_COLUMNS = (
     *("dataset", "method", "repeat", "fold", *_HEAD, *_OTHER_METRICS, "models", "pool_size"),
     *("validation_accuracy", "evaluations", "select_seconds", "train_rows", "test_rows"),
     *("scored_on", "members", "weights", "left_out", "row_caps"),
+    *(*_LATER_METRICS, "threshold"),
 )
 SUMMARY_COLUMNS = (
     *("dataset", "method", *_HEAD, *_OTHER_METRICS, "models", "pool_size"),
-    *(f"{metric}_std" for metric in METRICS),
+    *(f"{metric}_std" for metric in _FIRST_METRICS),
     *("best_accuracy", "repeats", "folds_done", "folds_planned", "scored_on"),
+    *(*_LATER_METRICS, *(f"{metric}_std" for metric in _LATER_METRICS)),
 )
 
 Pair = tuple[str, str]
@@ -84,11 +90,12 @@ def load_results(folder: RunFolder) -> Results:
     folds, summary = [], []
     for pair, entries in groups.items():
         done = [(entry, record) for entry in entries if (record := folder.selection(entry.key))]
-        rows = [_fold_row(entry, record, results) for entry, record in done]
+        positive = _positive(results.about[pair[0]], [record for _, record in done])
+        rows = [_fold_row(*one, results) | _metrics(one[1], positive) for one in done]
         folds += rows
         row = {"dataset": pair[0], "method": pair[1], "folds_done": len(done)}
         # A mean over some of the folds would not be comparable with the others.
-        whole = _pooled(done, rows) if len(done) == len(entries) else {}
+        whole = _pooled(done, rows, positive) if len(done) == len(entries) else {}
         summary.append(row | whole | {"folds_planned": len(entries)})
         _note_details(results, pair, [record for _, record in done])
     results.folds = pd.DataFrame(folds, columns=FOLD_COLUMNS).assign(scored_on=results.scored_on)
@@ -115,6 +122,25 @@ def _outdated(manifest: Manifest) -> list[str]:
     return notices
 
 
+def _positive(data: dict[str, Any], records: list[SelectionRecord]) -> int | None:
+    """Release 0.1 named no positive label, so there it is the rarer among the stored rows."""
+    if "positive" in data:
+        return None if data["positive"] is None else data["labels"].index(data["positive"])
+    y = [record.scored_rows()[:, 0] for record in records]
+    present, counts = np.unique(np.concatenate([[], *y]), return_counts=True)
+    return int(present[0] if counts[0] < counts[1] else present[1]) if len(present) == 2 else None
+
+
+def _metrics(record: SelectionRecord, positive: int | None) -> dict[str, object]:
+    """A record holds those of its day that no positive label changes."""
+    scored = Scored.of_array(record.scored_rows(), positive)
+    stored = {name: value for name, value in record.metrics.items() if name != "auprc"}
+    return {
+        metric.name: stored[metric.name] if metric.name in stored else metric.measure(scored)
+        for metric in metrics_for(scored)
+    }
+
+
 def _train_rows(entry: Entry, record: SelectionRecord, results: Results) -> int:
     """Before any filter. The records of release 0.1 counted them after."""
     rows = results.about[entry.dataset]["rows"]
@@ -125,7 +151,7 @@ def _train_rows(entry: Entry, record: SelectionRecord, results: Results) -> int:
 def _fold_row(entry: Entry, record: SelectionRecord, results: Results) -> dict[str, object]:
     return {
         **entry._asdict(),
-        **record.metrics,
+        "threshold": record.threshold,
         "size": len(record.members),
         "seconds": record.train_seconds + record.select_seconds,
         "models": sum(member.models for member in record.members),
@@ -143,16 +169,18 @@ def _fold_row(entry: Entry, record: SelectionRecord, results: Results) -> dict[s
 
 
 def _pooled(
-    done: list[tuple[Entry, SelectionRecord]], rows: list[dict[str, object]]
+    done: list[tuple[Entry, SelectionRecord]], rows: list[dict[str, object]], positive: int | None
 ) -> dict[str, float]:
     """Pool the folds of a repeat, as Weka does; then take mean and spread over the repeats."""
     by_repeat: defaultdict[int, list[Floats]] = defaultdict(list)
     for entry, record in done:
         by_repeat[entry.repeat].append(record.scored_rows())
-    scores = [evaluate(Scored.of_array(np.concatenate(parts))) for parts in by_repeat.values()]
+    scores = [
+        evaluate(Scored.of_array(np.concatenate(parts), positive)) for parts in by_repeat.values()
+    ]
     pooled = {name: float(np.array([row[name] for row in rows]).mean()) for name in _MEANS}
     for metric in METRICS:
-        values = np.array([score[metric] for score in scores])
+        values = np.array([score.get(metric, np.nan) for score in scores])
         pooled[metric] = float(values.mean())
         pooled[f"{metric}_std"] = float(values.std(ddof=1)) if len(values) > 1 else np.nan
     best = max(score["accuracy"] for score in scores)

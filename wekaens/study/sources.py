@@ -9,7 +9,7 @@ import numpy as np
 
 from wekaens.core.dataset import Dataset
 from wekaens.core.errors import HeapFullError, InputError, counted, listing
-from wekaens.core.resampling import Population
+from wekaens.core.resampling import Population, check_groups
 from wekaens.data.files import joined, load_test, load_training
 from wekaens.data.folders import data_files, dataset_names, locate
 from wekaens.data.training_data import training_data
@@ -30,6 +30,11 @@ class Source:
     description: dict[str, Any]
     slow: tuple[str, ...]
     notices: tuple[str, ...]
+    # The same rows with their string columns, for methods that read text themselves.
+    with_strings: "Source | None" = None
+
+    def as_read_by(self, reads_text: bool) -> "Source":
+        return self.with_strings if self.with_strings and reads_text else self
 
 
 def find_data(job: Job) -> tuple[list[DataSpec], list[str]]:
@@ -57,19 +62,25 @@ def find_data(job: Job) -> tuple[list[DataSpec], list[str]]:
     return specs, notices
 
 
-def load_sources(specs: list[DataSpec], protocol: Protocol) -> Iterator[Source | Failure]:
+def load_sources(specs: list[DataSpec], job: Job) -> Iterator[Source | Failure]:
+    reads_text = [method.pool.reads_text for method in job.methods]
     for spec in specs:
         try:
-            yield _source(spec, protocol)
+            source = _source(spec, job.protocol, keep_strings=all(reads_text))
+            if any(reads_text) and not all(reads_text) and not spec.text:
+                source = replace(source, with_strings=_source(spec, job.protocol, True))
+            for method in job.methods:
+                method.for_data(source.data.header)
+            yield source
         except InputError as error:
             yield Failure(str(spec.name), str(error))
         except HeapFullError as error:
             yield Failure(str(spec.name), f"{spec.path}: {error}")
 
 
-def _training_rows(spec: DataSpec) -> Dataset:
+def _training_rows(spec: DataSpec, keep_strings: bool) -> Dataset:
     if spec.frame is None:
-        return load_training(Path(spec.path), spec)
+        return load_training(Path(spec.path), spec, keep_strings)
     from pandas import RangeIndex  # pandas is slow to import
 
     from wekaens.data.frames import sheet_of
@@ -82,21 +93,24 @@ def _training_rows(spec: DataSpec) -> Dataset:
                 "Set that again, or remove it, and call reset_index(drop=True)."
             )
         sheet = replace(sheet, weights=np.array(weights, dtype=float))
-    return training_data(sheet, spec)
+    return training_data(sheet, spec, keep_strings)
 
 
-def _source(spec: DataSpec, protocol: Protocol) -> Source:
-    train = _training_rows(spec)
+def _source(spec: DataSpec, protocol: Protocol, keep_strings: bool) -> Source:
+    train = _training_rows(spec, keep_strings)
     test = load_test(Path(spec.test), spec, train.header) if spec.test else None
     data = joined([train, test]) if test else train
     given_folds = np.repeat([-1, 0], [len(train), len(test)]) if test else None
     notices = [*train.notices, *(test.notices if test else ())]
     if protocol.kind == "cv":
         notices += _check_folds(spec.path or str(spec.name), train, protocol.folds)
+    population = Population(data.y, given_folds, data.group_codes)
+    if population.groups is not None:
+        notices += _check_groups(population, protocol)
     return Source(
         name=str(spec.name),
         data=data,
-        population=Population(data.y, given_folds),
+        population=population,
         fold_count=protocol.folds if protocol.kind == "cv" else 1,
         key=data_key(train, test),
         description={
@@ -108,10 +122,24 @@ def _source(spec: DataSpec, protocol: Protocol) -> Source:
             "classes": len(train.header.labels),
             "digest": train.digest,
             "test_digest": test.digest if test else None,
+            "labels": train.header.labels,
+            "positive": train.header.positive,
+            "group": train.header.group_column,
         },
         slow=spec.slow,
         notices=tuple(notices),
     )
+
+
+def _check_groups(rows: Population, protocol: Protocol) -> list[str]:
+    assert rows.groups is not None
+    if rows.given_folds is None:
+        check_groups(rows.groups, protocol.folds if protocol.kind == "cv" else 2)
+        return []
+    pairs = np.unique(np.column_stack([rows.groups, rows.given_folds]), axis=0)
+    torn = int((np.bincount(pairs[:, 0]) > 1).sum())
+    warning = f"The given test rows share {counted(torn, 'group')} with training rows, "
+    return [f"{warning}so the estimates are too high for new groups."] if torn else []
 
 
 def _check_folds(where: str, data: Dataset, folds: int) -> list[str]:

@@ -13,11 +13,13 @@ from wekaens.bridge.jvm import java_errors
 from wekaens.bridge.queue import Lane
 from wekaens.bridge.rows import Rows
 from wekaens.core.arrays import Floats
+from wekaens.core.combiner import Thresholded
 from wekaens.core.dataset import Dataset
 from wekaens.core.errors import HeapFullError, message_of
-from wekaens.core.metrics import Scored, evaluate
+from wekaens.core.metrics import evaluate
 from wekaens.core.predictions import Predictions
 from wekaens.core.resampling import Population, Resampling, Split
+from wekaens.core.scored import Scored
 from wekaens.ensemble.bisection import fresh_members, member_output, predict_members
 from wekaens.ensemble.fitting import FittedPool, fit_pool
 from wekaens.ensemble.methods import Method
@@ -48,6 +50,8 @@ class Task:
     fold: int
     pool: Pool
     pool_seed: int
+    # Whether the method's own filters or learners take string columns.
+    reads_text: bool
     keep_predictions: KeepPredictions
     file_stem: str
     requests: list[Request] = field(default_factory=list)
@@ -85,10 +89,10 @@ def splits_of(resampling: Resampling, rows: Population, seed: int) -> list[Split
 
 
 def run_task(task: Task, source: Source, lane: Lane) -> TaskResult:
-    result = TaskResult()
+    result, source = TaskResult(), source.as_read_by(task.reads_text)
     try:
         if task.stored and task.stored_files:
-            record, stage = task.stored, lane.call(lambda: _read_back(task))
+            record, stage = task.stored, lane.call(lambda: _read_back(task, source))
         else:
             with java_errors("In Weka"):
                 record, stage = _train(task, source, lane)
@@ -162,22 +166,26 @@ def _encode(task: Task, stage: Stage, record: PoolRecord) -> dict[str, bytes]:
     return files
 
 
-def _read_back(task: Task) -> Stage:
+def _read_back(task: Task, source: Source) -> Stage:
     assert task.stored and task.stored_files
     files = [
         prediction_file.decode(data, task.stored.files[role][0])
         for role, data in task.stored_files.items()
     ]
     stage = {file.role: file.predictions for file in files}
-    if task.pool.validation == "out-of-bag":
-        stage["validation"] = replace(stage["validation"], partial=True)
+    if "validation" in stage:
+        stage["validation"] = replace(
+            stage["validation"],
+            partial=task.pool.validation == "out-of-bag",
+            positive=source.data.header.positive_index,
+        )
     return stage
 
 
 def _select(request: Request, pool: PoolRecord, stage: Stage) -> SelectionRecord:
     began, test = time.thread_time(), stage["test"]
     validation = stage.get("validation") or test.without_rows()
-    combiner = run_selector(request.method.selector, validation, request.seed)
+    combiner = run_selector(request.method.selector, validation, request.seed, request.method.goal)
     scored = Scored(combiner.apply(test.proba), test.y, test.row_weights)
     seconds = time.thread_time() - began
     return SelectionRecord(
@@ -196,4 +204,5 @@ def _select(request: Request, pool: PoolRecord, stage: Stage) -> SelectionRecord
         metrics=evaluate(scored),
         test_rows=len(test.y),
         scored=packed(scored),
+        threshold=combiner.threshold if isinstance(combiner, Thresholded) else None,
     )

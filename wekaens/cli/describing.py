@@ -1,0 +1,69 @@
+"""A model in words."""
+
+from typing import TYPE_CHECKING
+
+from wekaens.cli.terminal import show, table
+from wekaens.core.errors import counted, listing
+
+if TYPE_CHECKING:
+    from wekaens.store.model_file import ModelInfo
+
+
+def describe(info: "ModelInfo") -> None:
+    header, models = info.header, sum(member.models for member in info.members)
+    show(f"Class: {header.target.name}, with labels {listing(header.labels)}")
+    if header.positive is not None:
+        show(f"Positive label: {header.positive!r}")
+    grouped = f", in groups by {header.group_column!r}" if header.group_column else ""
+    features = counted(len(header.features), "feature")
+    show(f"Trained on {counted(info.rows, 'row')} and {features}{grouped}")
+    for options in info.filters:
+        show(f"Filter: {options}")
+    for text in info.left_out:
+        show(f"Left out: {text}")
+    size = f"{counted(len(info.members), 'member')} ({counted(models, 'model')})"
+    show(f"Method: {info.method}, {size}, {info.vote} vote")
+    rows = [
+        (
+            place,
+            f"{weight:.4f}",
+            m.name + (f" ({m.row_cap:,} rows)" if m.row_cap else ""),
+            m.options,
+        )
+        for place, (m, weight) in enumerate(zip(info.members, info.weights, strict=True), start=1)
+    ]
+    show(table([("#", "weight", "member", "options"), *rows]))
+    for step in info.combiners or ():
+        if step["kind"] == "threshold":
+            threshold = step["values"]["threshold"]
+            show(f"Threshold: {header.positive!r} from a probability of {threshold:.4f}")
+    _estimates(info)
+
+
+def _estimates(info: "ModelInfo") -> None:
+    from wekaens.core.metrics import METRICS
+
+    details = info.details
+    goal = str((details.recipe or {}).get("metric"))
+    names = list(dict.fromkeys(["accuracy", goal, "sensitivity", "specificity"]))
+    for name in filter(details.nested.__contains__, names):
+        value, low, high = map(METRICS[name].shown, details.nested[name])
+        what = f"Nested {details.nested_folds}-fold CV {METRICS[name].title}"
+        show(f"{what}: {value} (an estimate for new rows; 95% interval {low} to {high})")
+    if details.class_shares:
+        share = max(details.class_shares)
+        commonest = info.header.labels[details.class_shares.index(share)]
+        show(f"Always answering {commonest!r} scores {share:.2%}")
+    if info.validation_accuracy is None:
+        return
+    why = "selection used these rows"
+    if details.validation in ("bootstrap", "training"):
+        why = "the members were trained on these rows"
+    show(f"Validation accuracy: {info.validation_accuracy:.2%} (optimistic: {why})")
+    others = [
+        f"{METRICS[name].title} {METRICS[name].shown(details.validation_metrics[name])}"
+        for name in names[1:]
+        if name in details.validation_metrics
+    ]
+    if others:
+        show(f"On the same rows: {', '.join(others)}")

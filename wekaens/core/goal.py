@@ -1,0 +1,105 @@
+"""What a model is made for, where that is not plain accuracy; and the threshold that serves it."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from wekaens.core import counts
+from wekaens.core.arrays import Floats
+from wekaens.core.counts import Counts
+from wekaens.core.errors import InputError
+from wekaens.core.metrics import METRICS, MetricName, weight_by_level
+from wekaens.core.parameters import Positive, Share
+from wekaens.core.scored import Scored
+
+
+@dataclass(frozen=True, kw_only=True)
+class Cost:
+    """Of a false negative, and of a false positive."""
+
+    fn: Positive = 1.0
+    fp: Positive = 1.0
+
+
+@dataclass(frozen=True, kw_only=True)
+class Goal:
+    """The metric chooses members. The threshold serves the sensitivity, the cost or the metric."""
+
+    metric: MetricName | None = None
+    min_sensitivity: Share | None = None
+    cost: Cost | None = None
+
+    def __post_init__(self) -> None:
+        if self.min_sensitivity and self.cost:
+            raise ValueError("min_sensitivity and cost each set the threshold. Give one.")
+        if self.metric and METRICS[self.metric].needs_positive:
+            raise ValueError(
+                f"A model that hardly ever gives one of the answers has the best {self.metric}. "
+                "Use --min-sensitivity or --cost, or the metric g_mean or mcc."
+            )
+
+    @property
+    def needs_positive(self) -> bool:
+        return bool(self.min_sensitivity or self.cost)
+
+    @property
+    def may_set_threshold(self) -> bool:
+        return self.needs_positive or bool(self.metric and METRICS[self.metric].of_counts)
+
+    def check(self, positive: str | None) -> None:
+        if self.needs_positive and positive is None:
+            raise InputError("With more than two classes, a threshold needs --positive LABEL.")
+
+    def sets_threshold(self, scored: Scored) -> bool:
+        return self.needs_positive or (self.may_set_threshold and _has_two_classes(scored))
+
+    def threshold(self, scored: Scored) -> float:
+        """Answering `positive` from this probability up serves the goal best on these rows."""
+        thresholds, at_each = sweep(scored)
+        if not at_each.support.all():
+            raise InputError(
+                "The validation rows lack a class, so no threshold can be set. Add rows of the "
+                "rarer class, or validate out of fold."
+            )
+        if self.min_sensitivity:
+            enough = counts.sensitivity(at_each) >= self.min_sensitivity - 1e-12
+            return float(thresholds[enough].max())
+        if self.cost:
+            missed, alarmed = at_each.matrix[:, 1, 0], at_each.matrix[:, 0, 1]
+            merits = -(self.cost.fn * missed + self.cost.fp * alarmed)
+        else:
+            merits = self._by_metric(at_each)
+        best = thresholds[np.isclose(merits, merits.max(), rtol=1e-12, atol=0)]
+        return float(best[len(best) // 2])
+
+    def merit(self, scored: Scored) -> float:
+        """Higher is better, up to 1. A metric of labels is taken at its best threshold."""
+        metric = METRICS[self.metric or "accuracy"]
+        if self.metric and metric.of_counts and _has_two_classes(scored):
+            return float(self._by_metric(sweep(scored)[1]).max())
+        value = metric.measure(scored)
+        if np.isnan(value):  # as the AUC of rows that have one class
+            return 0.5
+        return 1 / (1 + value) if metric.lower_is_better else value
+
+    def _by_metric(self, at_each: Counts) -> Floats:
+        of_counts = METRICS[self.metric or "accuracy"].of_counts
+        assert of_counts
+        return of_counts(at_each)
+
+
+def _has_two_classes(scored: Scored) -> bool:
+    return scored.positive is not None and np.count_nonzero(scored.counts.support) == 2
+
+
+def sweep(scored: Scored) -> tuple[Floats, Counts]:
+    """Every threshold that gives other answers, rising, and the counts of rest and positive."""
+    assert scored.positive is not None
+    levels, own, rest = weight_by_level(scored, scored.positive)
+    # Halfway between two levels, so that rounding cannot move a row across.
+    thresholds = np.concatenate([[0], (levels[1:] + levels[:-1]) / 2, [(levels[-1] + 1) / 2]])
+    below = np.cumsum(np.vstack([[0, 0], np.column_stack([rest, own])]), axis=0)
+    support = below[-1]
+    matrices = np.stack([below, support - below], axis=2)
+    possible = slice(None) if levels[-1] < 1 else slice(-1)
+    return thresholds[possible], Counts(matrices[possible], support, 1)

@@ -1,0 +1,32 @@
+"""LibSVM's sparse format: a class, and then `index:value` pairs."""
+
+from pathlib import Path
+
+import numpy as np
+from scipy import sparse
+from sklearn.datasets import load_svmlight_file
+
+from wekaens.core import limits
+from wekaens.core.dataset import Column, Header
+from wekaens.core.errors import InputError
+from wekaens.data.sheet import Sheet
+
+
+def read_libsvm(path: Path, model: Header | None) -> Sheet:
+    """A column is named after its index, so that files which count from 0 and 1 never mix."""
+    try:
+        values, y = load_svmlight_file(str(path), zero_based=True)
+    except (ValueError, OverflowError) as error:
+        raise InputError(
+            f"Not in LibSVM's format ({error}). Each line is a number, and then index:value "
+            "pairs in rising order."
+        ) from error
+    limits.ATTRIBUTES.check(values.shape[1], "The highest index")
+    indices = list(range(0 if (values.indices == 0).any() else 1, values.shape[1]))
+    if model:  # a feature that no row has is zero, and one that training lacked is of no use
+        numbers = [column.name.removeprefix("att") for column in model.features]
+        indices = [int(number) for number in numbers if number.isdecimal()]
+        values.resize(len(y), max(values.shape[1], max(indices, default=0) + 1))
+    table = sparse.csr_array(sparse.hstack([values[:, indices], y[:, None]])).sorted_indices()
+    columns = (*(Column(f"att{index}") for index in indices), Column("class"))
+    return Sheet(columns, table, np.ones(len(y))).with_finite_values()

@@ -1,0 +1,71 @@
+"""How good a model's answers are: overall, for each class, and how sure those figures are."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import NDArray
+
+from wekaens.core import counts
+from wekaens.core.metrics import class_auc, class_auprc, evaluate
+from wekaens.core.scored import Scored
+
+LEVEL = 0.95
+CLASS_COLUMNS = (
+    *("TP Rate", "FP Rate", "Precision", "Recall", "F-Measure", "MCC", "ROC Area", "PRC Area"),
+)
+_MOST_SAMPLES, _FEWEST_SAMPLES, _CELLS_TO_SAMPLE = 1000, 200, 10**7
+
+
+@dataclass(frozen=True, eq=False)
+class Assessment:
+    scored: Scored
+    labels: tuple[str, ...]
+    # The name of each row's group, where rows are not independent.
+    groups: NDArray[np.str_] | None = None
+
+    @cached_property
+    def metrics(self) -> dict[str, float]:
+        return evaluate(self.scored)
+
+    @cached_property
+    def intervals(self) -> dict[str, tuple[float, float]]:
+        """Percentile bootstrap intervals, drawing whole groups if there are any."""
+        scored, rng = self.scored, np.random.default_rng(0)
+        names = np.arange(len(scored.y)) if self.groups is None else self.groups
+        distinct, unit = np.unique(names, return_inverse=True)
+        samples = []
+        for _ in range(
+            np.clip(_CELLS_TO_SAMPLE // scored.proba.size, _FEWEST_SAMPLES, _MOST_SAMPLES)
+        ):
+            times = np.bincount(
+                rng.integers(len(distinct), size=len(distinct)), minlength=len(distinct)
+            )
+            samples.append(evaluate(replace(scored, weights=scored.weights * times[unit])))
+        found = {}
+        for name in self.metrics:
+            values = [value for one in samples if not np.isnan(value := one.get(name, np.nan))]
+            ends = np.quantile(values or [np.nan], [(1 - LEVEL) / 2, (1 + LEVEL) / 2])
+            found[name] = float(ends[0]), float(ends[1])
+        return found
+
+    @property
+    def baseline(self) -> str:
+        support = self.scored.counts.support
+        commonest, share = self.labels[support.argmax()], support.max() / support.sum()
+        return f"Always answering {commonest!r} scores an accuracy of {share:.2%}."
+
+    @property
+    def by_class(self) -> list[tuple[str, list[float]]]:
+        """Weka's table of CLASS_COLUMNS, with its last row of weighted averages."""
+        support = self.scored.counts.support
+        rows = np.array([self._of_class(label) for label in range(len(support))])
+        average = np.average(rows[support > 0], axis=0, weights=support[support > 0])
+        return [*zip(self.labels, rows.tolist(), strict=False), ("Weighted Avg.", average.tolist())]
+
+    def _of_class(self, label: int) -> list[float]:
+        two = self.scored.counts.against_rest(label)
+        recall, alarms = counts.sensitivity(two), counts.share(two.matrix[0, 1], two.support[0])
+        of_labels = recall, alarms, counts.precision(two), recall, counts.f1_scores(two)[1]
+        areas = class_auc(self.scored, label), class_auprc(self.scored, label)
+        return [*map(float, of_labels), float(counts.mcc(two)), *areas]

@@ -1,0 +1,107 @@
+"""Which features a model uses, and how much each matters."""
+
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+
+from wekaens.bridge.filters import Filters
+from wekaens.bridge.queue import Lane
+from wekaens.core.arrays import Floats
+from wekaens.core.dataset import Dataset
+from wekaens.core.listener import Listener
+from wekaens.core.matrices import column_values, replace_columns
+from wekaens.core.metrics import Metric
+from wekaens.core.scored import Scored
+from wekaens.ensemble.model import Ensemble
+
+_MOST_ROWS, _MOST_SHUFFLED = 2000, 100
+
+
+class Feature(NamedTuple):
+    name: str
+    # Of the vote, held by models whose filters let this feature through.
+    share: float
+    # How much worse the metric gets when the feature is shuffled: the mean and its deviation.
+    importance: float | None = None
+    spread: float | None = None
+
+
+def features_used(ensemble: Ensemble, lane: Lane) -> list[Feature]:
+    """Those that pass the filters, the most widely used first."""
+    names = [column.name for column in ensemble.info.header.features]
+    votes: dict[Filters, float] = {}
+    for weight, member in zip(ensemble.info.weights, ensemble.members, strict=True):
+        for filters, _ in member:
+            votes[filters] = votes.get(filters, 0) + weight / len(member)
+    shares: dict[str, float] = {}
+    for filters, vote in votes.items():
+        for name in _sources(names, lane.call(filters.outputs)):
+            shares[name] = shares.get(name, 0) + vote
+    features = [Feature(name, round(share, 9)) for name, share in shares.items()]
+    return sorted(features, key=lambda feature: -feature.share)
+
+
+def _sources(inputs: list[str], outputs_of_steps: list[list[str]]) -> list[str]:
+    """The inputs that the last step's outputs are made of."""
+    made_of = {name: [name] for name in inputs}
+    for outputs in outputs_of_steps:
+        staying = set(outputs)
+        gone = [name for name in made_of if name not in staying]
+        # A new column comes from those that made way for it, or else from any.
+        unknown = list(dict.fromkeys(one for name in gone or made_of for one in made_of[name]))
+        made_of = {
+            name: made_of.get(name) or made_of.get(name.partition("=")[0]) or unknown
+            for name in outputs
+        }
+    return list(dict.fromkeys(name for sources in made_of.values() for name in sources))
+
+
+def with_importance(
+    ensemble: Ensemble, data: Dataset, metric: Metric, shuffles: int, lane: Lane, listener: Listener
+) -> list[Feature]:
+    """Permutation importance on labelled rows, the most important first."""
+    rng, features = np.random.default_rng(0), features_used(ensemble, lane)
+    if len(data) > _MOST_ROWS:
+        listener.notice(f"Importance is measured on {_MOST_ROWS:,} rows drawn at random.")
+        data = data.take(np.sort(rng.choice(len(data), _MOST_ROWS, replace=False)))
+    place = {column.name: index for index, column in enumerate(data.header.columns)}
+
+    def scored(rows: Dataset) -> Scored:
+        return Scored(ensemble.voter(lane)(rows), rows.y, rows.weights, rows.header.positive_index)
+
+    def loss(rows: Scored) -> float:
+        return metric.measure(rows) * (1 if metric.lower_is_better else -1)
+
+    whole, shuffled = scored(data), features
+    if len(features) > _MOST_SHUFFLED:
+        listener.notice(
+            f"Of {len(features):,} features, only the {_MOST_SHUFFLED} that go most with the "
+            "model's answers are shuffled."
+        )
+        closeness = {
+            one: _correlation(column_values(data.values, place[one.name]), whole.outcome.proba)
+            for one in features
+        }
+        shuffled = sorted(features, key=lambda one: -closeness[one])[:_MOST_SHUFFLED]
+    measured = []
+    for feature in shuffled:
+        index, losses = place[feature.name], []
+        for _ in range(shuffles):
+            cells = rng.permutation(column_values(data.values, index))
+            changed = replace(data, values=replace_columns(data.values, {index: cells}))
+            losses.append(loss(scored(changed)) - loss(whole))
+        spread = float(np.std(losses, ddof=1))
+        measured.append(feature._replace(importance=float(np.mean(losses)), spread=spread))
+        listener.progress(f"{len(measured)}/{len(shuffled)} features shuffled")
+    measured.sort(key=lambda feature: -(feature.importance or 0))
+    return measured + [feature for feature in features if feature not in set(shuffled)]
+
+
+def _correlation(cells: Floats, outputs: Floats) -> float:
+    """The largest in size, with any output."""
+    known = ~np.isnan(cells)
+    if known.sum() < 2:
+        return 0.0
+    x, y = cells[known] - cells[known].mean(), outputs[known] - outputs[known].mean(axis=0)
+    return float(np.max(np.abs(x @ y) / (np.linalg.norm(x) * np.linalg.norm(y, axis=0) + 1e-300)))

@@ -1,0 +1,159 @@
+"""The page on one model: its metrics, its classes, its curves and each row's prediction."""
+
+from collections.abc import Sequence
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from matplotlib.figure import Figure
+
+from wekaens.core import counts
+from wekaens.core.errors import counted
+from wekaens.core.metrics import METRICS, class_auc, class_auprc, weight_by_level
+from wekaens.core.scored import Scored
+from wekaens.ensemble.assessment import CLASS_COLUMNS, LEVEL, Assessment
+from wekaens.report.page import Content, Section, write_page
+from wekaens.report.style import GREY, Plot, colour, label
+from wekaens.report.tables import Cell, Number, Table, number
+from wekaens.store.output_folder import OutputFolder
+from wekaens.store.text_tables import csv_lines
+
+_MOST_ROWS_SHOWN, _MOST_CURVES, _BINS = 2000, 10, 10
+
+# Names, and a list of cells for each.
+Columns = tuple[list[str], list[list[Any]]]
+
+
+def metrics_table(assessment: Assessment) -> Table:
+    rows: list[list[Cell]] = []
+    for name, value in assessment.metrics.items():
+        values = (value, *assessment.intervals[name])
+        rows.append([METRICS[name].title, *(Number(v, METRICS[name].shown(v)) for v in values)])
+    unit = "rows" if assessment.groups is None else "whole groups"
+    note = f"Intervals are from bootstrap samples of {unit}. {assessment.baseline}"
+    if (positive := assessment.scored.positive) is not None:
+        note += f" The positive label is {assessment.labels[positive]!r}."
+    return Table("metrics", "Metrics", ["Metric", "Value", f"{LEVEL:.0%} from", "to"], rows, note)
+
+
+def class_tables(assessment: Assessment) -> list[Table]:
+    matrix = assessment.scored.counts.matrix
+    labels = assessment.labels[: len(matrix)]
+    by_class: list[list[Cell]] = [
+        [name, *(number(value, 3) for value in values)] for name, values in assessment.by_class
+    ]
+    confusion: list[list[Cell]] = [
+        [name, *(Number(cell, f"{cell:.10g}") for cell in row)]
+        for name, row in zip(labels, matrix.tolist(), strict=True)
+    ]
+    return [
+        Table("classes", "Detailed accuracy by class", ["Class", *CLASS_COLUMNS], by_class),
+        Table("confusion", "Confusion matrix", ["true / predicted", *labels], confusion),
+    ]
+
+
+def write_evaluation(
+    path: Path, title: str, about: Sequence[str], assessment: Assessment, rows: Columns
+) -> list[str]:
+    """Returns notices."""
+    names, columns = rows
+    every_row = list(zip(*columns, strict=True))
+    shown = [[_cell(value) for value in row] for row in every_row[:_MOST_ROWS_SHOWN]]
+    note = f"predictions.csv has all {counted(len(every_row), 'row')}."
+    sections = [
+        Section("Summary", [*about, metrics_table(assessment)]),
+        Section("Classes", class_tables(assessment)),
+        Section("Curves", _curves(assessment)),
+        Section("Rows", [Table("rows", "Each row's prediction", names, shown, note)]),
+    ]
+    with (folder := OutputFolder(path)).for_one_page():
+        folder.write_all({"predictions.csv": csv_lines([names, *every_row])})
+        return write_page(folder, title, sections, assessment.labels)
+
+
+def _cell(value: Any) -> Cell:
+    if isinstance(value, int | float):
+        return Number(value, str(value) if isinstance(value, int) else f"{value:.3f}")
+    return value or ""
+
+
+def _curves(assessment: Assessment) -> list[Content]:
+    scored, support = assessment.scored, assessment.scored.counts.support
+    commonest = np.argsort(-support, kind="stable")[: min(np.count_nonzero(support), _MOST_CURVES)]
+    drawn = sorted(commonest.tolist()) if scored.positive is None else [scored.positive]
+    if np.count_nonzero(support) < 2 or not support[drawn].all():
+        return ["These rows lack a class, so there are no curves."]
+    names = {index: label(assessment.labels[index]) for index in drawn}
+    dot = "A dot marks the model's own answers."
+    return [
+        Plot("roc", f"ROC: a class against the rest. {dot}", partial(_roc, scored, names)),
+        Plot(
+            "precision-recall", f"Precision and recall. {dot}", partial(_precision, scored, names)
+        ),
+        Plot(
+            "calibration",
+            "Calibration. On the diagonal, a probability comes true as often as it says. "
+            "A point's size shows its rows.",
+            partial(_calibration, scored, names),
+        ),
+    ]
+
+
+def _square(figure: Figure, across: str, up: str) -> Any:
+    figure.set_size_inches(5, 4.6)
+    axes = figure.subplots()
+    axes.set(xlabel=across, ylabel=up, xlim=(-0.02, 1.02), ylim=(-0.02, 1.02))
+    axes.grid()
+    return axes
+
+
+def _legend(figure: Figure, lines: list[Any], texts: list[str]) -> None:
+    figure.legend(lines, texts, loc="outside upper center", ncols=min(len(texts), 2))
+
+
+def _found(scored: Scored, index: int) -> list[Any]:
+    """The weight of the class, and of the rest, at or above each falling threshold."""
+    return [np.cumsum(part[::-1]) for part in weight_by_level(scored, index)[1:]]
+
+
+def _roc(scored: Scored, names: dict[int, str], figure: Figure) -> None:
+    axes, lines = _square(figure, "False positive rate", "True positive rate"), []
+    axes.plot([0, 1], [0, 1], color=GREY, linewidth=1, linestyle=":")
+    for style, index in enumerate(names):
+        own, rest = _found(scored, index)
+        lines += axes.plot([0, *rest / rest[-1]], [0, *own / own[-1]], color=colour(style))
+        two = scored.counts.against_rest(index)
+        axes.plot(1 - counts.specificity(two), counts.sensitivity(two), "o", color=colour(style))
+    _legend(
+        figure, lines, [f"{name} (area {class_auc(scored, i):.3f})" for i, name in names.items()]
+    )
+
+
+def _precision(scored: Scored, names: dict[int, str], figure: Figure) -> None:
+    axes, lines = _square(figure, "Recall", "Precision"), []
+    for style, index in enumerate(names):
+        own, rest = _found(scored, index)
+        precision = counts.share(own, own + rest)
+        lines += axes.step([0, *own / own[-1]], [precision[0], *precision], color=colour(style))
+        two = scored.counts.against_rest(index)
+        axes.plot(counts.sensitivity(two), counts.precision(two), "o", color=colour(style))
+    _legend(
+        figure, lines, [f"{name} (area {class_auprc(scored, i):.3f})" for i, name in names.items()]
+    )
+
+
+def _calibration(scored: Scored, names: dict[int, str], figure: Figure) -> None:
+    axes, lines = _square(figure, "Probability given", "Share that came true"), []
+    axes.plot([0, 1], [0, 1], color=GREY, linewidth=1, linestyle=":")
+    for style, index in enumerate(names):
+        proba, weights = scored.proba[:, index], scored.weights
+        bins = (proba * _BINS).astype(int).clip(0, _BINS - 1)
+        total = np.bincount(bins, weights)
+        given, true = (
+            np.bincount(bins, weights * values)[total > 0] / total[total > 0]
+            for values in (proba, scored.y == index)
+        )
+        lines += axes.plot(given, true, color=colour(style), linewidth=1)
+        axes.scatter(given, true, 8 + 150 * np.sqrt(total[total > 0] / total.sum()), colour(style))
+    _legend(figure, lines, list(names.values()))

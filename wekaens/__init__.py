@@ -9,6 +9,7 @@ if TYPE_CHECKING:
     from wekaens.api.experiments import run
     from wekaens.api.reading import read_arff
     from wekaens.api.selecting import select
+    from wekaens.api.study import Study
     from wekaens.core.errors import InputError, WekaensError
     from wekaens.core.listener import WekaensWarning
     from wekaens.core.predictions import Predictions, Selection
@@ -21,6 +22,7 @@ __all__ = [
     "Predictions",
     "Selection",
     "Selector",
+    "Study",
     "WekaClassifier",
     "WekaensError",
     "WekaensWarning",
@@ -36,6 +38,7 @@ _HOMES = {
     "api.reading": ("read_arff",),
     "api.experiments": ("run",),
     "api.selecting": ("select",),
+    "api.study": ("Study",),
     "core.errors": ("InputError", "WekaensError"),
     "core.listener": ("WekaensWarning",),
     "core.predictions": ("Predictions", "Selection"),

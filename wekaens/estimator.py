@@ -37,7 +37,7 @@ from wekaens.data.training_data import training_data
 from wekaens.ensemble.methods import Method, Shared, make_method
 from wekaens.ensemble.model import Ensemble, fit_ensemble
 from wekaens.ensemble.saving import read_ensemble, save_ensemble, write_ensemble
-from wekaens.selection.catalogue import SELECTORS
+from wekaens.selection.catalogue import built_in
 from wekaens.selection.checking import checked_weights
 from wekaens.selection.selector import Selector
 from wekaens.store.model_file import ModelInfo
@@ -429,10 +429,5 @@ def _old_recipe(info: ModelInfo) -> dict[str, Any]:
     """What a file of release 0.1 tells of its making. It does not hold the pool."""
     if not info.parameters:
         return {"method": info.members[0].options, "filters": info.filters}
-    names = {kind.__name__: name for name, kind in SELECTORS.items()}
-    about_code = ("selector", "revision", "source")
-    return {
-        "method": names.get(info.parameters["selector"], info.method),
-        "parameters": {k: value for k, value in info.parameters.items() if k not in about_code},
-        "filters": info.filters,
-    }
+    method, parameters = built_in(info.parameters) or (info.method, None)
+    return {"method": method, "parameters": parameters, "filters": info.filters}

@@ -18,6 +18,18 @@ def test_table_1s_baselines_on_the_reference_data(cli, reference_data):
     assert len(cells) == 20 and set(paper.note) == {"training accuracy"}
     assert missed[["dataset", "method"]].to_numpy().tolist() == [["audiology", "j48"]]
     assert missed.measured.item() == pytest.approx(91.1504, abs=1e-4)
+    page = Path("out/report.html").read_text()
+    assert "<h1>ACOSSEN, reproduced" in page and 'href="acossen-held-out/report.html"' in page
+    claims = pd.read_csv("out/tables/claims-table.csv").set_index("The paper's claim").Verdict
+    means = (
+        comparison("acossen", "held-out")
+        .query("metric == 'accuracy'")
+        .groupby("method")
+        .measured.mean()
+    )
+    assert (claims["ACOSSEN is more accurate than Bagging"] == "Holds") == (
+        means.acossen > means.bagging
+    )
     assert comparison("acossen", "held-out").measured.mean() < paper.measured.mean() - 5
 
 

@@ -6,7 +6,8 @@ import pandas as pd
 import pytest
 
 from tests.support import CASES
-from wekaens.report.tables import Table, as_latex, as_markdown, mark_best, number
+from wekaens.report.latex import as_latex
+from wekaens.report.tables import Table, as_markdown, mark_best, number
 
 NAME = "=<script>_5% $x^$|&"
 

@@ -43,27 +43,29 @@ def test_ranks_friedman_wilcoxon_and_critical_difference_by_hand():
     gains = np.arange(1, 7) / 100
     ranking = rank_methods(pd.DataFrame({"c": 0.5 - gains, "a": 0.5 + gains, "b": [0.5] * 6}))
     assert ranking.mean_ranks == {"a": 1, "b": 2, "c": 3}
-    assert ranking.friedman_p == pytest.approx(6 / 6**6)  # all agree, on one of six orders
+    assert ranking.friedman.p == pytest.approx(6 / 6**6)  # all agree, on one of six orders
     assert ranking.pairs.iloc[0].tolist() == ["a", "b", 6, 0, 0, 2 / 64, 6 / 64]
     # Demsar's q for three methods is 2.343.
-    assert ranking.critical_difference == pytest.approx(2.343 * np.sqrt(12 / 36), abs=1e-3)
+    assert ranking.friedman.critical_difference == pytest.approx(2.343 * np.sqrt(12 / 36), abs=1e-3)
 
 
 def test_too_little_data_gives_no_test():
     ranking = rank_methods(pd.DataFrame({"a": [0.9, 0.8], "b": [0.7, 0.8], "c": [0.1, 0.2]}))
-    assert ranking.friedman_p is None and ranking.pairs.p.isna().all()
+    assert ranking.friedman is None and ranking.pairs.p.isna().all()
 
 
 def test_friedman_is_exact_on_three_data_sets():
     # A is first on each with a chance of a third, and so might B or C have been.
     ranking = rank_methods(pd.DataFrame({"a": [0.9] * 3, "b": [0.8] * 3, "c": [0.8] * 3}))
-    assert (ranking.friedman_p, ranking.friedman_method) == (pytest.approx(3 / 27), "exact")
+    assert (ranking.friedman.p, ranking.friedman.p_found_by) == (pytest.approx(3 / 27), "exact")
 
 
 def test_friedman_on_many_data_sets_is_scipys():
     scores = pd.DataFrame(np.random.default_rng(0).integers(5, size=(20, 4)))
-    expected = stats.friedmanchisquare(*scores.to_numpy().T).pvalue
-    assert rank_methods(scores).friedman_p == pytest.approx(expected)
+    chi_squared, p = stats.friedmanchisquare(*scores.to_numpy().T)
+    found, f = rank_methods(scores).friedman, 19 * chi_squared / (20 * 3 - chi_squared)
+    assert (found.chi_squared, found.p) == pytest.approx((chi_squared, p))
+    assert (found.f, found.f_p) == pytest.approx((f, stats.f.sf(f, 3, 57)))
 
 
 def test_wilcoxon_with_ties_and_zeros_by_hand():

@@ -8,13 +8,14 @@ from typing import TYPE_CHECKING, Any
 from wekaens.core.errors import InputError
 from wekaens.core.listener import Listener
 from wekaens.core.parameters import checked, given
+from wekaens.ensemble.methods import with_parameters
 from wekaens.selection.selector import Selector
 from wekaens.store.run_folder import RunFolder
 from wekaens.store.scratch import scratch_folder
 from wekaens.study.execution import execute
 from wekaens.study.executors import Resources
 from wekaens.study.job import Job
-from wekaens.study.job_file import Overrides, load_job, with_parameters
+from wekaens.study.job_file import Overrides, load_job
 from wekaens.study.plan import load_plan
 
 # pandas and matplotlib are imported late, so that a dry run or a refusal does not wait for them.
@@ -65,6 +66,11 @@ def run(
     goal: str | None = None,
     min_sensitivity: float | None = None,
     cost: Mapping[str, float] | None = None,
+    vary: Mapping[str, Sequence[Any]] | None = None,
+    vote: str | None = None,
+    metric: str | None = None,
+    control: str | None = None,
+    rope: float | None = None,
     pool: str | None = None,
     parameters: Mapping[str, Mapping[str, Any]] | None = None,
     redo: str | Sequence[str] = (),
@@ -90,6 +96,12 @@ def run(
         As the flags of `wekaens run`.
     select_features, goal, min_sensitivity, cost
         Likewise, for every method. `cost` is a dict such as `{"fn": 10, "fp": 1}`.
+    vary : dict, optional
+        A grid, such as `{"ants": [5, 20], "label_noise": [0, 10]}`.
+    vote : {"average", "majority"}, optional
+        For every selector.
+    metric, control, rope
+        What the report in `out` follows, as for `wekaens report`.
     parameters : dict, optional
         For each method, more keys of its table.
     threads, heap, timeout, workers, scheduler
@@ -118,7 +130,8 @@ def run(
     overrides = Overrides(
         methods=None if methods is None else list(tables),
         parameters=changes,
-        every_method=given(goal=goal, min_sensitivity=min_sensitivity, cost=cost),
+        every_method=given(goal=goal, min_sensitivity=min_sensitivity, cost=cost, vote=vote),
+        vary=vary or {},
         pool=pool,
         folds=folds,
         repeats=repeats,
@@ -126,6 +139,9 @@ def run(
         test=None if test is None else fspath(test),
         top_level=given(
             seed=seed,
+            metric=metric,
+            control=control,
+            rope=rope,
             filters=filters,
             select_features=select_features,
             keep_predictions="none" if out is None else keep_predictions,

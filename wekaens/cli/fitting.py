@@ -85,6 +85,10 @@ def fit(
             "filters": filters or None,
             "select_features": select_features,
             "keep_predictions": "none",
+            # These belong to a job's comparison, and not to one model.
+            "vary": {},
+            "label_noise": 0,
+            "control": method,
         },
         reading=flags.reading(context),
     )

@@ -1,5 +1,6 @@
 """The flags that several commands share."""
 
+import re
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -41,6 +42,11 @@ MinSensitivity = Annotated[
     float | None, _flag("--min-sensitivity", "P", "Set the threshold to find this share.")
 ]
 Cost = Annotated[str | None, _flag("--cost", "fn=10,fp=1", "Set the threshold for these costs.")]
+Metric = Annotated[str | None, _flag("--metric", "NAME", "What the report ranks and tests by.")]
+Control = Annotated[str | None, _flag("--control", "METHOD", "Compare the others with this one.")]
+Rope = Annotated[
+    float | None, _flag("--rope", "SIZE", "A smaller difference is none. Default: 0.01.")
+]
 AsJson = Annotated[bool, Option("--json", help="Print JSON.")]
 NoHeader = Annotated[bool, Option("--no-header", help="The table's first row is data.")]
 Filters = Annotated[
@@ -62,15 +68,16 @@ def names(values: list[str] | None) -> tuple[str, ...] | None:
     """From a flag that may be repeated, and may list several with commas."""
     if not values:
         return None
-    # A Weka option string may hold commas of its own.
-    lists = [[one] if one.startswith("weka.") and " -" in one else one.split(",") for one in values]
+    # A Weka option string may hold commas of its own, and so may a varied method's name.
+    lists = [
+        [one] if one.startswith("weka.") and " -" in one else re.split(r",(?![^\[]*=[^\[]*\])", one)
+        for one in values
+    ]
     return tuple(name.strip() for some in lists for name in some if name.strip())
 
 
 def settings(values: list[str] | None) -> dict[str, Any]:
     """KEY=VALUE pairs as a table. Dots in a key nest, and a value is TOML or else plain text."""
-    import tomllib
-
     table: dict[str, Any] = {}
     for text in values or ():
         key, equals, value = text.partition("=")
@@ -80,18 +87,33 @@ def settings(values: list[str] | None) -> dict[str, Any]:
             inner = inner.setdefault(part, {}) if isinstance(inner, dict) else inner
         if not equals or not isinstance(inner, dict):
             raise InputError(f"--set {text} will not do. Write KEY=VALUE, once for each key.")
-        try:
-            inner[last] = tomllib.loads(f"value = {value}")["value"]
-        except tomllib.TOMLDecodeError:
-            inner[last] = value.strip()
+        inner[last] = _value(value)
     return table
+
+
+def _value(text: str) -> Any:
+    import tomllib
+
+    try:
+        return tomllib.loads(f"value = {text}")["value"]
+    except tomllib.TOMLDecodeError:
+        return text.strip()
+
+
+def grid(values: list[str] | None) -> dict[str, list[Any]]:
+    """From KEY=A,B,C."""
+    pairs = [text.partition("=") for text in values or ()]
+    for key, _, listed in pairs:
+        if not listed:
+            raise InputError(f"--vary {key} will not do. Write KEY=A,B,C.")
+    return {key.strip(): [_value(one) for one in listed.split(",")] for key, _, listed in pairs}
 
 
 def reading(context: Context) -> dict[str, Any]:
     """Those of a command's flags that say how to read data, as keys of a job's data table."""
     flags = context.params
     lists = {key: names(flags.get(key)) for key in ("ignore", "nominal", "text")}
-    single = ("target", "encoding", "decimal", "group", "positive")
+    single = ("target", "encoding", "decimal", "group", "positive", "fold_column")
     values = {key: flags.get(key) for key in single}
     values["no_header"] = flags.get("no_header") or None
     values["sheet"] = flags.get("sheet_name")

@@ -43,19 +43,29 @@ def reproduce(
         _finish(run_experiments(what, overrides, effort, out, resources, Terminal()), out)
 
 
-def report(folder: Annotated[Path, Argument(metavar="DIR", help="A run's folder.")]) -> None:
+def report(
+    folder: Annotated[Path, Argument(metavar="DIR", help="A run's folder.")],
+    metric: flags.Metric = None,
+    control: flags.Control = None,
+    rope: flags.Rope = None,
+) -> None:
     """Rebuild a folder's tables, plots and report from its stored results."""
+    from wekaens.core.errors import InputError
+    from wekaens.core.parameters import given
     from wekaens.papers.outputs import is_reproduction, rebuild
     from wekaens.report.outputs import write_outputs
     from wekaens.store.run_folder import RunFolder
 
+    focus = given(metric=metric, control=control, rope=rope)
     if is_reproduction(folder):
+        if focus:
+            raise InputError(f"These flags are for one run. Give a folder inside {folder}.")
         _finish(rebuild(folder, Terminal()), folder)
         return
     run = RunFolder(folder)
     run.read_manifest()  # refuses any other folder before a lock is put in it
     with run.locked():
-        results = write_outputs(run, Terminal())
+        results = write_outputs(run, Terminal(), focus)
     finish(results, folder)
 
 

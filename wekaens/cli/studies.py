@@ -40,6 +40,18 @@ def run(
         float | None, Option(metavar="P", help="Hold out this share of the rows instead.")
     ] = None,
     test: Annotated[str | None, Option(metavar="FILE", help="Score on this file instead.")] = None,
+    fold_column: Annotated[
+        str | None, Option(metavar="COL", help="Use the folds that this column gives instead.")
+    ] = None,
+    vary: Annotated[
+        list[str] | None, Option(metavar="KEY=A,B,C", help="Run a grid over a parameter.")
+    ] = None,
+    vote: Annotated[
+        str | None, Option(metavar="HOW", help="average or majority, for every selector.")
+    ] = None,
+    metric: flags.Metric = None,
+    control: flags.Control = None,
+    rope: flags.Rope = None,
     seed: flags.Seed = None,
     target: flags.Target = None,
     ignore: flags.Ignore = None,
@@ -92,7 +104,8 @@ def run(
         overrides = Overrides(
             methods=flags.names(methods),
             parameters=parameters,
-            every_method=flags.goal(goal, min_sensitivity, cost),
+            every_method=flags.goal(goal, min_sensitivity, cost) | {"vote": vote},
+            vary=flags.grid(vary),
             pool=pool,
             folds=folds,
             repeats=repeats,
@@ -100,6 +113,9 @@ def run(
             test=test,
             top_level={
                 "seed": seed,
+                "metric": metric,
+                "control": control,
+                "rope": rope,
                 "filters": filters or None,
                 "select_features": select_features,
                 "keep_predictions": keep_predictions,
@@ -147,21 +163,27 @@ def _list_work(job: "Job", out: Path, heap: str | None, redo: tuple[str, ...]) -
 
 def finish(results: "Results", out: Path) -> None:
     """Print the summary and where to look. Any failure makes the exit status 1."""
+    from wekaens.core.metrics import METRICS
     from wekaens.report.provenance import problems
-    from wekaens.report.scores import describe_protocol
+    from wekaens.report.scores import describe_protocol, main_metrics
     from wekaens.report.tables import number
 
-    rows = [
-        [
-            *(row.dataset, row.method, number(100 * row.accuracy, 2, 100 * row.accuracy_std)),
-            *(number(100 * row.macro_f1), number(100 * row.auc)),
-            *(number(row.size, 1), number(row.seconds)),
-        ]
-        for row in results.summary.itertuples()
-    ]
-    accuracy = "training accuracy %" if results.on_training_rows else "accuracy %"
+    metrics = [METRICS[name] for name in main_metrics(results)]
+    rows = []
+    for row in results.summary.to_dict("records"):
+        cells = []
+        for metric in metrics:
+            scale, decimals = (100, 2) if metric.percent else (1, 4)
+            spread = row[f"{metric.name}_std"] if metric is metrics[0] else float("nan")
+            cells.append(number(scale * row[metric.name], decimals, scale * spread))
+        rows.append(
+            [row["dataset"], row["method"], *cells, number(row["size"], 1), number(row["seconds"])]
+        )
+    titles = [metric.title + (" %" if metric.percent else "") for metric in metrics]
+    if results.on_training_rows:
+        titles[0] = f"training {titles[0]}"
     show(describe_protocol(results))
-    show(table([["dataset", "method", accuracy, "macro F1 %", "AUC %", "size", "CPU s"], *rows]))
+    show(table([["dataset", "method", *titles, "size", "CPU s"], *rows]))
     show(f"\nOpen {out / 'report.html'}. Beside it are results.csv, summary.csv and plots/.")
     leave_if_failed(problems(results))
 

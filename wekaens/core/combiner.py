@@ -28,6 +28,7 @@ class Combiner(ABC):
     evaluations: int = 0
     trace: tuple[float, ...] = ()
     front: tuple[tuple[int, float], ...] = ()
+    order: tuple[int, ...] = ()
 
     @abstractmethod
     def combine(self, outputs: Sequence[Floats], X: Matrix | None = None) -> Outcome:

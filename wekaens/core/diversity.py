@@ -43,3 +43,25 @@ def pairwise_kappa(proba: Floats, row_weights: Floats, covered: Bools | None = N
     chance = sum(of_label * of_label.T for of_label in shares) / total**2
     undefined = (chance > 1 - 1e-12) | (total <= 1e-150)
     return np.where(undefined, 1, (agreement / total - chance) / np.where(undefined, 1, 1 - chance))
+
+
+def pairwise_diversity(correct: Bools, row_weights: Floats) -> dict[str, float]:
+    """Means over all pairs of members, as Kuncheva and Whitaker (2003) define them.
+
+    Yule's Q leaves out the pairs for which it is 0 / 0.
+    """
+    right, shares = correct.astype(float), row_weights / row_weights.sum()
+    first, second = np.triu_indices(len(correct), k=1)
+    if not len(first):
+        return {}
+    accuracy, both = right @ shares, ((right * shares) @ right.T)[first, second]
+    only_first, only_second = accuracy[first] - both, accuracy[second] - both
+    neither = 1 - both - only_first - only_second
+    alike, unlike = both * neither, only_first * only_second
+    defined = alike + unlike > 1e-14
+    q = (alike - unlike)[defined] / (alike + unlike)[defined]
+    return {
+        "q": float(q.mean()) if len(q) else np.nan,
+        "disagreement": float((only_first + only_second).mean()),
+        "double_fault": float(neither.mean()),
+    }

@@ -27,6 +27,7 @@ Positive = Annotated[float, Field(gt=0, allow_inf_nan=False)]
 NonNegative = Annotated[float, Field(ge=0, allow_inf_nan=False)]
 Fraction = Annotated[float, Field(ge=0, le=1)]
 Share = Annotated[float, Field(gt=0, le=1)]
+NoisePercent = Annotated[float, Field(ge=0, le=100)]
 Percent = Annotated[float, Field(gt=0, lt=100)]
 
 _adapter: Callable[[type], TypeAdapter[Any]] = lru_cache(maxsize=256)(TypeAdapter)

@@ -51,6 +51,8 @@ class Selection(Combiner):
         The best value of the selector's own objective after each step.
     front : tuple of (size, error)
         The best error found for each size, if the selector keeps that.
+    order : tuple of int
+        Members as the selector ranks them, if it does. Reports draw the error of each prefix.
 
     Examples
     --------
@@ -103,6 +105,7 @@ class Predictions:
     partial: bool = False
     positive: int | None = None
     goal: Goal | None = None
+    vote: Vote = "average"
 
     def __post_init__(self) -> None:
         for name in ("proba", "y", "row_weights"):  # every method selects from the same arrays
@@ -166,11 +169,12 @@ class Predictions:
         self,
         members: ArrayLike,
         weights: ArrayLike | None = None,
-        vote: Vote = "average",
+        vote: Vote | None = None,
         *,
         evaluations: int = 0,
         trace: Iterable[float] = (),
         front: Iterable[tuple[int, float]] = (),
+        order: Iterable[int] = (),
     ) -> Selection:
         """Make a scored `Selection`.
 
@@ -180,10 +184,15 @@ class Predictions:
             Places in the pool, where one named twice counts twice; or a mask over the pool.
         weights : array of float, optional
             One for each member named. With a mask, one for each member of the pool will also do.
-        vote : {"average", "majority"}
-        evaluations, trace, front
+        vote : {"average", "majority"}, optional
+            By default the job's `vote`, or else the average.
+        evaluations, trace, front, order
             What the search has to tell, as in `Selection`.
         """
+        vote = vote or self.vote
+        ranked = np.array(list(order))
+        if len(ranked):
+            self._shares(ranked, None)
         if vote not in VOTES:
             raise InputError(f"vote is {vote!r}. Give 'average' or 'majority'.")
         shares = self._shares(np.asarray(members), weights)
@@ -193,7 +202,16 @@ class Predictions:
         judged = self.weights_for(chosen)
         score = accuracy(Scored(outcome, self.y, judged)) if judged.any() else 0.0
         steps = tuple(float(value) for value in trace)
-        return Selection(chosen, shares, vote, score, evaluations, steps, tuple(front))
+        return Selection(
+            chosen,
+            shares,
+            vote,
+            score,
+            evaluations,
+            steps,
+            tuple(front),
+            tuple(ranked.astype(int).tolist()),
+        )
 
     def _shares(self, named: np.ndarray, weights: ArrayLike | None) -> Floats:
         """The weight of every member of the pool."""

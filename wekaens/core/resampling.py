@@ -24,8 +24,8 @@ class Population:
 
     # Rows of one stratum are spread evenly.
     strata: Ints
-    # The fold that tests each row, where the data says so; -1 for a row that only trains.
-    given_folds: Ints | None = None
+    # The splits that came with the data, if any did.
+    given: list[Split] | None = None
     # Rows of one group stay together.
     groups: Ints | None = None
 
@@ -78,13 +78,8 @@ class GivenFolds(Resampling):
     """The folds that came with the data. A test file is one such fold."""
 
     def splits(self, rows: Population, seed: Seed) -> list[Split]:
-        assert rows.given_folds is not None
-        return [
-            Split(
-                np.flatnonzero(rows.given_folds != fold), np.flatnonzero(rows.given_folds == fold)
-            )
-            for fold in range(rows.given_folds.max() + 1)
-        ]
+        assert rows.given
+        return rows.given
 
 
 @dataclass(frozen=True)

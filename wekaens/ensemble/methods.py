@@ -6,10 +6,13 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
+from wekaens.core.combiner import Combiner
 from wekaens.core.dataset import Header
 from wekaens.core.errors import InputError, unknown
 from wekaens.core.goal import Goal
-from wekaens.core.parameters import checked, given
+from wekaens.core.parameters import NoisePercent, checked, given
+from wekaens.core.predictions import Predictions
+from wekaens.core.voting import Vote
 from wekaens.ensemble.pool import (
     Pool,
     PoolTables,
@@ -22,6 +25,7 @@ from wekaens.selection.baselines import Alone
 from wekaens.selection.catalogue import (
     SELECTORS,
     make_selector,
+    run_selector,
     selector_class,
     selector_identity,
     selector_names,
@@ -47,6 +51,16 @@ class Method:
     pool: Pool
     selector: Selector
     goal: Goal | None = None
+    # For a selector that has no parameter of this name.
+    vote: Vote | None = None
+    # The percent of training labels that a run makes wrong on purpose.
+    label_noise: float = 0.0
+    # In a grid: the name of the method that it is a case of, and each varied key's value.
+    family: str | None = None
+    varied: Mapping[str, Any] = field(default_factory=dict)
+
+    def choose(self, validation: Predictions, seed: int) -> Combiner:
+        return run_selector(self.selector, validation, seed, self.goal, self.vote)
 
     def for_data(self, header: Header) -> "Method":
         if self.goal:
@@ -66,6 +80,9 @@ class Shared:
     pools: PoolTables = field(default_factory=dict)
     filters: Sequence[str] = ()
     select_features: int | None = None
+    # For methods that do not say.
+    vote: Vote | None = None
+    label_noise: float = 0.0
     # Where a user's modules are.
     folder: Path | None = None
 
@@ -80,8 +97,16 @@ def make_method(name: str, table: Mapping[str, Any], shared: Shared) -> Method:
     parameters = dict(table)
     use = parameters.pop("weka", None) or parameters.pop("use", name)
     # A user's selector may have parameters of these names, and then keeps them.
-    own = () if is_single_learner(name, table) else _own_parameters(use, shared)
+    own = () if is_single_learner(name, table) else own_parameters(use, shared)
     goal = _goal(name, parameters, own)
+    if shared.vote and own:
+        parameters.setdefault("vote", shared.vote)
+    general = {
+        key: parameters.pop(key)
+        for key in ("vote", "label_noise")
+        if key in parameters and key not in own
+    }
+    extras = checked(_Extras, {"label_noise": shared.label_noise} | general, f"Method {name!r}")
     if is_single_learner(name, table):
         method = _single_learner(name, str(use), parameters)
     else:
@@ -91,12 +116,18 @@ def make_method(name: str, table: Mapping[str, Any], shared: Shared) -> Method:
         # A threshold that suits rows which the members have seen would suit no others.
         pool = replace(pool, validation="out-of-fold", refit=True)
     last = [best_features_filter(shared.select_features)] if shared.select_features else []
-    return replace(
-        method, pool=replace(pool, filters=(*shared.filters, *pool.filters, *last)), goal=goal
-    )
+    pool = replace(pool, filters=(*shared.filters, *pool.filters, *last))
+    vote = extras.vote if own else None  # one learner has nobody to vote with
+    return replace(method, pool=pool, goal=goal, vote=vote, label_noise=extras.label_noise)
 
 
-def _own_parameters(use: Any, shared: Shared) -> list[str]:
+@dataclass(frozen=True, kw_only=True)
+class _Extras:
+    vote: Vote | None = None
+    label_noise: NoisePercent = 0.0
+
+
+def own_parameters(use: Any, shared: Shared) -> list[str]:
     if isinstance(use, str) and not (use in SELECTORS or ":" in use or use in selector_names()):
         raise unknown("method", use, [*selector_names(), *BASELINES])
     kind = selector_class(use, shared.folder) if isinstance(use, str) else use
@@ -138,8 +169,20 @@ def _selective(name: str, use: Any, parameters: dict[str, Any], shared: Shared) 
 
 def _pool(choice: object, default: str, pools: PoolTables) -> tuple[str, Pool]:
     """A pool by name, or a table of changes to the pool that it would otherwise `use`."""
-    changes = dict(choice) if isinstance(choice, Mapping) else {"use": choice}
+    changes = as_pool_table(choice)
     stands_alone = "use" not in changes and ("learners" in changes or "base" in changes)
     name = str(changes.pop("use", default))
     start = {} if stands_alone else pool_table(name, pools)
     return name, make_pool(name, start | with_base(changes))
+
+
+def as_pool_table(choice: object) -> dict[str, Any]:
+    return dict(choice) if isinstance(choice, Mapping) else {"use": choice}
+
+
+def with_parameters(table: Mapping[str, Any], parameters: Mapping[str, Any]) -> dict[str, Any]:
+    """A method's table with more keys. A table for `pool` changes the pool that it has."""
+    changed = {**table, **parameters}
+    if "pool" in table and isinstance(parameters.get("pool"), Mapping):
+        changed["pool"] = as_pool_table(table["pool"]) | parameters["pool"]
+    return changed

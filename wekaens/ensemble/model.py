@@ -13,6 +13,7 @@ from wekaens.core.combiner import Combiner
 from wekaens.core.dataset import Dataset, Header
 from wekaens.core.listener import Listener
 from wekaens.core.metrics import evaluate
+from wekaens.core.parameters import given
 from wekaens.core.predictions import Predictions
 from wekaens.core.seeds import stage_seeds
 from wekaens.core.voting import Outcome
@@ -21,7 +22,7 @@ from wekaens.ensemble.fitting import fit_pool
 from wekaens.ensemble.methods import Method
 from wekaens.ensemble.shelf import Shelf
 from wekaens.ensemble.validation import for_rows
-from wekaens.selection.catalogue import run_selector, selector_parameters
+from wekaens.selection.catalogue import selector_parameters
 from wekaens.store.model_file import Details, ModelInfo
 
 
@@ -54,7 +55,7 @@ def fit_ensemble(
         pool = fit_pool(
             method.pool, data, method.pool.seed_or(pool_seed), lane, shelf.put, listener
         )
-        combiner = run_selector(method.selector, pool.validation, selection_seed, method.goal)
+        combiner = method.choose(pool.validation, selection_seed)
         members = lane.map(shelf.load, [pool.kept[index] for index in combiner.members])
     info = ModelInfo(
         method=method.name,
@@ -108,5 +109,5 @@ def _arguments(method: Method, header: Header) -> dict[str, object]:
         recipe |= asdict(method.goal) | {"positive": header.positive}
     if method.selector_identity is not None:
         recipe["pool"] = asdict(replace(method.pool, filters=()))
-        recipe["parameters"] = selector_parameters(method.selector)
+        recipe["parameters"] = selector_parameters(method.selector) | given(vote=method.vote)
     return recipe

@@ -33,4 +33,6 @@ def compare(paper: str, protocol: str, results: Results) -> pd.DataFrame:
         parts = ["training accuracy"] if results.on_training_rows else []
         parts += [] if is_reference_copy(data, digests) else ["not the reference copy"]
         notes[data["name"]] = "; ".join(parts)
-    return table[list(COMPARISON_COLUMNS)].assign(note=table.dataset.map(notes))
+    return table[list(COMPARISON_COLUMNS)].assign(
+        note=table.dataset.map(notes), difference=table.measured - table.published
+    )

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 import pandas as pd
 
 from wekaens.core.listener import Listener
+from wekaens.papers.claims import claims_table
 from wekaens.papers.comparison import compare, published
 from wekaens.papers.paper_jobs import PAPER_JOBS
 from wekaens.papers.sections import acossen_section, hsdu_section, timing_section
@@ -14,7 +15,7 @@ from wekaens.report import outputs as run_outputs
 from wekaens.report.outputs import frame_csv
 from wekaens.report.page import Section, write_page
 from wekaens.report.provenance import problems
-from wekaens.report.tables import Table
+from wekaens.report.tables import Link, Table
 from wekaens.store.output_folder import OutputFolder, is_output_folder
 from wekaens.store.run_folder import MANIFEST, RunFolder
 from wekaens.store.versions import check_format
@@ -75,6 +76,9 @@ def write_outputs(folder: OutputFolder, listener: Listener) -> Reproduced:
     if (folder.path / _TIMINGS).exists():
         frames["timing.csv"] = _timings(folder.path / _TIMINGS)
         sections.append(timing_section(frames["timing.csv"]))
+    title = f"{' and '.join(_subjects(runs, 'timing.csv' in frames))}, reproduced"
+    if claims := claims_table(runs, frames.get("timing.csv")):
+        sections.insert(0, Section("Claims", claims))
     tables = [p for s in sections for p in s.parts if isinstance(p, Table) and "-table" in p.name]
     failures = [[f"{n}: {where}", text] for n, run in runs.items() for where, text in problems(run)]
     if failures:
@@ -83,9 +87,14 @@ def write_outputs(folder: OutputFolder, listener: Listener) -> Reproduced:
     if runs:
         sections.append(Section("Runs", [_runs_table(runs)]))
     folder.write_all({name: frame_csv(frame) for name, frame in frames.items()})
-    for notice in write_page(folder, "ACOSSEN and HSDU, reproduced", sections, []):
+    for notice in write_page(folder, title, sections, []):
         listener.notice(notice)
     return Reproduced(tables, failures)
+
+
+def _subjects(runs: dict[str, Results], has_timings: bool) -> list[str]:
+    papers = list(dict.fromkeys(PAPER_JOBS[name].paper.upper() for name in runs))
+    return papers if "HSDU" in papers or not has_timings else [*papers, "HSDU's timings"]
 
 
 def _joined(runs: dict[str, Results]) -> dict[str, pd.DataFrame]:
@@ -100,7 +109,7 @@ def _joined(runs: dict[str, Results]) -> dict[str, pd.DataFrame]:
 def _runs_table(runs: dict[str, Results]) -> Table:
     rows = [
         [
-            f"{name}/report.html",
+            Link(f"{name}/report.html"),
             str(run.manifest.seed),
             ", ".join(f"{item} {text}" for item, text in run.manifest.versions.items()),
         ]

@@ -5,12 +5,13 @@ from functools import partial
 
 import pandas as pd
 
+from wekaens.papers import figures
 from wekaens.papers.comparison import published
-from wekaens.report import figures
+from wekaens.report.figures import ensemble_sizes
 from wekaens.report.page import Content, Section
 from wekaens.report.provenance import data_table, row_caps_table
 from wekaens.report.scores import describe_protocol
-from wekaens.report.style import Plot
+from wekaens.report.style import Palette, Plot
 from wekaens.report.tables import Cell, Number, Table, mark_best, number
 from wekaens.study.results import Results
 
@@ -22,6 +23,7 @@ _TABLE_1 = {
     "Random search mean": ("random-search", "accuracy"),
 }
 _WAYS = {"paper": "paper protocol (training accuracy)", "held-out": "held out"}
+_DIFFERENCE = "paper protocol minus published"
 _HSDU_TABLES = {"liver": 2, "ionosphere": 3, "pima-diabetes": 4, "letter": 5, "adult": 6}
 _HSDU_METRICS = {"accuracy": "Accuracy", "macro_f1": "Macro F1", "auc": "AUC", "mean": "Mean"}
 
@@ -43,7 +45,7 @@ def acossen_section(runs: dict[str, Results]) -> Section:
         pd.DataFrame({names[way]: run.grid(column)["acossen"] for way, run in runs.items()})
         for column in ("size", "pool_size")
     )
-    draw = partial(figures.ensemble_sizes, kept=kept, pool=pool, whole="Bagging")
+    draw = partial(ensemble_sizes, kept=kept, pool=pool, whole="Bagging", palette=Palette(kept))
     parts.append(Plot("fig1", "Fig. 1. Trees that ACOSSEN keeps, beside Bagging's 20.", draw))
     traces = {
         dataset: {method: first.traces[dataset, method] for method in ("acossen", "random-search")}
@@ -69,7 +71,15 @@ def _table_1(runs: dict[str, Results], datasets: list[str]) -> Table:
             }
             cells = [100 * row[metric][method] for method, metric in _TABLE_1.values()]
             values[dataset, _WAYS[way]] = [*cells, row["size"].acossen, row["seconds"].acossen]
-    for way in ("published", *(_WAYS[way] for way in runs)):
+            if way == "paper":
+                values[dataset, _DIFFERENCE] = [
+                    *(
+                        ours - theirs
+                        for ours, theirs in zip(cells, values[dataset, "published"], strict=False)
+                    ),
+                    *(math.nan, math.nan),
+                ]
+    for way in dict.fromkeys(source for _, source in list(values)):
         block = pd.DataFrame([values[dataset, way] for dataset in datasets])
         values["mean", way] = block.mean(skipna=False).tolist()
     decimals = (4, 4, 4, 4, 4, 1, 3)
@@ -90,7 +100,8 @@ def hsdu_section(run: Results, comparison: pd.DataFrame) -> Section:
     ours = comparison[comparison.paper == "hsdu"].set_index(["dataset", "method", "metric"])
     measured = ours.measured.to_dict()
     parts: list[Content] = [
-        f"{describe_protocol(run)} Each measured value has the published one to its right. "
+        f"{describe_protocol(run)} Each measured value has beside it the published one, and "
+        "ours minus that. "
         "Mean is that of accuracy, macro F1 and AUC. SMO on adult runs only with --slow."
     ]
     for dataset in run.datasets:
@@ -99,14 +110,24 @@ def hsdu_section(run: Results, comparison: pd.DataFrame) -> Section:
             keys = [(dataset, method, metric) for method in run.methods]
             columns.append(mark_best(number(measured.get(key, math.nan)) for key in keys))
             if metric in _HSDU_METRICS:
-                columns.append([number(printed.get(key, math.nan)) for key in keys])
-        pairs = [name for one in _HSDU_METRICS.values() for name in (one, f"{one}, published")]
+                theirs = [printed.get(key, math.nan) for key in keys]
+                gaps = [cell.value - one for cell, one in zip(columns[-1], theirs, strict=True)]
+                columns += [list(map(number, theirs)), list(map(_signed, gaps))]
+        pairs = [
+            name
+            for one in _HSDU_METRICS.values()
+            for name in (one, f"{one}, published", f"{one}, difference")
+        ]
         rows: list[list[Cell]] = [list(row) for row in zip(run.methods, *columns, strict=True)]
         place = _HSDU_TABLES.get(dataset, dataset)
         note = "UCI describes this class column as a train/test flag." if dataset == "liver" else ""
         title, header = f"HSDU, Table {place}: {dataset} (%)", ["Method", *pairs, "Weighted F1"]
         parts.append(Table(f"hsdu-table{place}", title, header, rows, note))
     return Section("HSDU", [*parts, *row_caps_table(run), data_table(run, "hsdu-data")])
+
+
+def _signed(value: float) -> Number:
+    return number(value) if math.isnan(value) else Number(value, f"{round(value, 2) + 0.0:+.2f}")
 
 
 def timing_section(timings: pd.DataFrame) -> Section:
@@ -126,11 +147,12 @@ def timing_section(timings: pd.DataFrame) -> Section:
                 _ranged(scale, row.serial_s, row.serial_min_s, row.serial_max_s),
                 _ranged(scale, row.parallel_s, row.parallel_min_s, row.parallel_max_s),
                 *(number(row.speedup), number(row.published_speedup)),
+                _signed(row.speedup - row.published_speedup),
             ]
             for row in table.itertuples()
         ]
         header = ["Data set", "Members", "Rows", f"Serial ({unit})", f"Parallel ({unit})"]
-        header += ["Speed-up", "Speed-up, published"]
+        header += ["Speed-up", "Speed-up, published", "Speed-up, difference"]
         note = f"Median of {table.rounds.iloc[0]} rounds, with the least and the most."
         title = f"HSDU, Table {place}: {titles[place]}"
         parts.append(Table(f"hsdu-table{place}", title, header, rows, note))

@@ -1,29 +1,34 @@
 """The figures. Each function draws on the empty figure that it is given."""
 
-from collections.abc import Mapping
+import textwrap
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any
 
 import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
-from wekaens.core.arrays import Floats
-from wekaens.report.style import GREY, colour, label, marker
+from wekaens.report.style import GREY, Palette, label
 
 _MOST_BARS = 100
 
 
-def ensemble_sizes(figure: Figure, kept: pd.DataFrame, pool: pd.DataFrame, whole: str) -> None:
+def ensemble_sizes(
+    figure: Figure, kept: pd.DataFrame, pool: pd.DataFrame, whole: str, palette: Palette
+) -> None:
     """Members kept, in front of the whole pool. Data sets are down and methods across."""
     if kept.size > _MOST_BARS:
         kept, pool = (part.mean().to_frame("mean over data sets") for part in (kept, pool))
     groups, series = kept.shape
-    figure.set_size_inches(6.5, 1.2 + 0.2 * (series // 4) + groups * (0.18 * series + 0.1))
+    figure.set_size_inches(
+        6.5, 1.2 + 0.2 * (series // legend_columns(kept)) + groups * (0.18 * series + 0.1)
+    )
     axes, height, handles = figure.subplots(), 0.84 / series, []
     for index, name in enumerate(kept):
         places = np.arange(groups) + (index - (series - 1) / 2) * height
         behind = axes.barh(places, pool[name], 0.9 * height, color="#dddddd")
-        handles.append(axes.barh(places, kept[name], 0.9 * height, color=colour(index)))
+        handles.append(axes.barh(places, kept[name], 0.9 * height, color=palette.colour(name)))
         axes.bar_label(handles[-1], fmt="%.1f", padding=3, fontsize=8)
     axes.set_yticks(range(groups), [label(name) for name in kept.index])
     axes.set_ylim(groups - 0.5, -0.5)
@@ -32,42 +37,58 @@ def ensemble_sizes(figure: Figure, kept: pd.DataFrame, pool: pd.DataFrame, whole
     axes.xaxis.set_major_locator(MaxNLocator(integer=True, steps=[1, 2, 5, 10]))
     names = [*map(label, kept), whole]
     bars = [one[0] for one in (*handles, behind)]
-    figure.legend(bars, names, loc="outside upper center", ncols=min(series + 1, 4))
+    figure.legend(bars, names, loc="outside upper center", ncols=legend_columns(names))
 
 
-def accuracy_against_size(figure: Figure, accuracy: pd.Series, size: pd.Series, what: str) -> None:
-    figure.set_size_inches(6.5, max(3.4, 0.6 + 0.2 * len(accuracy)))
-    axes, order = figure.subplots(), accuracy.sort_values(ascending=False).index
-    style = {name: index for index, name in enumerate(accuracy.index)}
-    points = [
-        axes.scatter(size[n], 100 * accuracy[n], 55, colour(style[n]), marker=marker(style[n]))
-        for n in order
-    ]
-    axes.set_xlim(0, 1.08 * size.max() + 0.5)
-    axes.set_xlabel("Members kept (mean count)")
-    axes.set_ylabel(f"Mean {what} (%)")
+def legend_columns(names: Iterable[str], inches: float = 6.5) -> int:
+    widest = max(len(label(name)) for name in names)
+    return max(min(int(inches / (0.6 + 0.075 * widest)), 5), 1)
+
+
+def metric_against_size(
+    figure: Figure, scores: pd.Series, sizes: pd.Series, what: str, palette: Palette
+) -> None:
+    """A method with no size, which is one learner, is a level line."""
+    figure.set_size_inches(7, max(3.4, 0.6 + 0.2 * len(scores)))
+    axes, order, marks = figure.subplots(), scores.sort_values(ascending=False).index, []
+    for name in order:
+        style = palette.style(name)
+        if name in sizes:
+            marks += axes.plot(sizes[name], scores[name], linestyle="", markersize=7, **style)
+        else:
+            marks.append(
+                axes.axhline(scores[name], linestyle="--", linewidth=1, markevery=[1], **style)
+            )
+            marks[-1].set_clip_on(False)
+    axes.set(xlim=(0, 1.08 * sizes.max() + 0.5), xlabel="Members kept (mean count)", ylabel=what)
     axes.margins(y=0.12)
     axes.grid()
-    figure.legend(points, [label(name) for name in order], loc="outside right upper")
+    figure.legend(marks, [label(name) for name in order], loc="outside right upper")
 
 
-def critical_difference(figure: Figure, ranks: Mapping[str, float], difference: float) -> None:
+def critical_difference(
+    figure: Figure, ranks: Mapping[str, float], difference: float, palette: Palette
+) -> None:
     """Demsar's diagram. `ranks` is sorted, best first."""
     values, count = list(ranks.values()), len(ranks)
     reach = [max(j for j in range(count) if values[j] - rank < difference) for rank in values]
     groups = [(i, j) for i, j in enumerate(reach) if j > i and (i == 0 or j > reach[i - 1])]
     first_row, half = 1 + 0.45 * len(groups), (count + 1) // 2
-    figure.set_size_inches(7, 1.1 + 0.22 * (first_row + half))
+    names_inches = 0.15 * max(len(label(name)) for name in ranks)
+    figure.set_size_inches(max(7, 4.5 + names_inches), 1.1 + 0.22 * (first_row + half))
     axes, right = figure.subplots(), max(count, 1 + difference)
     for index, (name, rank) in enumerate(ranks.items()):
         on_left = index < half
         row, end = first_row + (index if on_left else count - 1 - index), 1 if on_left else right
-        axes.plot([rank, rank, end], [0, row, row], color=GREY, linewidth=1, clip_on=False)
+        line = [rank, rank, end], [0, row, row]
+        axes.plot(
+            *line, linewidth=1, markevery=[2], markersize=4, clip_on=False, **palette.style(name)
+        )
         text = f"{label(name)} ({rank:.2f})  " if on_left else f"  ({rank:.2f}) {label(name)}"
         axes.text(end, row, text, ha="right" if on_left else "left", va="center")
     for row, (first, last) in enumerate(groups, start=1):
         span = [values[first], values[last]]
-        axes.plot(span, [0.45 * row] * 2, color=colour(0), linewidth=3, clip_on=False)
+        axes.plot(span, [0.45 * row] * 2, color="black", linewidth=3, clip_on=False)
     bottom = first_row + half + 0.6
     axes.plot([1, 1 + difference], [bottom] * 2, color="black", marker="|", clip_on=False)
     axes.text(1, bottom - 0.3, f"Critical difference {difference:.2f}")
@@ -79,46 +100,95 @@ def critical_difference(figure: Figure, ranks: Mapping[str, float], difference: 
     axes.set_xlabel("Mean rank (1 is best)")
 
 
-def convergence(figure: Figure, traces: Mapping[str, Mapping[str, Floats]]) -> None:
-    """A panel for each data set, with a line for each method."""
-    columns = min(len(traces), 5)
-    rows = -(-len(traces) // columns)
-    figure.set_size_inches(max(2 * columns, 4.5), 1 + 1.9 * rows)
-    for place, (dataset, lines) in enumerate(traces.items(), start=1):
-        axes = figure.add_subplot(rows, columns, place, title=label(dataset))
-        for index, trace in enumerate(lines.values()):
-            dashes = "--" if index else "-"
-            axes.plot(np.arange(1, len(trace) + 1), 100 * trace, dashes, color=colour(index))
-        axes.ticklabel_format(axis="y", useOffset=False)
-        axes.grid()
-    figure.supxlabel("Iteration (20 subsets each)", fontsize=9)
-    figure.supylabel("Best training accuracy so far (%)", fontsize=9)
-    figure.legend(axes.lines, list(lines), loc="outside upper center", ncols=len(lines))
+def panels(
+    figure: Figure, titles: Sequence[str], most_columns: int, legend: Sequence[str] = ()
+) -> list[Any]:
+    """A grid of axes, with room above it for a legend of these names."""
+    columns = min(len(titles), most_columns)
+    rows, width = -(-len(titles) // columns), max(2.6 * columns, 5.5)
+    legend_rows = -(-len(legend) // legend_columns(legend, width)) if legend else 0
+    figure.set_size_inches(width, 0.6 + 0.2 * legend_rows + (2.1 if columns > 1 else 2.8) * rows)
+    made = []
+    for place, title in enumerate(titles, start=1):
+        made.append(figure.add_subplot(rows, columns, place))
+        made[-1].set_title(textwrap.fill(label(title), 30), fontsize=9)
+        made[-1].ticklabel_format(axis="y", useOffset=False)
+        made[-1].grid()
+    return made
 
 
-def timings(figure: Figure, table: pd.DataFrame, across: str, meaning: str) -> None:
-    """Our serial and parallel times, and beside them our speed-up with the published one."""
-    figure.set_size_inches(8, 3.3)
-    times, ratios = figure.subplots(1, 2)
-    threads = table.threads.iloc[0]
-    for index, (side, name) in enumerate(
-        (("serial", "Serial"), ("parallel", f"Bisection, {threads} threads"))
+def finish(figure: Figure, across: str, up: str, legend: Mapping[str, Any]) -> None:
+    """Name the axes that panels share, and add the legend."""
+    figure.supxlabel(across, fontsize=9)
+    figure.supylabel(up, fontsize=9)
+    if legend:
+        columns = legend_columns(legend, figure.get_figwidth())
+        names = [label(name) for name in legend]
+        figure.legend(legend.values(), names, loc="outside upper center", ncols=columns)
+
+
+def size_curves(figure: Figure, curves: pd.DataFrame, what: str, palette: Palette) -> None:
+    """`curves` has a row for each fold and size. A fold that ends early keeps its last error."""
+    legend, whole = {}, {}
+    names = [*curves.method.unique(), "whole pool"]
+    for axes, (_, of_set) in zip(
+        panels(figure, curves.dataset.unique(), 3, names),
+        curves.groupby("dataset", sort=False),
+        strict=True,
     ):
-        middle, low, high = (1000 * table[f"{side}_{part}"] for part in ("s", "min_s", "max_s"))
-        style = {"color": colour(index), "marker": marker(index)}
-        times.errorbar(table[across], middle, [middle - low, high - middle], label=name, **style)
-    for index, (column, name) in enumerate(
-        (
-            ("speedup", f"Measured, {threads} threads"),
-            ("published_speedup", "Published, 8 threads"),
-        ),
-        start=2,
+        for method, rows in of_set.groupby("method", sort=False):
+            wide = rows.pivot(index="size", columns=["repeat", "fold"], values="error")
+            mean, style = wide.ffill().mean(axis=1), palette.style(method)
+            every = max(len(mean) // 6, 1)
+            [legend[method]] = axes.plot(
+                mean, linewidth=1.2, markersize=4, markevery=every, **style
+            )
+            level = rows[rows["size"] == 1].pool_error.mean()
+            whole["whole pool"] = axes.axhline(level, color=GREY, linestyle="--", linewidth=1)
+        axes.xaxis.set_major_locator(MaxNLocator(5, integer=True))
+    finish(figure, "Members", what, legend | whole)
+
+
+def convergence(figure: Figure, traces: pd.DataFrame, palette: Palette) -> None:
+    """A panel for each method, since each has an objective of its own."""
+    for axes, (method, rows) in zip(
+        panels(figure, traces.method.unique(), 3), traces.groupby("method", sort=False), strict=True
     ):
-        ratios.plot(table[across], table[column], marker=marker(index), c=colour(index), label=name)
-    ratios.axhline(1, color=GREY, linewidth=1)
-    for axes, unit in ((times, "Vote time (ms)"), (ratios, "Speed-up (serial / parallel)")):
-        axes.set(xlabel=meaning, ylabel=unit, xticks=table[across])
-        axes.set_ylim(0, 1.1 * axes.get_ylim()[1])
-        axes.grid()
-    times.legend(loc="upper left")
-    ratios.legend(loc="lower right")
+        wide = rows.pivot(index="step", columns="dataset", values="value").ffill()
+        axes.plot(
+            wide.index, wide.to_numpy(), color=palette.colour(method), linewidth=0.6, alpha=0.4
+        )
+        every = max(len(wide) // 6, 1)
+        axes.plot(wide.mean(axis=1), markersize=4, markevery=every, **palette.style(method))
+        axes.xaxis.set_major_locator(MaxNLocator(5, integer=True))
+    finish(figure, "Step", "The selector's own objective, at its best so far", {})
+
+
+def kappa_error(figure: Figure, pairs: pd.DataFrame, palette: Palette) -> None:
+    for axes, (method, rows) in zip(
+        panels(figure, pairs.method.unique(), 3), pairs.groupby("method", sort=False), strict=True
+    ):
+        axes.scatter(rows.kappa, 100 * rows.error, 8, "#cccccc")
+        chosen = rows[rows.chosen]
+        axes.scatter(chosen.kappa, 100 * chosen.error, 16, **palette.style(method))
+    finish(figure, "Kappa between two members", "Their mean test error (%)", {})
+
+
+def along_key(figure: Figure, table: pd.DataFrame, key: str, what: str, palette: Palette) -> None:
+    [axes], legend = panels(figure, [""], 1, list(table.line.unique())), {}
+    values = list(dict.fromkeys(table.value))
+    are_numbers = all(isinstance(v, int | float) and not isinstance(v, bool) for v in values)
+    place = {value: value if are_numbers else index for index, value in enumerate(values)}
+    lines = table.groupby("line", sort=False)
+    # Lines stand a little apart, so that their intervals do not hide one another.
+    step = min(np.diff(sorted(place.values())), default=1) * min(0.04, 0.3 / len(lines))
+    for index, (name, rows) in enumerate(lines):
+        rows = rows.assign(
+            x=rows.value.map(place) + step * (index - (len(lines) - 1) / 2)
+        ).sort_values("x")
+        legend[name] = axes.errorbar(
+            rows.x, rows["mean"], rows.margin, elinewidth=0.7, markersize=5, **palette.style(name)
+        )
+    if not are_numbers or len(values) <= 8:
+        axes.set_xticks(list(place.values()), [label(str(value)) for value in values])
+    finish(figure, key, what, legend)

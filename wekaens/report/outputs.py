@@ -1,14 +1,19 @@
 """Everything in a run's folder that is rebuilt from its store."""
 
+from collections.abc import Mapping
+from typing import Any
+
 import pandas as pd
 
 from wekaens.core.listener import Listener
-from wekaens.report import provenance, scores
+from wekaens.report import insights, provenance, scores
 from wekaens.report.experimenter import experimenter_arff
-from wekaens.report.page import write_page
+from wekaens.report.page import Section, write_page
 from wekaens.report.statistics import statistics_section
+from wekaens.report.style import Palette
 from wekaens.store.run_folder import MANIFEST, RunFolder
 from wekaens.store.text_tables import csv_lines
+from wekaens.study import frames
 from wekaens.study.results import Results, load_results
 from wekaens.study.significance import t_tests
 
@@ -17,9 +22,30 @@ def frame_csv(frame: pd.DataFrame) -> str:
     return csv_lines([frame.columns, *frame.itertuples(index=False, name=None)])
 
 
-def write_outputs(folder: RunFolder, listener: Listener) -> Results:
+def sections_of(results: Results, tests: pd.DataFrame) -> list[Section]:
+    lines = [line for key in results.varied_columns for line in frames.along_key(results, key).line]
+    palette = Palette([*results.methods, *lines])
+    sections = [
+        scores.summary_section(results),
+        insights.varied_section(results, palette),
+        scores.size_section(results, palette),
+        statistics_section(results, tests, palette),
+        insights.curves_section(results, palette),
+        insights.diversity_section(results, palette),
+        scores.members_section(results),
+        scores.other_measures_section(results),
+    ]
+    is_urgent = provenance.problems(results) or results.outdated
+    sections.insert(0 if is_urgent else len(sections), provenance.notices_section(results))
+    sections.append(provenance.provenance_section(results))
+    return [section for section in sections if section.parts]
+
+
+def write_outputs(
+    folder: RunFolder, listener: Listener, focus: Mapping[str, Any] | None = None
+) -> Results:
     """The folder must be locked."""
-    results = load_results(folder)
+    results = load_results(folder, focus)
     tests = t_tests(results)
     folder.clear(keep=[MANIFEST])
     folder.write_all(
@@ -28,19 +54,12 @@ def write_outputs(folder: RunFolder, listener: Listener) -> Results:
             "summary.csv": frame_csv(results.summary),
             "results.arff": experimenter_arff(results),
             "tables/t-tests.csv": frame_csv(tests),
+            "tables/size-curves.csv": frame_csv(frames.curves(results)),
         }
     )
-    sections = [
-        scores.summary_section(results),
-        scores.size_section(results),
-        statistics_section(results, tests),
-        scores.members_section(results),
-        scores.other_measures_section(results),
-    ]
-    is_urgent = provenance.problems(results) or results.outdated
-    sections.insert(0 if is_urgent else len(sections), provenance.notices_section(results))
-    sections.append(provenance.provenance_section(results))
+    sections = sections_of(results, tests)
+    unlike_votes = [] if results.metric.of_counts else scores.vote_notices(results)
     title, names = f"wekaens: {results.manifest.name}", results.datasets + results.methods
-    for notice in results.outdated + write_page(folder, title, sections, names):
+    for notice in results.outdated + unlike_votes + write_page(folder, title, sections, names):
         listener.notice(notice)
     return results

@@ -7,8 +7,9 @@ from pathlib import Path
 
 import jinja2
 
+from wekaens.report.latex import as_latex, document
 from wekaens.report.style import Plot, fonts_for, render
-from wekaens.report.tables import Table, as_csv, as_latex, as_markdown
+from wekaens.report.tables import Link, Table, as_csv, as_markdown
 from wekaens.store.output_folder import OutputFolder
 
 _TEMPLATE = Path(__file__).with_name("page.html")
@@ -43,7 +44,9 @@ def write_page(
             drawn = render(part, fonts)
             files |= {f"plots/{part.name}.{ending}": data for ending, data in drawn.items()}
             images[part.name] = base64.b64encode(drawn["png"]).decode()
+    files["tables/all.tex"] = document([part for part in parts if isinstance(part, Table)])
     environment = jinja2.Environment(autoescape=True, trim_blocks=True, lstrip_blocks=True)
+    environment.tests["link"] = lambda cell: isinstance(cell, Link)
     template = environment.from_string(_TEMPLATE.read_text(encoding="utf-8"))
     page = template.render(title=title, sections=sections, images=images, notices=notices)
     folder.write_all(files | {"report.html": page})

@@ -3,13 +3,14 @@
 from collections import Counter
 from functools import partial
 
-from wekaens.core.errors import counted
-from wekaens.core.metrics import METRICS
+from wekaens.core.errors import counted, listing
+from wekaens.core.metrics import METRICS, Metric
 from wekaens.report import figures
 from wekaens.report.page import Content, Section
-from wekaens.report.style import Plot
-from wekaens.report.tables import Cell, Table, mark_best, number
+from wekaens.report.style import Palette, Plot
+from wekaens.report.tables import Cell, Number, Table, mark_best, number
 from wekaens.study.results import Results
+from wekaens.study.significance import gaps_between, mean_ranks, wins_ties_losses
 
 # Title, scale and decimals.
 _MEASURES = {
@@ -17,11 +18,11 @@ _MEASURES = {
         name: (f"{metric.title} (%)", 100, 2) if metric.percent else (metric.title, 1, 3)
         for name, metric in METRICS.items()
     },
+    "oracle_bound": ("oracle's accuracy (%): a bound, not a method. Any member is right", 100, 2),
     "size": ("members kept", 1, 1),
-    "models": ("Weka models kept", 1, 1),
+    "models": ("models kept", 1, 1),
     "seconds": ("CPU seconds a fold, the pool's training included", 1, 2),
 }
-_COSTS = ("size", "models", "seconds")
 _MAIN = ("accuracy", "macro_f1", "auc")
 
 
@@ -33,12 +34,55 @@ def describe_protocol(results: Results) -> str:
         "test-file": "Trained on one file and scored on another",
         "training": "Training accuracy, not an estimate for new data: scored on the training rows",
     }[protocol["kind"]]
+    given = [name for name, data in results.about.items() if data.get("given_folds")]
+    if given and len(given) == len(results.about):
+        what = "Cross-validation on the folds that came with the data"
+    elif given:
+        what += f", but the given folds for {listing(given)}"
     return f"{what}; {counted(protocol['repeats'], 'repeat')}; seed {results.manifest.seed}."
+
+
+def axis_title(results: Results) -> str:
+    training = "training " if results.on_training_rows else ""
+    return f"Mean {training}{_MEASURES[results.metric.name][0]}"
+
+
+def vote_notices(results: Results) -> list[str]:
+    """A majority's probabilities are only shares of the vote."""
+    votes = (
+        results.summary[results.summary.folds_done > 0].groupby("method", sort=False).vote.first()
+    )
+    by_majority = list(votes.index[votes == "majority"])
+    if not 0 < len(by_majority) < len(votes):
+        return []
+    return [
+        f"Only some methods vote by majority ({listing(by_majority, 5)}). Their probabilities are "
+        "coarse, which alone worsens AUC, AUPRC, log loss and Brier score. To compare those "
+        "fairly, use --vote average."
+    ]
+
+
+def _standings(results: Results, metric: Metric) -> list[list[Cell]]:
+    """Rows of mean ranks, and of wins, ties and losses against the control."""
+    scores, absent = results.merits(metric), number(float("nan"))
+    if min(scores.shape) < 2:
+        return []
+    control = str(results.focus.control if results.focus.control in scores else scores.columns[0])
+    ranks = mean_ranks(scores).reindex(results.methods)
+    counts = wins_ties_losses(gaps_between(scores, list(scores), [control] * scores.shape[1]))
+    records = {
+        name: Number(w, f"{w}/{t}/{lost}") for name, w, t, lost in zip(scores, *counts, strict=True)
+    }
+    records[control] = Number(float("nan"), "control")
+    return [
+        ["Mean rank", *mark_best(map(number, ranks), lowest=True)],
+        ["Wins/ties/losses", *(records.get(name, absent) for name in results.methods)],
+    ]
 
 
 def measure_table(results: Results, measure: str) -> Table:
     title, scale, decimals = _MEASURES[measure]
-    is_cost, grid = measure in _COSTS, scale * results.grid(measure)
+    is_cost, grid = measure not in METRICS, scale * results.grid(measure)
     spreads = grid * float("nan") if is_cost else scale * results.grid(f"{measure}_std")
     lines = {name: zip(grid.loc[name], spreads.loc[name], strict=True) for name in grid.index}
     named = list(lines.items())
@@ -55,47 +99,64 @@ def measure_table(results: Results, measure: str) -> Table:
     notes = ["Mean ± standard deviation over repeats."] if spreads.notna().any(axis=None) else []
     if grid.isna().any(axis=None):
         notes.append("n/a: not every fold has a value. The mean leaves out such data sets.")
+    if not is_cost and not METRICS[measure].of_counts:
+        notes += vote_notices(results)
+    if measure == "size":
+        notes.append("One Weka learner is one member, even if it is a forest.")
     title = f"training {title}" if results.on_training_rows and not is_cost else title
-    header = ["Data set", *results.methods]
-    return Table(measure, title[0].upper() + title[1:], header, rows, " ".join(notes))
+    header, footer = (
+        ["Data set", *results.methods],
+        [] if is_cost else _standings(results, METRICS[measure]),
+    )
+    return Table(measure, title[0].upper() + title[1:], header, rows, " ".join(notes), footer)
+
+
+def main_metrics(results: Results) -> list[str]:
+    return list(dict.fromkeys([results.metric.name, *_MAIN]))
 
 
 def summary_section(results: Results) -> Section:
-    tables = [measure_table(results, measure) for measure in _MAIN]
+    tables = [measure_table(results, measure) for measure in main_metrics(results)]
     return Section("Summary", [f"{describe_protocol(results)} The best values are bold.", *tables])
 
 
 def other_measures_section(results: Results) -> Section:
-    rest = [measure for measure in _MEASURES if measure not in (*_MAIN, "size")]
+    rest = [measure for measure in _MEASURES if measure not in (*main_metrics(results), "size")]
     rest = [measure for measure in rest if results.summary[measure].notna().any()]
     return Section("Other measures", [measure_table(results, one) for one in rest], folded=True)
 
 
-def size_section(results: Results) -> Section:
-    parts: list[Content] = [measure_table(results, "size")]
+def size_section(results: Results, palette: Palette) -> Section:
+    contents: list[Content] = [measure_table(results, "size")]
     kept, pool = results.grid("size").dropna(axis=1, how="all"), results.grid("pool_size")
-    shown = [method for method in kept if pool[method].max() > 1] or list(kept)
-    if shown:
-        kept, pool = kept[shown], pool[shown]
-        draw = partial(figures.ensemble_sizes, kept=kept, pool=pool, whole="Whole pool")
-        parts.append(Plot("ensemble-size", "Members kept, in front of the whole pool.", draw))
-    accuracy = results.comparable("accuracy")
-    if accuracy.size and accuracy.shape[1] > 1:
+    selective = [method for method in kept if pool[method].max() > 1]
+    if selective:
+        kept, pool = kept[selective], pool[selective]
         draw = partial(
-            figures.accuracy_against_size,
-            accuracy=accuracy.mean(),
-            size=results.comparable("size").mean(),
-            what="training accuracy" if results.on_training_rows else "accuracy",
+            figures.ensemble_sizes, kept=kept, pool=pool, whole="Whole pool", palette=palette
         )
-        caption = f"Accuracy against size, over {counted(len(accuracy), 'data set')}."
-        parts.append(Plot("accuracy-size", f"{caption} A Weka learner is one member.", draw))
-    return Section("Size", parts)
+        contents.append(Plot("ensemble-size", "Members kept, in front of the whole pool.", draw))
+    scores = results.comparable(results.metric.name)
+    if selective and scores.size and scores.shape[1] > 1:
+        draw = partial(
+            figures.metric_against_size,
+            scores=scores.mean() * _MEASURES[results.metric.name][1],
+            sizes=kept.loc[scores.index].mean(),
+            what=axis_title(results),
+            palette=palette,
+        )
+        caption = (
+            f"{axis_title(results)} against size, over {counted(len(scores), 'data set')}. "
+            "A single learner, whose size is not comparable, is a line."
+        )
+        contents.append(Plot("accuracy-size", caption, draw))
+    return Section("Size", contents)
 
 
 def members_section(results: Results) -> Section:
     pools: dict[str, list[str]] = {}
     for about in results.manifest.methods:
-        if about["selector"]:
+        if about["selector"] and not about["pool"]["bags"]:  # a bag's number tells nothing
             pools.setdefault(about["pool_name"], []).append(about["name"])
     folds, parts = Counter(results.folds.method), list[Content]()
     for place, (pool, methods) in enumerate(pools.items(), start=1):
@@ -109,4 +170,4 @@ def members_section(results: Results) -> Section:
         title = f"Pool {pool}: share of all folds in which a member was chosen (%)"
         note = "A member that is not listed was never chosen. results.csv has each fold's members."
         parts.append(Table(f"members-{place}", title, ["Member", *counts], rows, note))
-    return Section("Members", parts or ["No method of this run selects members."])
+    return Section("Members", parts)

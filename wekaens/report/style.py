@@ -2,16 +2,22 @@
 
 import io
 import warnings
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
+from colorsys import hsv_to_rgb
+from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any
 
 import matplotlib
 from matplotlib import font_manager
+from matplotlib.colors import to_hex
 from matplotlib.figure import Figure
 
-# Okabe and Ito's colours, which stay apart for colour-blind readers.
-_COLOURS = ("#0072B2", "#E69F00", "#009E73", "#CC79A7", "#56B4E9", "#D55E00", "#000000", "#F0E442")
+# Okabe and Ito's colours, which stay apart for colour-blind readers, and then some of Tol's.
+_COLOURS = (
+    *("#0072B2", "#E69F00", "#009E73", "#CC79A7", "#56B4E9", "#D55E00", "#000000"),
+    *("#882255", "#999933", "#332288", "#AA4499", "#44AA99", "#8C510A", "#EE3377", "#777777"),
+)
 _MARKERS = "os^DvP*Xh<>"
 GREY = "#999999"
 _FONT = "DejaVu Sans"
@@ -39,11 +45,27 @@ class Plot:
 
 
 def colour(index: int) -> str:
-    return _COLOURS[index % len(_COLOURS)]
+    """Never the same twice. Past the list, hues advance by the golden angle."""
+    if index < len(_COLOURS):
+        return _COLOURS[index]
+    return to_hex(hsv_to_rgb(index * 0.381966 % 1, 0.8, 0.55 + 0.15 * (index % 3)))
 
 
 def marker(index: int) -> str:
     return _MARKERS[index % len(_MARKERS)]
+
+
+class Palette:
+    """One colour and marker for each method, the same in every figure of a report."""
+
+    def __init__(self, names: Iterable[str]) -> None:
+        self._places = {name: place for place, name in enumerate(dict.fromkeys(names))}
+
+    def colour(self, name: str) -> str:
+        return colour(self._places[name])
+
+    def style(self, name: str) -> dict[str, Any]:
+        return {"color": self.colour(name), "marker": marker(self._places[name])}
 
 
 def label(text: str) -> str:
@@ -73,14 +95,28 @@ def fonts_for(texts: Iterable[str]) -> tuple[list[str], bool]:
     return families, not missing
 
 
-def render(plot: Plot, fonts: list[str]) -> dict[str, bytes]:
-    """The figure's bytes, by file ending."""
-    files = {}
+class ShownFigure(Figure):
+    """A notebook shows it, whatever matplotlib's backend."""
+
+    def _repr_png_(self) -> bytes:
+        self.savefig(buffer := io.BytesIO(), format="png", dpi=110)
+        return buffer.getvalue()
+
+
+@contextmanager
+def drawn(plot: Plot, fonts: list[str]) -> Iterator[Figure]:
     settings: Any = _SETTINGS | {"font.family": fonts}
     with matplotlib.rc_context(settings), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing")  # the report has one notice instead
-        figure = Figure()
+        figure = ShownFigure()
         plot.draw(figure)
+        yield figure
+
+
+def render(plot: Plot, fonts: list[str]) -> dict[str, bytes]:
+    """The figure's bytes, by file ending."""
+    files = {}
+    with drawn(plot, fonts) as figure:
         for ending, undated in (("png", {}), ("pdf", {"CreationDate": None})):
             buffer = io.BytesIO()
             figure.savefig(buffer, format=ending, metadata=undated)

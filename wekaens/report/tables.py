@@ -1,4 +1,4 @@
-"""A table for people, and its CSV, Markdown and LaTeX forms. Users' text stays text in each."""
+"""A table for people, and its CSV and Markdown forms. Users' text stays text in each."""
 
 import math
 import re
@@ -10,12 +10,6 @@ from wekaens.store.text_tables import csv_lines
 
 _MARKDOWN_SPECIAL = re.compile(r"[\\`*_\[\]|$~#!]")
 _MARKDOWN_ENTITIES = str.maketrans({"&": "&amp;", "<": "&lt;", ">": "&gt;"})
-_LATEX = str.maketrans(
-    {mark: f"\\{mark}" for mark in "&%$#_{}"}
-    | {"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}"}
-    | {"<": r"\textless{}", ">": r"\textgreater{}", "|": r"\textbar{}", "±": r"$\pm$"}
-    | {"[": "{[}", "]": "{]}", "*": "{*}"}  # or the \\ that ends a row would take them
-)
 
 
 @dataclass(frozen=True)
@@ -24,8 +18,17 @@ class Number:
     text: str
     best: bool = False
 
+    @property
+    def pieces(self) -> list[str]:
+        """The value, and then any spread or p, which a narrow column may put below it."""
+        return re.split(r" (?=[±(])", self.text, maxsplit=1)
+
     def __str__(self) -> str:
         return self.text
+
+
+class Link(str):
+    """The name of a file beside the page, which the page links to."""
 
 
 Cell = str | Number
@@ -38,6 +41,8 @@ class Table:
     header: Sequence[str]
     rows: Sequence[Sequence[Cell]]
     note: str = ""
+    # Rows of another kind below the others. The CSV form leaves them out.
+    footer: Sequence[Sequence[Cell]] = ()
 
     @property
     def numeric(self) -> list[bool]:
@@ -72,30 +77,18 @@ def as_csv(table: Table) -> str:
 
 def as_markdown(table: Table) -> str:
     def text(cell: Cell) -> str:
-        plain = _MARKDOWN_SPECIAL.sub(r"\\\g<0>", _one_line(cell)).translate(_MARKDOWN_ENTITIES)
+        plain = _MARKDOWN_SPECIAL.sub(r"\\\g<0>", one_line(cell)).translate(_MARKDOWN_ENTITIES)
         return f"**{plain}**" if isinstance(cell, Number) and cell.best else plain
 
     rule = ["---:" if numeric else "---" for numeric in table.numeric]
-    rows = [map(text, table.header), rule, *(map(text, row) for row in table.rows)]
+    rows = [
+        map(text, table.header),
+        rule,
+        *(map(text, row) for row in (*table.rows, *table.footer)),
+    ]
     body = "".join(f"| {' | '.join(row)} |\n" for row in rows)
     return f"{text(table.title)}\n\n{body}" + (f"\n{text(table.note)}\n" if table.note else "")
 
 
-def as_latex(table: Table) -> str:
-    def text(cell: Cell) -> str:
-        plain = _one_line(cell).translate(_LATEX)
-        return rf"\textbf{{{plain}}}" if isinstance(cell, Number) and cell.best else plain
-
-    header, *rows = (" & ".join(map(text, row)) + r" \\" for row in [table.header, *table.rows])
-    columns = "".join("r" if numeric else "l" for numeric in table.numeric)
-    caption = text(f"{table.title}. {table.note}".strip())
-    lines = [
-        *(r"\begin{table}", r"\centering", rf"\caption{{{caption}}}"),
-        *(rf"\begin{{tabular}}{{{columns}}}", r"\hline", header, r"\hline", *rows, r"\hline"),
-        *(r"\end{tabular}", r"\end{table}"),
-    ]
-    return "\n".join(lines) + "\n"
-
-
-def _one_line(cell: Cell) -> str:
+def one_line(cell: Cell) -> str:
     return visible(" ".join(str(cell).splitlines()))

@@ -41,7 +41,7 @@ class TopK(Selector):
     def select(self, predictions: Predictions, rng: np.random.Generator) -> Selection:
         ranked = np.argsort(-predictions.merits, kind="stable")
         kept = ranked[: min(self.k, self.most_members(predictions))]
-        return predictions.choose(kept, vote=self.vote, evaluations=len(predictions))
+        return predictions.choose(kept, vote=self.vote, evaluations=len(predictions), order=ranked)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -49,7 +49,7 @@ class Best(Selector):
     """The most accurate member alone."""
 
     def select(self, predictions: Predictions, rng: np.random.Generator) -> Selection:
-        return TopK(k=1).select(predictions, rng)
+        return predictions.choose([predictions.merits.argmax()], evaluations=len(predictions))
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -15,7 +15,8 @@ from wekaens.core.errors import InputError, WekaensError, unknown
 from wekaens.core.goal import Goal
 from wekaens.core.metrics import accuracy
 from wekaens.core.parameters import checked
-from wekaens.core.predictions import Predictions
+from wekaens.core.predictions import Predictions, Selection
+from wekaens.core.voting import Vote
 from wekaens.selection import user_code
 from wekaens.selection.acossen import Acossen
 from wekaens.selection.auto import Auto
@@ -109,6 +110,15 @@ def selector_parameters(selector: Selector) -> dict[str, Any]:
     return {field.name: getattr(selector, field.name) for field in fields if field.init}
 
 
+def built_in(identity: Mapping[str, Any] | None) -> tuple[str, dict[str, Any]] | None:
+    """The name and parameters behind a stored identity, if it is one of our selectors'."""
+    names = {kind.__name__: name for name, kind in SELECTORS.items()}
+    if not identity or identity["selector"] not in names or {"source", "code"} & identity.keys():
+        return None
+    parameters = {k: value for k, value in identity.items() if k not in ("selector", "revision")}
+    return names[identity["selector"]], parameters
+
+
 def selector_identity(selector: Selector) -> dict[str, Any] | None:
     """All that decides a selector's answer. None where nothing is selected."""
     if isinstance(selector, Alone):
@@ -126,12 +136,24 @@ def selector_identity(selector: Selector) -> dict[str, Any] | None:
 
 
 def run_selector(
-    selector: Selector, predictions: Predictions, seed: int | None, goal: Goal | None = None
+    selector: Selector,
+    predictions: Predictions,
+    seed: int | None,
+    goal: Goal | None = None,
+    vote: Vote | None = None,
 ) -> Combiner:
-    """Choose members and then, if the goal asks for one, a threshold."""
+    """Choose members and then, if the goal asks for one, a threshold.
+
+    `vote` is for a selector that has no parameter of that name.
+    """
+    if vote:
+        predictions = dataclasses.replace(predictions, vote=vote)
     if goal and goal.metric:
         predictions = dataclasses.replace(predictions, goal=Goal(metric=goal.metric))
     combiner = _select(selector, predictions, seed)
+    if vote and isinstance(combiner, Selection) and combiner.vote != vote:
+        score = predictions.choose(combiner.members, combiner.weights).score
+        combiner = dataclasses.replace(combiner, vote=vote, score=score)
     if not goal or not goal.may_set_threshold:
         return combiner
     if not goal.sets_threshold(scored := predictions.scored(combiner)):

@@ -44,6 +44,7 @@ class Greedy(Selector):
         for _ in range(self.bags):
             picks, losses = self._climb(loss, rng.permutation(members) < bag_size, most)
             evaluations += bag_size * len(picks)
+            order = picks if self.bags == 1 else []
             if self.best_prefix:
                 start = max(min(self.sorted_start, bag_size, most), 1)
                 picks = picks[: start + int(np.argmin(losses[start - 1 :]))]
@@ -51,7 +52,9 @@ class Greedy(Selector):
         kept = np.argsort(-weights, kind="stable")[:most]
         lowest = np.minimum.accumulate(losses)
         trace = lowest if metric.lower_is_better else 1 - lowest
-        return predictions.choose(kept, weights[kept], evaluations=evaluations, trace=trace)
+        return predictions.choose(
+            kept, weights[kept], evaluations=evaluations, trace=trace, order=order
+        )
 
     def _climb(self, loss: RunningLoss, allowed: Bools, most: int) -> tuple[list[int], list[float]]:
         """The members added, and the loss after each."""

@@ -36,7 +36,9 @@ class Ordering(Selector):
         scores = scorer_for(predictions, self.vote).merits(prefixes)
         kept = order if self.size else order[: scores.argmax() + 1]
         trace = np.maximum.accumulate(scores)
-        return predictions.choose(kept, vote=self.vote, evaluations=length, trace=trace)
+        return predictions.choose(
+            kept, vote=self.vote, evaluations=length, trace=trace, order=order
+        )
 
 
 def best_unused(merits: Floats, order: list[int]) -> int:

@@ -26,8 +26,9 @@ class Orientation(Selector):
         acute = angles[angles < np.pi / 2 - 1e-9]
         # The paper's cut: the members whose angle is at most the mean of the acute ones.
         size = self.size or (int((acute <= acute.mean() + 1e-9).sum()) if len(acute) else 1)
-        kept = np.argsort(angles, kind="stable")[: min(size, self.most_members(predictions))]
-        return predictions.choose(kept, vote=self.vote, evaluations=len(predictions))
+        order = np.argsort(angles, kind="stable")
+        kept = order[: min(size, self.most_members(predictions))]
+        return predictions.choose(kept, vote=self.vote, evaluations=len(predictions), order=order)
 
 
 def _angles(predictions: Predictions) -> Floats:

@@ -37,6 +37,8 @@ def data_key(train: Dataset, test: Dataset | None) -> str:
 def split_key(protocol: Mapping[str, Any], seed: int, fold: int) -> tuple[object, ...]:
     """All that decides which rows train and which test."""
     kind = protocol["kind"]
+    if kind == "given":
+        return kind, protocol["folds"], fold
     if kind == "cv":
         return kind, protocol["folds"], seed, fold
     return (kind, protocol["test_percent"], seed) if kind == "split" else (kind,)
@@ -61,12 +63,18 @@ def filters_inside_validation(filters: Sequence[str], validation: str) -> bool:
     return bool(filters) and validation not in ("bootstrap", "training", "none")
 
 
-def pool_key(data: str, split: tuple[object, ...], recipe: str, seed: int) -> str:
-    return key_of(data, split, recipe, seed)
+def pool_key(data: str, split: tuple[object, ...], recipe: str, seed: int, noise: object) -> str:
+    """`noise` is the percent of wrong labels with their seed, if there are any."""
+    return key_of(data, split, recipe, seed, *([noise] if noise else []))
+
+
+def row_numbers_key(rows: str, seed: int) -> str:
+    """Of the test rows of one repeat's folds."""
+    return key_of(rows, seed)
 
 
 def selector_key(identity: Mapping[str, Any] | None, validation: str, aim: object = None) -> str:
-    """A single learner has no identity here. `aim` is a goal and its positive label, if any."""
+    """A single learner has no identity here. `aim` is any goal, positive label or outside vote."""
     parts: list[object] = [identity]
     if validation == "out-of-bag":  # release 0.1 judged members on rows that they do not cover
         parts.append("judged on covered rows")

@@ -4,8 +4,8 @@ import base64
 import gzip
 import json
 import zlib
-from dataclasses import asdict, dataclass, fields
-from typing import Any, Self
+from dataclasses import dataclass, field
+from typing import Any
 
 import numpy as np
 
@@ -18,28 +18,40 @@ def packed(scored: Scored) -> str:
     return base64.b64encode(scored.as_array().astype("<f8").tobytes()).decode()
 
 
+def to_bytes(value: object) -> bytes:
+    return gzip.compress(json.dumps(value).encode(), compresslevel=1, mtime=0)
+
+
+def from_bytes(data: bytes) -> Any:
+    """None for a half-written or damaged record, which gzip's checksum reveals."""
+    try:
+        return json.loads(gzip.decompress(data))
+    except (OSError, EOFError, ValueError, zlib.error):
+        return None
+
+
+@dataclass(frozen=True, kw_only=True)
+class Insight:
+    """What a selection's record tells beyond format 1. It is stored as a file of its own."""
+
+    threshold: float | None = None
+    # The test error of the whole pool, and of the first 1, 2, ... members in the method's order.
+    pool_error: float | None = None
+    curve: list[float] = field(default_factory=list)
+    # The share of test rows on which any member is right.
+    oracle: float | None = None
+    # Of the test rows, for "pool" and for "selection".
+    diversity: dict[str, dict[str, float]] = field(default_factory=dict)
+    # For each pair of members, in a first fold: kappa, mean error, and whether both were chosen.
+    pairs: list[tuple[float, float, bool]] = field(default_factory=list)
+
+
 @dataclass(frozen=True, kw_only=True)
 class Record:
     members: tuple[Member, ...]
     left_out: tuple[str, ...]
     train_rows: int
     train_seconds: float
-
-    def to_bytes(self) -> bytes:
-        # What was added after format 1 is written only where it has a value.
-        added = {one.name for one in fields(self) if one.default is None}
-        stored = {k: v for k, v in asdict(self).items() if v is not None or k not in added}
-        return gzip.compress(json.dumps(stored).encode(), compresslevel=1, mtime=0)
-
-    @classmethod
-    def from_bytes(cls, data: bytes) -> Self | None:
-        """None for a half-written or damaged record, which gzip's checksum reveals."""
-        try:
-            stored: dict[str, Any] = json.loads(gzip.decompress(data))
-        except (OSError, EOFError, ValueError, zlib.error):
-            return None
-        stored["members"] = tuple(Member(**one) for one in stored["members"])
-        return cls(**stored)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -65,7 +77,6 @@ class SelectionRecord(Record):
     metrics: dict[str, float]
     test_rows: int
     scored: str
-    threshold: float | None = None
 
     def scored_rows(self) -> Floats:
         """Rows for `Scored.of_array`."""

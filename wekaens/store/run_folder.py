@@ -2,18 +2,23 @@
 
 import hashlib
 import json
+import re
 from collections.abc import Iterable
-from dataclasses import dataclass, field
+from dataclasses import asdict, dataclass, field
 from typing import Any, NamedTuple, TypeVar
 
 from wekaens.core.errors import InputError
+from wekaens.core.predictions import Member
+from wekaens.store import prediction_file
 from wekaens.store.output_folder import OutputFolder
-from wekaens.store.records import PoolRecord, Record, SelectionRecord
+from wekaens.store.records import Insight, PoolRecord, Record, SelectionRecord, from_bytes, to_bytes
 from wekaens.store.versions import check_format
 
-FORMAT = 1
+FORMAT = 2
 MANIFEST = "run.json"
 MAIN_OUTPUTS = (MANIFEST, "results.csv", "summary.csv", "results.arff", "report.html")
+
+_SHELVES: dict[type[Record], str] = {PoolRecord: "pools", SelectionRecord: "selections"}
 
 Kind = TypeVar("Kind", bound=Record)
 
@@ -45,11 +50,21 @@ class Manifest:
     notices: list[str] = field(default_factory=list)
     failures: list[Failure] = field(default_factory=list)
     entries: list[Entry] = field(default_factory=list)
+    # The job's metric, control and region of equivalence for its report, where it names them.
+    focus: dict[str, Any] = field(default_factory=dict)
+
+    def as_stored(self) -> dict[str, Any]:
+        """In format 1, unless a reader of that would misunderstand it."""
+        stored = {name: value for name, value in vars(self).items() if name != "focus" or value}
+        is_newer = self.focus or any(
+            data.get("given_folds") or data.get("regression") for data in self.datasets
+        )
+        return {"format": 2 if is_newer else 1, **stored}
 
 
 class RunFolder(OutputFolder):
     def write_manifest(self, manifest: Manifest) -> None:
-        self.write_all({MANIFEST: json.dumps({"format": FORMAT, **vars(manifest)}, default=repr)})
+        self.write_all({MANIFEST: json.dumps(manifest.as_stored(), default=repr)})
 
     def read_manifest(self) -> Manifest:
         path = self.path / MANIFEST
@@ -76,11 +91,24 @@ class RunFolder(OutputFolder):
         check_format(found, FORMAT, str(self.path))
 
     def put(self, key: str, record: Record) -> None:
-        self.write_keyed(_place(type(record), key), record.to_bytes())
+        self.write_keyed(_place(_SHELVES[type(record)], key), to_bytes(asdict(record)))
+
+    def put_insight(self, key: str, insight: Insight) -> None:
+        self.write_keyed(_place("insights", key), to_bytes(vars(insight)))
+
+    def insight(self, key: str) -> Insight | None:
+        stored = self._read("insights", key)
+        return stored and Insight(**stored)
+
+    def put_row_numbers(self, key: str, by_fold: list[list[int]]) -> None:
+        self.write_keyed(_place("rows", key), to_bytes(by_fold))
+
+    def row_numbers(self, key: str) -> list[list[int]] | None:
+        return self._read("rows", key)
 
     def forget(self, selections: Iterable[str]) -> None:
         for key in selections:
-            (self.path / _place(SelectionRecord, key)).unlink(missing_ok=True)
+            (self.path / _place("selections", key)).unlink(missing_ok=True)
 
     def selection(self, key: str) -> SelectionRecord | None:
         return self._get(SelectionRecord, key)
@@ -95,6 +123,18 @@ class RunFolder(OutputFolder):
             return None
         return record if whole else None
 
+    def pools_starting(self, start_of_key: str) -> list[PoolRecord]:
+        paths = self.path.glob(_place("pools", f"{start_of_key}*"))
+        return [pool for path in paths if (pool := self.pool(path.name.partition(".")[0]))]
+
+    def stored_labels(self, dataset: str) -> tuple[str, ...]:
+        """From its newest prediction file, since a manifest of release 0.1 does not have them."""
+        files = list((self.path / "predictions" / file_name(dataset)).glob("*.test.arff*"))
+        if not files:
+            return ()
+        newest = max(files, key=lambda path: path.stat().st_mtime)
+        return prediction_file.decode(newest.read_bytes(), str(newest)).predictions.labels
+
     def prediction_files(self, record: PoolRecord) -> dict[str, bytes] | None:
         """The bytes for each role, or None if any has changed."""
         contents = {}
@@ -108,11 +148,27 @@ class RunFolder(OutputFolder):
         return contents
 
     def _get(self, kind: type[Kind], key: str) -> Kind | None:
+        if (stored := self._read(_SHELVES[kind], key)) is None:
+            return None
+        return kind(**stored | {"members": tuple(Member(**one) for one in stored["members"])})
+
+    def _read(self, shelf: str, key: str) -> Any:
         try:
-            return kind.from_bytes((self.path / _place(kind, key)).read_bytes())
+            return from_bytes((self.path / _place(shelf, key)).read_bytes())
         except OSError:
             return None
 
 
-def _place(kind: type[Record], key: str) -> str:
-    return f"store/{'pools' if kind is PoolRecord else 'selections'}/{key[0]}/{key}.json.gz"
+def _place(shelf: str, key: str) -> str:
+    return f"store/{shelf}/{key[0]}/{key}.json.gz"
+
+
+def file_stem(dataset: str, pool: str, repeat: int, fold: int) -> str:
+    """How the names of a pool's prediction files begin."""
+    return f"predictions/{file_name(dataset)}/{file_name(pool)}-r{repeat}-f{fold}"
+
+
+def file_name(name: str) -> str:
+    plain = re.sub(r"[^\w-]+", "_", name)[:40]
+    is_device = re.fullmatch(r"con|prn|aux|nul|com\d|lpt\d", plain, re.IGNORECASE)  # on Windows
+    return f"{plain}_" if is_device else plain

@@ -95,6 +95,8 @@ def _store(folder: RunFolder, task: Task, result: TaskResult) -> None:
         folder.write_keyed(name, content)
     if result.pool:
         folder.put(task.key, result.pool)
+    for key, insight in result.insights.items():
+        folder.put_insight(key, insight)
     for key, record in result.selections.items():
         folder.put(key, record)
 

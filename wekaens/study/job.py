@@ -7,11 +7,23 @@ from typing import Any, Literal
 
 from wekaens.bridge.sampling import WekaFolds
 from wekaens.core.errors import InputError
-from wekaens.core.parameters import Count, Percent, SeedNumber, Several, checked
+from wekaens.core.metrics import MetricName
+from wekaens.core.parameters import (
+    Count,
+    NoisePercent,
+    NonNegative,
+    Percent,
+    SeedNumber,
+    Several,
+    checked,
+)
 from wekaens.core.resampling import AllRows, GivenFolds, Holdout, Resampling
+from wekaens.core.voting import Vote
 from wekaens.data.sheet import ReadOptions
-from wekaens.ensemble.methods import Method, Shared, make_method
+from wekaens.ensemble.methods import Method, Shared
 from wekaens.ensemble.pool import make_pool, pool_table
+from wekaens.study.focus import Focus
+from wekaens.study.varying import varied_methods
 
 FORMAT = 1
 DEFAULT_METHODS = ("acossen", "hsdu", "j48", "random-forest")
@@ -44,6 +56,8 @@ class DataSpec(ReadOptions):
     frame: Any = field(default=None, repr=False)
     name: str | None = None
     test: str | None = None
+    # The column that says in which fold each row is tested.
+    fold_column: str | None = None
     # Methods that run on this data only with --slow.
     slow: tuple[str, ...] = ()
 
@@ -60,6 +74,12 @@ class _Tables:
     data: tuple[DataSpec, ...]
     filters: tuple[str, ...] = ()
     select_features: Count | None = None
+    vote: Vote | None = None
+    label_noise: NoisePercent = 0.0
+    vary: dict[str, Any] = field(default_factory=dict)
+    metric: MetricName | None = None
+    control: str | None = None
+    rope: NonNegative | None = None
     keep_predictions: KeepPredictions = "plain"
     protocol: dict[str, Any] = field(default_factory=dict)
     pools: dict[str, dict[str, Any]] = field(default_factory=dict)
@@ -75,6 +95,7 @@ class Job:
     keep_predictions: KeepPredictions
     protocol: Protocol
     methods: tuple[Method, ...]
+    focus: Focus
     # Relative paths start here.
     folder: Path
 
@@ -97,8 +118,13 @@ def make_job(document: Mapping[str, Any], folder: Path) -> Job:
         pools=tables.pools,
         filters=tables.filters,
         select_features=tables.select_features,
+        vote=tables.vote,
+        label_noise=tables.label_noise,
         folder=folder,
     )
+    methods = tuple(varied_methods(tables.methods, tables.vary, shared))
+    focus = Focus(metric=tables.metric, control=tables.control, rope=tables.rope)
+    focus.check([method.name for method in methods])
     return Job(
         name=tables.name,
         seed=tables.seed,
@@ -106,6 +132,7 @@ def make_job(document: Mapping[str, Any], folder: Path) -> Job:
         filters=tables.filters,
         keep_predictions=tables.keep_predictions,
         protocol=protocol,
-        methods=tuple(make_method(name, table, shared) for name, table in tables.methods.items()),
+        methods=methods,
+        focus=focus,
         folder=folder,
     )

@@ -9,9 +9,10 @@ from typing import Any
 from wekaens.core.errors import InputError, listing, unknown
 from wekaens.core.parameters import given
 from wekaens.data.folders import BUNDLED, data_files, locate, short_name
-from wekaens.ensemble.methods import is_single_learner
+from wekaens.ensemble.methods import as_pool_table, is_single_learner, with_parameters
 from wekaens.store.versions import check_format
 from wekaens.study.job import DEFAULT_METHODS, FORMAT, Job, make_job
+from wekaens.study.varying import flat_grid
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -23,6 +24,8 @@ class Overrides:
     parameters: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)
     # Keys of every method's table.
     every_method: Mapping[str, Any] = field(default_factory=dict)
+    # More keys of the job's grid.
+    vary: Mapping[str, Any] = field(default_factory=dict)
     pool: str | None = None
     folds: int | None = None
     repeats: int | None = None
@@ -87,7 +90,8 @@ def _overridden(document: dict[str, Any], flags: Overrides) -> dict[str, Any]:
         repeats=flags.repeats,
         test_percent=flags.test_percent,
     )
-    changes = given(**flags.top_level)
+    grid = flat_grid(_table(document.get("vary", {}), "vary")) | flat_grid(flags.vary)
+    changes = {"vary": grid} | given(**flags.top_level)
     if isinstance(document.get("data"), list):
         changes["data"] = _data(document["data"], flags)
     return document | changes | {"protocol": protocol, "methods": _methods(document, flags)}
@@ -106,22 +110,10 @@ def _methods(document: Mapping[str, Any], flags: Overrides) -> dict[str, dict[st
         if flags.pool and not is_single_learner(name, table):
             own = table.get("pool")
             is_change = isinstance(own, Mapping) and not {"learners", "base"} & own.keys()
-            table["pool"] = (_pool_table(own) if is_change else {}) | {"use": flags.pool}
+            table["pool"] = (as_pool_table(own) if is_change else {}) | {"use": flags.pool}
     for name, parameters in flags.parameters.items():
         methods[name] = with_parameters(methods[name], parameters)
     return methods
-
-
-def _pool_table(choice: object) -> dict[str, Any]:
-    return dict(choice) if isinstance(choice, Mapping) else {"use": choice}
-
-
-def with_parameters(table: Mapping[str, Any], parameters: Mapping[str, Any]) -> dict[str, Any]:
-    """A method's table with more keys. A table for `pool` changes the pool that it has."""
-    changed = {**table, **parameters}
-    if "pool" in table and isinstance(parameters.get("pool"), Mapping):
-        changed["pool"] = _pool_table(table["pool"]) | parameters["pool"]
-    return changed
 
 
 def _data(entries: list[Any], flags: Overrides) -> list[dict[str, Any]]:

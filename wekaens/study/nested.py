@@ -30,7 +30,7 @@ def out_of_fold(job: Job, resources: Resources, listener: Listener) -> Scored:
         records = [folder.selection(entry.key) for entry in plan.manifest.entries]
     for failure in plan.manifest.failures:
         raise TrainingError(f"The nested estimate failed, in {failure.where}: {failure.message}")
-    splits = splits_of(job.protocol.resampling, source.population, job.seed)
+    splits = splits_of(source.resampling, source.population, job.seed)
     rows = np.concatenate([record.scored_rows() for record in records if record])
     in_order = np.argsort(np.concatenate([split.test for split in splits]))
     return Scored.of_array(rows[in_order], source.data.header.positive_index)

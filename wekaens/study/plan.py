@@ -2,7 +2,6 @@
 
 import itertools
 import platform
-import re
 from collections.abc import Collection, Iterator
 from dataclasses import asdict, dataclass, field, replace
 from typing import Any, NamedTuple
@@ -13,13 +12,16 @@ from wekaens.bridge.queue import available_cores
 from wekaens.core import limits
 from wekaens.core.errors import InputError, unknown
 from wekaens.core.listener import Listener
-from wekaens.core.seeds import stage_seeds
+from wekaens.core.parameters import given
+from wekaens.core.seeds import derive_seed, stage_seeds
 from wekaens.ensemble.methods import Method
 from wekaens.ensemble.pool import Pool
 from wekaens.ensemble.validation import validation_share
 from wekaens.store import keys
-from wekaens.store.run_folder import Entry, Failure, Manifest, RunFolder
+from wekaens.store.run_folder import Entry, Failure, Manifest, RunFolder, file_stem
+from wekaens.study.focus import check_measurable
 from wekaens.study.job import Job
+from wekaens.study.label_noise import LabelNoise
 from wekaens.study.sources import Source, find_data, load_sources
 from wekaens.study.task import Request, Task
 
@@ -50,7 +52,7 @@ class Plan:
         for task in self.tasks:
             source = self.sources[task.dataset]
             if task.dataset not in sizes:
-                split = task.resampling.splits(source.population, task.split_seed)[0]
+                split = source.resampling.splits(source.population, task.split_seed)[0]
                 sizes[task.dataset] = len(split.train), len(split.test)
             if not task.stored:
                 train, test = sizes[task.dataset]
@@ -78,8 +80,15 @@ def load_plan(job: Job, heap: str | None, listener: Listener) -> Plan:
         notices += [
             f"{source.name}: {method.name} is slow here, and runs only with --slow."
             for method in job.methods
-            if method.name in source.slow
+            if source.is_slow(method)
         ]
+    if any(method.varied.keys() - {"label_noise"} for method in job.methods):
+        notices.append(
+            "The best case of a grid, picked by these test folds, has an optimistic score. "
+            "Report the whole grid, or confirm your choice on other data."
+        )
+    if job.focus.metric:
+        check_measurable(job.focus.metric, [source.description for source in sources])
     for notice in notices:
         listener.notice(notice)
     machine = f"{platform.system()} {platform.machine()}, {available_cores()} cores"
@@ -93,6 +102,7 @@ def load_plan(job: Job, heap: str | None, listener: Listener) -> Plan:
         methods=[_describe(method) for method in job.methods],
         notices=notices,
         failures=failures,
+        focus=given(**asdict(job.focus)),
     )
     return Plan(job, manifest, {source.name: source for source in sources})
 
@@ -112,7 +122,17 @@ def _describe(method: Method) -> dict[str, object]:
         "pool": asdict(method.pool),
         "selector": method.selector_identity,
         "goal": method.goal and asdict(method.goal),
+        "family": method.family,
+        "varied": method.varied,
     }
+
+
+def names_to_redo(job: Job, redo: Collection[str]) -> set[str]:
+    """A varied method's own name stands for all its cases."""
+    known = [name for method in job.methods for name in (method.name, str(method.family))]
+    for name in set(redo) - set(known):
+        raise unknown("method in --redo", name, known)
+    return {method.name for method in job.methods if {method.name, method.family} & set(redo)}
 
 
 def find_work(plan: Plan, folder: RunFolder, redo: Collection[str] = ()) -> None:
@@ -121,8 +141,7 @@ def find_work(plan: Plan, folder: RunFolder, redo: Collection[str] = ()) -> None
     A method in `redo` selects again or, if it is a single learner, is trained again.
     """
     methods = {method.name: method for method in plan.job.methods}
-    for name in set(redo) - methods.keys():
-        raise unknown("method in --redo", name, methods)
+    redo = names_to_redo(plan.job, redo)
     tasks: dict[str, Task] = {}
     stale: set[str] = set()
     for task, entry, request in _grid(plan):
@@ -147,34 +166,38 @@ def find_work(plan: Plan, folder: RunFolder, redo: Collection[str] = ()) -> None
 
 
 def _grid(plan: Plan) -> Iterator[tuple[Task, Entry, Request]]:
-    job, resampling = plan.job, plan.job.protocol.resampling
+    job = plan.job
     for source in plan.sources.values():
-        methods = [method for method in job.methods if method.name not in source.slow]
+        methods = [method for method in job.methods if not source.is_slow(method)]
         cells = [_cell(method, source) for method in methods]
         for repeat, fold in itertools.product(
             range(job.protocol.repeats), range(source.fold_count)
         ):
-            split = keys.split_key(plan.manifest.protocol, job.seed + repeat, fold)
+            split = keys.split_key(source.protocol, job.seed + repeat, fold)
             pool_seed, selection_seed = stage_seeds(job.seed + repeat, fold)
             for method, pool, data_key, recipe_key, selector_key in cells:
                 seed = pool.seed_or(pool_seed)
-                key = keys.pool_key(data_key, split, recipe_key, seed)
+                noise = None
+                if method.label_noise:
+                    noise = LabelNoise(method.label_noise, derive_seed(pool_seed, "noise"))
+                key = keys.pool_key(data_key, split, recipe_key, seed, noise)
                 seed_used = selection_seed if method.selector_identity else None
                 request = Request(
                     keys.selection_key(key, selector_key, seed_used), method, selection_seed
                 )
-                stem = f"{_file_name(method.pool_name)}-r{repeat}-f{fold}-{key[:12]}"
+                stem = file_stem(source.name, method.pool_name, repeat, fold)
                 task = Task(
                     key=key,
                     dataset=source.name,
-                    resampling=resampling,
+                    noise=noise,
+                    is_first=repeat == fold == 0,
                     split_seed=job.seed + repeat,
                     fold=fold,
                     pool=pool,
                     pool_seed=seed,
                     reads_text=method.pool.reads_text,
                     keep_predictions=job.keep_predictions,
-                    file_stem=f"predictions/{_file_name(source.name)}/{stem}",
+                    file_stem=f"{stem}-{key[:12]}",
                 )
                 yield task, Entry(source.name, method.name, repeat, fold, request.key), request
 
@@ -193,12 +216,7 @@ def _cell(method: Method, source: Source) -> _Cell:
     source = source.as_read_by(method.pool.reads_text)
     pool, positive = method.pool.for_columns(source.data.header), source.data.header.positive
     recipe_key = keys.recipe_key(asdict(pool), weka_version(), pool.files_read())
-    aim = (method.goal, positive) if method.goal or method.selector.heeds_positive else None
+    heeds_positive = method.goal or method.selector.heeds_positive
+    aim = given(goal=method.goal, positive=positive if heeds_positive else None, vote=method.vote)
     selector_key = keys.selector_key(method.selector_identity, pool.validation, aim)
     return _Cell(method, pool, source.key, recipe_key, selector_key)
-
-
-def _file_name(name: str) -> str:
-    plain = re.sub(r"[^\w-]+", "_", name)[:40]
-    is_device = re.fullmatch(r"con|prn|aux|nul|com\d|lpt\d", plain, re.IGNORECASE)  # on Windows
-    return f"{plain}_" if is_device else plain

@@ -1,6 +1,7 @@
 """A run's stored records as tables: one row a fold, and one row a data set and method."""
 
 from collections import Counter, defaultdict
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
@@ -9,13 +10,17 @@ import numpy as np
 import pandas as pd
 
 from wekaens.core.arrays import Floats
-from wekaens.core.metrics import METRICS, evaluate, metrics_for
+from wekaens.core.errors import InputError
+from wekaens.core.metrics import METRICS, Metric, evaluate, metrics_for
+from wekaens.core.parameters import checked
 from wekaens.core.scored import Scored
 from wekaens.store.keys import filters_inside_validation
-from wekaens.store.records import SelectionRecord
+from wekaens.store.records import Insight, SelectionRecord
 from wekaens.store.run_folder import Entry, Manifest, RunFolder
+from wekaens.study.focus import Focus
+from wekaens.study.insight import from_stored_predictions
 
-_MEANS = ("size", "seconds", "models", "pool_size")
+_MEANS = ("size", "seconds", "models", "pool_size", "oracle_bound")
 _HEAD = ("accuracy", "macro_f1", "auc", "size", "seconds")
 # Columns keep their places from release to release, so new ones go last.
 _OTHER_METRICS = ("weighted_f1", "balanced_accuracy", "log_loss", "brier")
@@ -25,13 +30,14 @@ FOLD_COLUMNS = (
     *("dataset", "method", "repeat", "fold", *_HEAD, *_OTHER_METRICS, "models", "pool_size"),
     *("validation_accuracy", "evaluations", "select_seconds", "train_rows", "test_rows"),
     *("scored_on", "members", "weights", "left_out", "row_caps"),
-    *(*_LATER_METRICS, "threshold"),
+    *(*_LATER_METRICS, "threshold", "vote", "oracle_bound"),
 )
 SUMMARY_COLUMNS = (
     *("dataset", "method", *_HEAD, *_OTHER_METRICS, "models", "pool_size"),
     *(f"{metric}_std" for metric in _FIRST_METRICS),
     *("best_accuracy", "repeats", "folds_done", "folds_planned", "scored_on"),
     *(*_LATER_METRICS, *(f"{metric}_std" for metric in _LATER_METRICS)),
+    *("vote", "oracle_bound"),
 )
 
 Pair = tuple[str, str]
@@ -42,9 +48,11 @@ class Results:
     """Dictionaries are keyed by (data set, method)."""
 
     manifest: Manifest
+    focus: Focus
     folds: pd.DataFrame = field(init=False)
     summary: pd.DataFrame = field(init=False)
     outdated: list[str] = field(default_factory=list)
+    insights: dict[Entry, Insight] = field(default_factory=dict)
     chosen: dict[Pair, Counter[str]] = field(default_factory=dict)
     traces: dict[Pair, Floats] = field(default_factory=dict)
     row_caps: dict[Pair, dict[str, int]] = field(default_factory=dict)
@@ -64,6 +72,18 @@ class Results:
         return [method["name"] for method in self.manifest.methods]
 
     @property
+    def metric(self) -> Metric:
+        """The one that tests, ranks and figures follow."""
+        return METRICS[self.focus.metric or "accuracy"]
+
+    @cached_property
+    def varied_columns(self) -> dict[str, str]:
+        """For each varied key, its column. That is its name, unless a result has that name."""
+        keys = [key for method in self.manifest.methods for key in method.get("varied", {})]
+        taken = {*FOLD_COLUMNS, *SUMMARY_COLUMNS}
+        return {key: f"varied.{key}" if key in taken else key for key in keys}
+
+    @property
     def on_training_rows(self) -> bool:
         return self.manifest.protocol["kind"] == "training"
 
@@ -80,9 +100,18 @@ class Results:
         """The part of the grid in which every method has every fold of every data set."""
         return self.grid(column).dropna(axis=1, how="all").dropna()
 
+    def merits(self, metric: Metric) -> pd.DataFrame:
+        """The comparable grid, turned so that higher is better."""
+        scores = self.comparable(metric.name)
+        return -scores if metric.lower_is_better else scores
 
-def load_results(folder: RunFolder) -> Results:
-    results = Results(folder.read_manifest())
+
+def load_results(folder: RunFolder, focus: Mapping[str, Any] | None = None) -> Results:
+    """`focus` takes the place of the job's own."""
+    manifest = folder.read_manifest()
+    results = Results(manifest, checked(Focus, manifest.focus | dict(focus or {}), "Report"))
+    results.focus.check(results.methods)
+    methods = {method["name"]: method for method in manifest.methods}
     results.outdated = _outdated(results.manifest)
     groups: defaultdict[Pair, list[Entry]] = defaultdict(list)
     for entry in results.manifest.entries:
@@ -90,18 +119,34 @@ def load_results(folder: RunFolder) -> Results:
     folds, summary = [], []
     for pair, entries in groups.items():
         done = [(entry, record) for entry in entries if (record := folder.selection(entry.key))]
+        for entry, record in done:
+            insight = folder.insight(entry.key)
+            if not insight and record.pool_size > 1:
+                insight = from_stored_predictions(folder, methods[entry.method], entry, record)
+            if insight:
+                results.insights[entry] = insight
         positive = _positive(results.about[pair[0]], [record for _, record in done])
         rows = [_fold_row(*one, results) | _metrics(one[1], positive) for one in done]
         folds += rows
         row = {"dataset": pair[0], "method": pair[1], "folds_done": len(done)}
         # A mean over some of the folds would not be comparable with the others.
         whole = _pooled(done, rows, positive) if len(done) == len(entries) else {}
-        summary.append(row | whole | {"folds_planned": len(entries)})
+        vote = "; ".join(sorted({record.vote for _, record in done}))
+        summary.append(row | whole | {"folds_planned": len(entries), "vote": vote})
         _note_details(results, pair, [record for _, record in done])
     results.folds = pd.DataFrame(folds, columns=FOLD_COLUMNS).assign(scored_on=results.scored_on)
     results.summary = pd.DataFrame(summary, columns=SUMMARY_COLUMNS).assign(
         scored_on=results.scored_on
     )
+    for key, column in results.varied_columns.items():
+        values = {name: method["varied"].get(key) for name, method in methods.items()}
+        for table in (results.folds, results.summary):
+            table[column] = pd.Series(
+                [values[name] for name in table.method], dtype=object
+            ).infer_objects()
+    asked = results.focus.metric
+    if asked and results.summary.folds_done.any() and results.folds[asked].isna().all():
+        raise InputError(f"No result of this run has a value for {asked}. Choose another metric.")
     return results
 
 
@@ -143,15 +188,20 @@ def _metrics(record: SelectionRecord, positive: int | None) -> dict[str, object]
 
 def _train_rows(entry: Entry, record: SelectionRecord, results: Results) -> int:
     """Before any filter. The records of release 0.1 counted them after."""
+    if results.about[entry.dataset].get("given_folds"):
+        return record.train_rows
     rows = results.about[entry.dataset]["rows"]
     is_apart = results.manifest.protocol["kind"] in ("test-file", "training")
     return rows if is_apart else rows - record.test_rows
 
 
 def _fold_row(entry: Entry, record: SelectionRecord, results: Results) -> dict[str, object]:
+    insight = results.insights.get(entry, Insight())
     return {
         **entry._asdict(),
-        "threshold": record.threshold,
+        "threshold": insight.threshold,
+        "vote": record.vote,
+        "oracle_bound": insight.oracle,
         "size": len(record.members),
         "seconds": record.train_seconds + record.select_seconds,
         "models": sum(member.models for member in record.members),
@@ -178,7 +228,9 @@ def _pooled(
     scores = [
         evaluate(Scored.of_array(np.concatenate(parts), positive)) for parts in by_repeat.values()
     ]
-    pooled = {name: float(np.array([row[name] for row in rows]).mean()) for name in _MEANS}
+    pooled = {
+        name: float(np.array([row[name] for row in rows], dtype=float).mean()) for name in _MEANS
+    }
     for metric in METRICS:
         values = np.array([score.get(metric, np.nan) for score in scores])
         pooled[metric] = float(values.mean())

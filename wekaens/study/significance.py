@@ -1,14 +1,16 @@
-"""Do the methods differ in accuracy? The tests are scipy's, imported late since it loads slowly."""
+"""Do the methods differ? The tests are scipy's, imported late since it loads slowly."""
 
 import math
 import warnings
+from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import combinations
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
-from wekaens.core.arrays import Floats
+from wekaens.core.arrays import Floats, Ints
 from wekaens.study.results import Results
 
 LEVEL = 0.05
@@ -16,6 +18,7 @@ FEWEST_DATASETS = 3
 # Up to so many data sets, p comes from permutations and not from an approximation.
 _MOST_TO_PERMUTE = 13
 _MOST_SHUFFLES, _RANDOM_SHUFFLES = 50_000, 19_999
+_BAYESIAN_SAMPLES = 60_000  # for all comparisons together
 _DECIMALS = 10  # or rounding would break ties
 T_TEST_COLUMNS = ("dataset", "method", "against", "difference", "t", "p")
 
@@ -35,13 +38,18 @@ def corrected_t_test(first: Floats, second: Floats, test_per_train: float) -> tu
 def t_tests(results: Results) -> pd.DataFrame:
     """Every two complete methods on each data set, where the protocol resamples the rows."""
     rows: list[tuple[object, ...]] = []
-    if results.manifest.protocol["kind"] not in ("cv", "split"):
-        return pd.DataFrame(rows, columns=T_TEST_COLUMNS)
-    complete = results.grid("accuracy").notna()
+    metric, control = results.metric.name, results.focus.control
+    complete = results.grid(metric).notna()
+    ordered = sorted(results.methods, key=lambda method: method != control)
     for dataset, folds in results.folds.groupby("dataset", sort=False):
-        methods = [method for method in results.methods if complete.at[dataset, method]]
-        wide = folds.pivot(index=["repeat", "fold"], columns="method", values="accuracy")
-        scores = wide[methods].dropna().to_numpy(float).T
+        is_given = results.about[dataset].get("given_folds")
+        if not is_given and results.manifest.protocol["kind"] not in ("cv", "split"):
+            continue
+        methods = [method for method in ordered if complete.at[dataset, method]]
+        wide = folds.pivot(index=["repeat", "fold"], columns="method", values=metric).astype(float)
+        if is_given:  # its repeats test the same rows, and are no new evidence
+            wide = wide.groupby("fold").mean()
+        scores = wide[methods].dropna().to_numpy().T
         if len(methods) < 2 or scores.shape[1] < 2:
             continue
         base, other = np.triu_indices(len(methods), k=1)
@@ -60,6 +68,17 @@ def holm(p: Floats) -> Floats:
     return adjusted.clip(max=1)
 
 
+class Friedman(NamedTuple):
+    chi_squared: float
+    p: float
+    p_found_by: str
+    # Iman and Davenport's form of it.
+    f: float
+    f_p: float
+    # Nemenyi's.
+    critical_difference: float
+
+
 @dataclass(frozen=True)
 class Ranking:
     """Methods across data sets. A test is None or NaN where there is too little data for it."""
@@ -68,9 +87,7 @@ class Ranking:
     mean_ranks: dict[str, float]
     # method, against, wins, ties, losses, p, holm_p
     pairs: pd.DataFrame
-    friedman_p: float | None
-    friedman_method: str | None
-    critical_difference: float | None
+    friedman: Friedman | None
 
 
 def wilcoxon(gaps: Floats) -> Floats:
@@ -104,8 +121,22 @@ def wilcoxon(gaps: Floats) -> Floats:
     return p
 
 
-def friedman(ranks: Floats) -> tuple[float, float, str]:
-    """The statistic, corrected for ties, its p, and how that was found. Data sets are down."""
+def friedman(ranks: Floats) -> Friedman:
+    """Data sets are down, and methods across."""
+    from scipy import stats
+
+    count, methods = ranks.shape
+    statistic, p, found_by = _chi_squared(ranks)
+    rest = count * (methods - 1) - statistic
+    f = (count - 1) * statistic / rest if rest > 1e-9 else np.inf
+    f_p = stats.f.sf(f, methods - 1, (methods - 1) * (count - 1))
+    q = stats.studentized_range.ppf(1 - LEVEL, methods, np.inf) / np.sqrt(2)
+    nemenyi = q * np.sqrt(methods * (methods + 1) / (6 * count))
+    return Friedman(float(statistic), float(p), found_by, float(f), float(f_p), float(nemenyi))
+
+
+def _chi_squared(ranks: Floats) -> tuple[float, float, str]:
+    """The statistic, corrected for ties, its p, and how that was found."""
     from scipy import stats
 
     count, methods = ranks.shape
@@ -132,24 +163,50 @@ def friedman(ranks: Floats) -> tuple[float, float, str]:
     return statistic, p, "exact" if is_exact else f"{_RANDOM_SHUFFLES:,} random permutations"
 
 
-def rank_methods(scores: pd.DataFrame) -> Ranking:
+def mean_ranks(scores: pd.DataFrame) -> pd.Series:
     """`scores` has data sets down and methods across, and higher is better."""
-    from scipy import stats
+    return scores.round(_DECIMALS).rank(axis=1, ascending=False).mean()
 
-    scores = scores.round(_DECIMALS)
+
+def gaps_between(scores: pd.DataFrame, first: Sequence[str], second: Sequence[str]) -> Floats:
+    """A row for each pair of methods, and a column for each data set."""
+    rounded = scores.round(_DECIMALS)
+    return (rounded[list(first)].to_numpy() - rounded[list(second)].to_numpy()).T.round(_DECIMALS)
+
+
+def wins_ties_losses(gaps: Floats) -> list[Ints]:
+    return [(np.sign(gaps) == sign).sum(axis=-1) for sign in (1, 0, -1)]
+
+
+def rank_methods(scores: pd.DataFrame, control: str | None = None) -> Ranking:
+    """With a control, only it is compared with the others, and Holm corrects for those tests."""
     count, methods = scores.shape
-    by_dataset = scores.rank(axis=1, ascending=False)
-    ranks = by_dataset.mean().sort_values(kind="stable")
-    pairs = pd.DataFrame(combinations(ranks.index, 2), columns=["method", "against"])
-    gaps = (scores[pairs.method].to_numpy() - scores[pairs.against].to_numpy()).T.round(_DECIMALS)
-    pairs["wins"], pairs["ties"], pairs["losses"] = (
-        (np.sign(gaps) == s).sum(1) for s in (1, 0, -1)
-    )
+    ranks = mean_ranks(scores).sort_values(kind="stable")
+    compared = list(combinations(ranks.index, 2))
+    if control in scores:
+        compared = [(control, other) for other in ranks.index if other != control]
+    pairs = pd.DataFrame(compared, columns=["method", "against"])
+    gaps = gaps_between(scores, pairs.method, pairs.against)
+    pairs["wins"], pairs["ties"], pairs["losses"] = wins_ties_losses(gaps)
     pairs["p"] = wilcoxon(gaps) if count >= FEWEST_DATASETS else np.nan
     pairs["holm_p"] = holm(pairs.p.to_numpy(float))
-    if count < FEWEST_DATASETS or methods < 3:
-        return Ranking(count, ranks.to_dict(), pairs, None, None, None)
-    _, p, how = friedman(by_dataset.to_numpy())
-    q = stats.studentized_range.ppf(1 - LEVEL, methods, np.inf) / np.sqrt(2)
-    nemenyi = q * np.sqrt(methods * (methods + 1) / (6 * count))
-    return Ranking(count, ranks.to_dict(), pairs, float(p), how, float(nemenyi))
+    overall = None
+    if count >= FEWEST_DATASETS and methods >= 3:
+        overall = friedman(scores.round(_DECIMALS).rank(axis=1, ascending=False).to_numpy())
+    return Ranking(count, ranks.to_dict(), pairs, overall)
+
+
+def bayesian_signed_ranks(scores: pd.DataFrame, control: str, rope: float) -> pd.DataFrame:
+    """For each other method: the chances that the control is better, equivalent and worse."""
+    from baycomp import SignedRankTest
+
+    others = [method for method in scores if method != control]
+    samples = int(np.clip(_BAYESIAN_SAMPLES // len(others), 2_000, 10_000))
+    rows = []
+    for other in others:
+        pair = scores[control].to_numpy(), scores[other].to_numpy()
+        better, *equivalent, worse = SignedRankTest.probs(
+            *pair, rope, nsamples=samples, random_state=0
+        )
+        rows.append((other, better, sum(equivalent), worse))
+    return pd.DataFrame(rows, columns=["against", "better", "equivalent", "worse"])

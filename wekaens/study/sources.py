@@ -1,7 +1,7 @@
 """A job's data sets, loaded. A bad file is a failure of its own, not of the job."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -9,12 +9,15 @@ import numpy as np
 
 from wekaens.core.dataset import Dataset
 from wekaens.core.errors import HeapFullError, InputError, counted, listing
-from wekaens.core.resampling import Population, check_groups
+from wekaens.core.resampling import GivenFolds, Population, Resampling, check_groups
+from wekaens.core.seeds import key_of
 from wekaens.data.files import joined, load_test, load_training
 from wekaens.data.folders import data_files, dataset_names, locate
 from wekaens.data.training_data import training_data
+from wekaens.ensemble.methods import Method
 from wekaens.store.keys import data_key
 from wekaens.store.run_folder import Failure
+from wekaens.study.given_folds import FoldFiles, consecutive_splits, gather, splits_by_column
 from wekaens.study.job import DataSpec, Job, Protocol
 
 
@@ -24,6 +27,9 @@ class Source:
     # The rows of a test file come after those of the training file.
     data: Dataset
     population: Population
+    # The job's, unless the data brings its own folds.
+    resampling: Resampling
+    protocol: dict[str, Any]
     fold_count: int
     key: str
     # For the run's manifest.
@@ -33,26 +39,45 @@ class Source:
     # The same rows with their string columns, for methods that read text themselves.
     with_strings: "Source | None" = None
 
+    def is_slow(self, method: Method) -> bool:
+        return method.name in self.slow or method.family in self.slow
+
     def as_read_by(self, reads_text: bool) -> "Source":
         return self.with_strings if self.with_strings and reads_text else self
 
 
-def find_data(job: Job) -> tuple[list[DataSpec], list[str]]:
+@dataclass(frozen=True, kw_only=True)
+class Found(DataSpec):
+    fold_files: FoldFiles = ()
+
+
+def find_data(job: Job) -> tuple[list[Found], list[str]]:
     """Each data set, with its whole path and its name in tables; and notices."""
-    found: dict[tuple[Path, str], DataSpec] = {}
+    listed: list[tuple[DataSpec, Path | None]] = []
     notices = []
     for spec in job.data:
         test = spec.test and str(locate(spec.test, job.folder))
         if spec.frame is not None:
-            found[Path(), repr(spec)] = replace(spec, test=test)
+            listed.append((replace(spec, test=test), None))
             continue
         paths, skipped = data_files(locate(spec.path, job.folder))
         notices += skipped
         if test and len(paths) > 1:
             raise InputError(f"{spec.path} is a folder, but a test file goes with one file.")
-        for path in paths:
-            own = replace(spec, path=path.name, test=test, name=None if paths[1:] else spec.name)
-            found.setdefault((path.parent.resolve(), repr(own)), replace(own, path=str(path)))
+        is_one = len(paths) == 1 or sum(map(len, gather(paths))) == 1
+        own = replace(spec, test=test, name=spec.name if is_one else None)
+        listed += [(own, path) for path in paths]
+    alone, sets = gather([path for spec, path in listed if path and not spec.test])
+    set_of = {file: whole for whole, pairs in sets.items() for pair in pairs for file in pair}
+    found: dict[tuple[Path, str], Found] = {}
+    for spec, path in listed:
+        if path is None:
+            found[Path(), repr(spec)] = Found(**vars(spec))
+        elif spec.test or path in set_of or path in alone:
+            whole = path if spec.test else set_of.get(path, path)
+            one = Found(**vars(replace(spec, path=str(whole))), fold_files=sets.get(whole, ()))
+            same = repr(replace(one, path=whole.name, fold_files=()))
+            found.setdefault((whole.parent.resolve(), same), one)
     defaults = iter(dataset_names([Path(spec.path) for spec in found.values() if not spec.name]))
     specs = [replace(spec, name=spec.name or next(defaults)) for spec in found.values()]
     names = [str(spec.name) for spec in specs]
@@ -62,7 +87,7 @@ def find_data(job: Job) -> tuple[list[DataSpec], list[str]]:
     return specs, notices
 
 
-def load_sources(specs: list[DataSpec], job: Job) -> Iterator[Source | Failure]:
+def load_sources(specs: list[Found], job: Job) -> Iterator[Source | Failure]:
     reads_text = [method.pool.reads_text for method in job.methods]
     for spec in specs:
         try:
@@ -96,27 +121,54 @@ def _training_rows(spec: DataSpec, keep_strings: bool) -> Dataset:
     return training_data(sheet, spec, keep_strings)
 
 
-def _source(spec: DataSpec, protocol: Protocol, keep_strings: bool) -> Source:
-    train = _training_rows(spec, keep_strings)
-    test = load_test(Path(spec.test), spec, train.header) if spec.test else None
-    data = joined([train, test]) if test else train
-    given_folds = np.repeat([-1, 0], [len(train), len(test)]) if test else None
-    notices = [*train.notices, *(test.notices if test else ())]
-    if protocol.kind == "cv":
+def _parts(spec: Found, keep_strings: bool) -> list[Dataset]:
+    """The rows of each file: the first to train on, and any others under its header."""
+    files = [path for pair in spec.fold_files for path in pair]
+    ignored = (*spec.ignore, spec.fold_column) if spec.fold_column else spec.ignore
+    first = replace(spec, ignore=ignored, path=str(files[0]) if files else spec.path)
+    train = _training_rows(first, keep_strings)
+    others = [Path(spec.test)] if spec.test else files[1:]
+    parts = [train, *(load_test(path, spec, train.header) for path in others)]
+    if any(part.y.max() >= len(train.header.labels) for part in parts[2::2]):
+        raise InputError(f"{spec.path}: The folds declare different classes. Give all one header.")
+    return parts
+
+
+def _source(spec: Found, protocol: Protocol, keep_strings: bool) -> Source:
+    train, *others = parts = _parts(spec, keep_strings)
+    test = joined(others) if others else None
+    data = joined(parts) if others else train
+    given = consecutive_splits([len(part) for part in parts]) if others else None
+    notices = list(dict.fromkeys(notice for part in parts for notice in part.notices))
+    facts = asdict(protocol)
+    if spec.fold_column and not others:
+        by_fold = _training_rows(replace(spec, group=spec.fold_column), keep_strings).groups
+        assert by_fold is not None
+        given = splits_by_column(by_fold)
+    if given and not spec.test:
+        notices.append(f"It is tested on its own {len(given)} folds, whatever the protocol.")
+        digest = key_of([split.test.tolist() for split in given])
+        facts = {"kind": "given", "folds": digest}
+    elif protocol.kind == "cv":
         notices += _check_folds(spec.path or str(spec.name), train, protocol.folds)
-    population = Population(data.y, given_folds, data.group_codes)
+    population = Population(data.y, given, data.group_codes)
     if population.groups is not None:
         notices += _check_groups(population, protocol)
+    key = data_key(train, test)
     return Source(
         name=str(spec.name),
         data=data,
         population=population,
-        fold_count=protocol.folds if protocol.kind == "cv" else 1,
-        key=data_key(train, test),
+        resampling=GivenFolds() if given else protocol.resampling,
+        protocol=facts,
+        fold_count=len(given) if given else protocol.folds if protocol.kind == "cv" else 1,
+        key=key,
         description={
+            "given_folds": len(given) if given and not spec.test else None,
+            "rows_key": key_of(key, facts | {"repeats": None}, data.row_numbers.tolist()),
             "name": spec.name,
             "file": Path(spec.path).name,
-            "rows": len(train),
+            "rows": sum(map(len, parts[:2])) if spec.fold_files else len(train),
             "attributes": len(train.header.columns),
             "class": train.header.target.name,
             "classes": len(train.header.labels),
@@ -133,11 +185,10 @@ def _source(spec: DataSpec, protocol: Protocol, keep_strings: bool) -> Source:
 
 def _check_groups(rows: Population, protocol: Protocol) -> list[str]:
     assert rows.groups is not None
-    if rows.given_folds is None:
+    if rows.given is None:
         check_groups(rows.groups, protocol.folds if protocol.kind == "cv" else 2)
         return []
-    pairs = np.unique(np.column_stack([rows.groups, rows.given_folds]), axis=0)
-    torn = int((np.bincount(pairs[:, 0]) > 1).sum())
+    torn = max(len(np.intersect1d(rows.groups[a], rows.groups[b])) for a, b in rows.given)
     warning = f"The given test rows share {counted(torn, 'group')} with training rows, "
     return [f"{warning}so the estimates are too high for new groups."] if torn else []
 

@@ -13,7 +13,6 @@ from wekaens.bridge.jvm import java_errors
 from wekaens.bridge.queue import Lane
 from wekaens.bridge.rows import Rows
 from wekaens.core.arrays import Floats
-from wekaens.core.combiner import Thresholded
 from wekaens.core.dataset import Dataset
 from wekaens.core.errors import HeapFullError, message_of
 from wekaens.core.metrics import evaluate
@@ -26,11 +25,12 @@ from wekaens.ensemble.methods import Method
 from wekaens.ensemble.pool import Pool
 from wekaens.ensemble.shelf import Shelf
 from wekaens.learners.learner import FilteredModel, Learner
-from wekaens.selection.catalogue import run_selector
 from wekaens.store import prediction_file
 from wekaens.store.prediction_file import PredictionFile, Role
-from wekaens.store.records import PoolRecord, SelectionRecord, packed
+from wekaens.store.records import Insight, PoolRecord, SelectionRecord, packed
+from wekaens.study.insight import insight_of
 from wekaens.study.job import KeepPredictions
+from wekaens.study.label_noise import LabelNoise
 from wekaens.study.sources import Source
 
 
@@ -45,7 +45,9 @@ class Request:
 class Task:
     key: str
     dataset: str
-    resampling: Resampling
+    noise: LabelNoise | None
+    # The first fold of the first repeat, which reports show in more detail.
+    is_first: bool
     split_seed: int
     fold: int
     pool: Pool
@@ -65,6 +67,7 @@ class TaskResult:
     pool: PoolRecord | None = None
     files: dict[str, bytes] = field(default_factory=dict)
     selections: dict[str, SelectionRecord] = field(default_factory=dict)
+    insights: dict[str, Insight] = field(default_factory=dict)
     failures: dict[str, str] = field(default_factory=dict)
     # For each message among the failures.
     tracebacks: dict[str, str] = field(default_factory=dict)
@@ -103,16 +106,20 @@ def run_task(task: Task, source: Source, lane: Lane) -> TaskResult:
         return result.fail(task.requests, error)
     for request in task.requests:
         try:
-            select = partial(_select, request, record, stage)
-            result.selections[request.key] = lane.with_new_clock().call(select)
+            select = partial(_select, request, record, stage, task.is_first)
+            result.selections[request.key], insight = lane.with_new_clock().call(select)
+            if insight:
+                result.insights[request.key] = insight
         except Exception as error:
             result.fail([request], error)
     return result
 
 
 def _train(task: Task, source: Source, lane: Lane) -> tuple[PoolRecord, Stage]:
-    splits = lane.call(lambda: splits_of(task.resampling, source.population, task.split_seed))
+    splits = lane.call(lambda: splits_of(source.resampling, source.population, task.split_seed))
     train, test = (source.data.take(rows) for rows in splits[task.fold])
+    if task.noise:
+        train = task.noise.applied(train)
     unlabelled = lane.call(lambda: Rows.of(test).unlabelled())
     pool = (_sweep if task.pool.is_swept else _fit_and_predict)(task, train, unlabelled, lane)
     labels, names = pool.validation.labels, pool.validation.names
@@ -182,13 +189,15 @@ def _read_back(task: Task, source: Source) -> Stage:
     return stage
 
 
-def _select(request: Request, pool: PoolRecord, stage: Stage) -> SelectionRecord:
+def _select(
+    request: Request, pool: PoolRecord, stage: Stage, is_first: bool
+) -> tuple[SelectionRecord, Insight | None]:
     began, test = time.thread_time(), stage["test"]
     validation = stage.get("validation") or test.without_rows()
-    combiner = run_selector(request.method.selector, validation, request.seed, request.method.goal)
+    combiner = request.method.choose(validation, request.seed)
     scored = Scored(combiner.apply(test.proba), test.y, test.row_weights)
     seconds = time.thread_time() - began
-    return SelectionRecord(
+    record = SelectionRecord(
         members=tuple(pool.members[index] for index in combiner.members),
         left_out=pool.left_out,
         train_rows=pool.train_rows,
@@ -204,5 +213,5 @@ def _select(request: Request, pool: PoolRecord, stage: Stage) -> SelectionRecord
         metrics=evaluate(scored),
         test_rows=len(test.y),
         scored=packed(scored),
-        threshold=combiner.threshold if isinstance(combiner, Thresholded) else None,
     )
+    return record, insight_of(combiner, test, with_pairs=is_first)

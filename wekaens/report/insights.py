@@ -1,0 +1,99 @@
+"""The sections of a run's report on curves, diversity and varied keys."""
+
+from functools import partial
+
+import pandas as pd
+
+from wekaens.report import figures
+from wekaens.report.page import Content, Section
+from wekaens.report.scores import axis_title
+from wekaens.report.style import Palette, Plot
+from wekaens.report.tables import Cell, Table, number
+from wekaens.store.run_folder import file_name
+from wekaens.study import frames
+from wekaens.study.results import Results
+
+_MOST_PANELS = 12
+
+
+def _first(table: pd.DataFrame, column: str) -> tuple[pd.DataFrame, str]:
+    """The rows that fit one figure, and a remark if those are not all."""
+    names = table[column].unique()
+    remark = f" Only the first {_MOST_PANELS} are shown." if len(names) > _MOST_PANELS else ""
+    return table[table[column].isin(names[:_MOST_PANELS])], remark
+
+
+def curves_section(results: Results, palette: Palette) -> Section:
+    contents: list[Content] = []
+    curves, remark = _first(frames.curves(results), "dataset")
+    if len(curves):
+        in_percent = curves.assign(error=100 * curves.error, pool_error=100 * curves.pool_error)
+        what = f"Error on {results.scored_on} (%)"
+        draw = partial(figures.size_curves, curves=in_percent, what=what, palette=palette)
+        caption = (
+            "Error of the first members in each method's order, as a mean over the folds. A dashed "
+            f"line is a whole pool, by a method's vote.{remark}"
+        )
+        contents.append(Plot("size-curves", caption, draw))
+    traces, remark = _first(frames.traces(results), "method")
+    if len(traces):
+        caption = f"Each search on validation rows: a thin line a data set, and their mean.{remark}"
+        draw = partial(figures.convergence, traces=traces, palette=palette)
+        contents.append(Plot("convergence", caption, draw))
+    return Section("Curves", contents)
+
+
+def diversity_section(results: Results, palette: Palette) -> Section:
+    measures, contents = frames.diversity(results), list[Content]()
+    if len(measures):
+        by_set = measures.groupby(["method", "of", "dataset"], sort=False)[frames.DIVERSITY].mean()
+        means = by_set.groupby(["method", "of"], sort=False).mean()
+        sides = [(name, of) for name in frames.DIVERSITY for of in ("pool", "selection")]
+        rows: list[list[Cell]] = [
+            [method, *(number(means.at[(method, of), name], 3) for name, of in sides)]
+            for method in measures.method.unique()
+        ]
+        header = ["Method", *(f"{name.replace('_', ' ').capitalize()}, {of}" for name, of in sides)]
+        note = (
+            f"Means over pairs of members, folds and data sets, on {results.scored_on}. Members "
+            "are more diverse with a lower Q, more disagreement and fewer double faults."
+        )
+        contents.append(Table("diversity", "Diversity", header, rows, note))
+    pairs = frames.kappa_error(results)
+    if len(pairs):
+        dataset = pairs.dataset[0]
+        shown, remark = _first(pairs[pairs.dataset == dataset], "method")
+        caption = (
+            f"Kappa-error diagrams of the first fold of {dataset}. A point is a pair of members, "
+            f"in colour if both were chosen.{remark}"
+        )
+        draw = partial(figures.kappa_error, pairs=shown, palette=palette)
+        contents.append(Plot("kappa-error", caption, draw))
+    return Section("Diversity", contents)
+
+
+def varied_section(results: Results, palette: Palette) -> Section:
+    contents: list[Content] = []
+    scale, decimals = (100, 2) if results.metric.percent else (1, 3)
+    what = axis_title(results)
+    for key in results.varied_columns:
+        table = frames.along_key(results, key)
+        if not len(table):
+            continue
+        table[["mean", "margin"]] *= scale
+        name = "vary-" + ".".join(map(file_name, key.split(".")))
+        note = "With 95% intervals from the spread over the folds, corrected as in the t-test."
+        draw = partial(figures.along_key, table=table, key=key, what=what, palette=palette)
+        rows: list[list[Cell]] = [
+            [
+                line,
+                str(value),
+                *(number(one, decimals) for one in (mean, mean - margin, mean + margin)),
+            ]
+            for line, value, mean, margin in table.itertuples(index=False)
+        ]
+        contents += [
+            Plot(name, f"{what}, by {key}. {note}", draw),
+            Table(name, f"{what}, by {key}", ["Method", key, "Mean", "From", "To"], rows, note),
+        ]
+    return Section("Varied", contents)

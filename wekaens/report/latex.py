@@ -1,0 +1,157 @@
+"""Tables for pdflatex: each as a bare booktabs tabular, and all as one document."""
+
+import re
+import textwrap
+import unicodedata
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+from wekaens.report.tables import Cell, Number, Table, one_line
+
+_ESCAPES = (
+    {mark: f"\\{mark}" for mark in "&%$#_{}"}
+    | {"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}"}
+    | {"<": r"\textless{}", ">": r"\textgreater{}", "|": r"\textbar{}", "±": r"$\pm$"}
+    | {"[": "{[}", "]": "{]}", "*": "{*}"}  # or the \\ that ends a row would take them
+    | {
+        "\u2026": r"\ldots{}",
+        "\u2013": "--",
+        "\u2014": "---",
+        "\u2264": r"$\le$",
+        "\u2265": r"$\ge$",
+    }
+    | {"ß": r"\ss{}", "ø": r"\o{}", "Ø": r"\O{}", "æ": r"\ae{}", "Æ": r"\AE{}", "ł": r"\l{}"}
+)
+_ACCENTS = dict(
+    zip(
+        "\u0300\u0301\u0302\u0303\u0304\u0306\u0307\u0308\u030a\u030b\u030c\u0327",
+        "`'^~=u.\"rHvc",
+        strict=True,
+    )
+)
+_GREEK_CAPITALS = "ΓΔΘΛΞΠΣΦΨΩ"
+# In characters and lines of small type, which leave room for a caption.
+_PAGE_WIDTH, _PAGE_LINES, _TEXT_WIDTH, _HEADING_WIDTH = 100, 42, 30, 14
+_PREAMBLE = r"""\documentclass{article}
+\usepackage[a4paper,margin=2cm]{geometry}
+\usepackage{booktabs,graphicx}
+\newsavebox{\tablebox}
+% Shrinks a tabular only if it is wider than the page.
+\newcommand{\fit}[1]{\sbox{\tablebox}{\small#1}%
+  \ifdim\wd\tablebox>\linewidth\resizebox{\linewidth}{!}{\usebox{\tablebox}}%
+  \else\usebox{\tablebox}\fi}
+\setlength{\parindent}{0pt}
+\raggedbottom
+\begin{document}
+"""
+
+
+def escaped(text: str) -> str:
+    """A character that pdflatex has no glyph for becomes its code point."""
+    return "".join(map(_character, unicodedata.normalize("NFC", text)))
+
+
+def _character(char: str) -> str:
+    if char in _ESCAPES or char.isascii():
+        return _ESCAPES.get(char, char)
+    base, *marks = list(unicodedata.normalize("NFD", char))
+    if base.isascii() and base.isalpha() and len(marks) == 1 and marks[0] in _ACCENTS:
+        return rf"\{_ACCENTS[marks[0]]}{{{base}}}"
+    is_small_greek = "\u03b1" <= char <= "\u03c9" and char != "\u03bf"  # TeX has no omicron
+    if is_small_greek or char in _GREEK_CAPITALS:
+        letter = unicodedata.name(char).split()[-1].lower().replace("lamda", "lambda")
+        return f"$\\{letter if is_small_greek else letter.capitalize()}$"
+    return f"U+{ord(char):04X}"
+
+
+def _lines(cell: Cell, width: int) -> list[str]:
+    if isinstance(cell, Number):
+        return [cell.text]
+    # A zero-width mark lets a long name break before a bracket, and after a comma or point.
+    text = re.sub(r"(?<=\S)(?=\[)|(?<=[,.])(?=[^\s\d])", "\0 ", one_line(cell))
+    lines = textwrap.wrap(text, width) or [""]
+    return [line.replace("\0 ", "").replace("\0", "") for line in lines[: _PAGE_LINES // 2]]
+
+
+def _widths(table: Table) -> list[int]:
+    """Where each column's text wraps. A column of text alone may fill the page."""
+    text = max(_TEXT_WIDTH, _PAGE_WIDTH // len(table.header) - 3)
+    return [_HEADING_WIDTH if numeric else text for numeric in table.numeric]
+
+
+def as_latex(table: Table) -> str:
+    """It needs the package booktabs. Put it in a table, with a caption, as you see fit."""
+    sides, widths = ["r" if numeric else "l" for numeric in table.numeric], _widths(table)
+
+    def line(row: Sequence[Cell], anchor: str = "t") -> str:
+        cells = []
+        for cell, side, width in zip(row, sides, widths, strict=True):
+            first, *more = map(escaped, _lines(cell, width))
+            text = r"\\ ".join([first, *more])
+            if more:
+                text = rf"\begin{{tabular}}[{anchor}]{{@{{}}{side}@{{}}}}{text}\end{{tabular}}"
+            cells.append(rf"\textbf{{{text}}}" if isinstance(cell, Number) and cell.best else text)
+        return " & ".join(cells) + r" \\"
+
+    footer = [r"\midrule", *map(line, table.footer)] if table.footer else []
+    lines = [
+        f"% {escaped(one_line(f'{table.title}. {table.note}'.strip()))}",
+        rf"\begin{{tabular}}{{{''.join(sides)}}}",
+        *(r"\toprule", line(table.header, "b"), r"\midrule", *map(line, table.rows), *footer),
+        *(r"\bottomrule", r"\end{tabular}"),
+    ]
+    return "\n".join(lines) + "\n"
+
+
+def document(tables: Sequence[Table]) -> str:
+    blocks = []
+    for number, table in enumerate(tables, start=1):
+        pieces = [piece for part in _by_columns(table) for piece in _by_rows(part)]
+        for place, piece in enumerate(pieces, start=1):
+            part = f" (part {place} of {len(pieces)})" if len(pieces) > 1 else ""
+            note = _breakable(table.note) if place == len(pieces) else ""
+            blocks.append(
+                "\\begin{minipage}{\\linewidth}\\raggedright\n"
+                f"\\textbf{{Table {number}.}} {_breakable(table.title)}{part}\\par\\smallskip\n"
+                f"\\fit{{%\n{as_latex(piece).rstrip()}}}\\par\\smallskip\n"
+                f"{{\\footnotesize {note}\\par}}\n\\end{{minipage}}\\par\\bigskip\n"
+            )
+    return _PREAMBLE + "\n".join(blocks) + "\\end{document}\n"
+
+
+def _breakable(text: str) -> str:
+    """With a place to break a line in every long word."""
+    words = (re.findall(".{1,24}", word) for word in one_line(text).split())
+    return " ".join(r"\allowbreak{}".join(map(escaped, pieces)) for pieces in words)
+
+
+def _by_columns(table: Table) -> Iterator[Table]:
+    """Pieces that fit the page's width. Each repeats the columns of names that lead the table."""
+    rows = [table.header, *table.rows, *table.footer]
+    sizes = [
+        3 + max(len(text) for row in rows for text in _lines(row[index], width))
+        for index, width in enumerate(_widths(table))
+    ]
+    lead = table.numeric.index(True) if any(table.numeric) else len(sizes)
+    rest = list(range(lead, len(sizes)))
+    room = max(_PAGE_WIDTH - sum(sizes[:lead]), _TEXT_WIDTH)
+    pieces = max(-(-sum(sizes[lead:]) // room), 1)
+    each = max(-(-len(rest) // pieces), 1)
+    for start in range(0, max(len(rest), 1), each):
+        shown = [*range(lead), *rest[start : start + each]]
+        header, *body = ([row[index] for index in shown] for row in rows)
+        count = len(table.rows)
+        yield replace(table, header=list(map(str, header)), rows=body[:count], footer=body[count:])
+
+
+def _by_rows(table: Table) -> Iterator[Table]:
+    """Pieces that fit the page's height."""
+    widths, rows, lines = _widths(table), list[Sequence[Cell]](), 0
+    for row in table.rows:
+        height = max(len(_lines(cell, width)) for cell, width in zip(row, widths, strict=True))
+        if rows and lines + height > _PAGE_LINES:
+            yield replace(table, rows=rows, footer=())
+            rows, lines = [], 0
+        rows.append(row)
+        lines += height
+    yield replace(table, rows=rows)

@@ -1,0 +1,60 @@
+"""Folds that come with the data: KEEL's files of training and test rows, or a column."""
+
+import re
+from collections import defaultdict
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+
+from wekaens.core.errors import InputError
+from wekaens.core.resampling import Split
+from wekaens.data.folders import short_name
+
+_FOLD_FILE = re.compile(r"(?P<name>.+)-(?P<folds>\d+)[a-z]*-(?P<fold>\d+)(?P<side>tra|tst)")
+
+FoldFiles = tuple[tuple[Path, Path], ...]
+
+
+def gather(paths: Sequence[Path]) -> tuple[list[Path], dict[Path, FoldFiles]]:
+    """The files that stand alone, and the sets of folds, each under a path that names it."""
+    alone: list[Path] = []
+    sets: defaultdict[tuple[Path, int], dict[tuple[int, str], Path]] = defaultdict(dict)
+    for path in paths:
+        if found := _FOLD_FILE.fullmatch(short_name(path)):
+            whole = path.with_name(f"{found['name']}.dat")
+            sets[whole, int(found["folds"])][int(found["fold"]), found["side"]] = path
+        else:
+            alone.append(path)
+    gathered = {}
+    for (whole, folds), files in sets.items():
+        if len(files) == 1:  # one file of a set, named on purpose
+            alone += files.values()
+            continue
+        for fold, side in ((f, s) for f in range(1, folds + 1) for s in ("tra", "tst")):
+            if (fold, side) not in files:
+                raise InputError(
+                    f"{whole.with_suffix('')}-{folds}-{fold}{side} is missing from its set of "
+                    "folds. Add it, or give one training file with --test."
+                )
+        name = whole if whole not in gathered else whole.with_stem(f"{whole.stem}-{folds}")
+        gathered[name] = tuple((files[f, "tra"], files[f, "tst"]) for f in range(1, folds + 1))
+    # KEEL's whole file beside its folds holds the same rows again.
+    return [path for path in alone if path not in gathered], gathered
+
+
+def consecutive_splits(sizes: Sequence[int]) -> list[Split]:
+    """For rows that come as training part, test part, training part and so on."""
+    parts = np.split(np.arange(sum(sizes)), np.cumsum(sizes)[:-1])
+    return [Split(*pair) for pair in zip(parts[0::2], parts[1::2], strict=True)]
+
+
+def splits_by_column(fold_of_row: NDArray[np.str_]) -> list[Split]:
+    folds = sorted(set(fold_of_row.tolist()), key=lambda name: (len(name), name))  # 2 before 10
+    if len(folds) < 2:
+        raise InputError("The fold column has one value only. It needs two or more.")
+    return [
+        Split(np.flatnonzero(fold_of_row != one), np.flatnonzero(fold_of_row == one))
+        for one in folds
+    ]

@@ -1,0 +1,91 @@
+"""Curves and diversity: what a pool's test predictions tell of a selection from it."""
+
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+import numpy as np
+
+from wekaens.core.combiner import Combiner, Thresholded
+from wekaens.core.diversity import pairwise_diversity, pairwise_kappa
+from wekaens.core.predictions import Predictions, Selection
+from wekaens.core.voting import Vote
+from wekaens.selection.catalogue import built_in, make_selector, run_selector
+from wekaens.store import prediction_file
+from wekaens.store.records import Insight, PoolRecord, SelectionRecord
+from wekaens.store.run_folder import Entry, RunFolder, file_stem
+
+_LONGEST_CURVE, _MOST_TO_PAIR = 100, 100
+_ORDERING = (
+    *("auto", "greedy", "reduced-error", "complementarity", "margin-distance", "orientation"),
+    *("kappa", "top-k"),
+)
+
+
+def insight_of(combiner: Combiner, test: Predictions, with_pairs: bool) -> Insight | None:
+    threshold = combiner.threshold if isinstance(combiner, Thresholded) else None
+    if len(test) == 1 or not test.row_weights.any():
+        return None if threshold is None else Insight(threshold=threshold)
+    correct, weights = test.correct, test.row_weights
+    return Insight(
+        threshold=threshold,
+        pool_error=1 - test.choose(range(len(test)), vote=combiner.vote).score,
+        curve=list(_curve(combiner, test)) if isinstance(combiner, Selection) else [],
+        oracle=float(np.average(correct.any(axis=0), weights=weights)),
+        diversity={
+            "pool": pairwise_diversity(correct, weights),
+            "selection": pairwise_diversity(correct[combiner.members], weights),
+        },
+        pairs=_pairs(combiner, test) if with_pairs and len(test) <= _MOST_TO_PAIR else [],
+    )
+
+
+def _curve(selection: Selection, test: Predictions) -> Iterator[float]:
+    """Where a member can come twice, a size has many prefixes: the kept one, or else the last."""
+    order = selection.order
+    prefix_of_size = {len(set(order[:end])): order[:end] for end in range(1, len(order) + 1)}
+    for prefix in list(prefix_of_size.values())[:_LONGEST_CURVE]:
+        if set(prefix) == set(selection.members.tolist()):
+            yield 1 - test.choose(selection.members, selection.weights, selection.vote).score
+        else:
+            yield 1 - test.choose(prefix, vote=selection.vote).score
+
+
+def _pairs(combiner: Combiner, test: Predictions) -> list[tuple[float, float, bool]]:
+    first, second = np.triu_indices(len(test), k=1)
+    kappas = pairwise_kappa(test.proba, test.row_weights)[first, second]
+    errors = 1 - (test.accuracies[first] + test.accuracies[second]) / 2
+    chosen = np.isin(first, combiner.members) & np.isin(second, combiner.members)
+    return list(zip(kappas.tolist(), errors.tolist(), chosen.tolist(), strict=True))
+
+
+def from_stored_predictions(
+    folder: RunFolder, about: dict[str, Any], entry: Entry, record: SelectionRecord
+) -> Insight | None:
+    """For a record of release 0.1, which has none. `about` is the method in the manifest."""
+    pool = _pool_behind(folder, about, entry, record)
+    if not pool or not (contents := folder.prediction_files(pool)):
+        return None
+    files = {
+        role: prediction_file.decode(data, pool.files[role][0]) for role, data in contents.items()
+    }
+    test, validation = files["test"].predictions, files["validation"]
+    order: Sequence[int] = ()
+    if (known := built_in(about["selector"])) and known[0] in _ORDERING:
+        order = run_selector(make_selector(*known), validation.predictions, validation.seed).order
+    members = [test.names.index(member.name) for member in record.members]
+    vote: Vote = "majority" if record.vote == "majority" else "average"
+    selection = test.choose(members, record.weights, vote, order=order)
+    return insight_of(selection, test, with_pairs=entry.repeat == entry.fold == 0)
+
+
+def _pool_behind(
+    folder: RunFolder, about: dict[str, Any], entry: Entry, record: SelectionRecord
+) -> PoolRecord | None:
+    """A record does not hold its pool's key, but it does hold the pool's exact seconds."""
+    stem = file_stem(entry.dataset, about["pool_name"], entry.repeat, entry.fold)
+    for path in folder.path.glob(f"{stem}-*.test.arff*"):
+        start_of_key = path.name.partition(".")[0].rpartition("-")[2]
+        for pool in folder.pools_starting(start_of_key):
+            if pool.train_seconds == record.train_seconds:
+                return pool
+    return None

@@ -1,0 +1,74 @@
+"""A grid of methods: each one with every mix of the varied values that apply to it."""
+
+import itertools
+import math
+from collections.abc import Iterator, Mapping
+from dataclasses import fields, replace
+from typing import Any
+
+from wekaens.core import limits
+from wekaens.core.errors import InputError, unknown
+from wekaens.ensemble.methods import (
+    Method,
+    Shared,
+    is_single_learner,
+    make_method,
+    own_parameters,
+    with_parameters,
+)
+from wekaens.ensemble.pool import Pool
+
+_OF_ANY_METHOD = ("label_noise", "goal", "min_sensitivity")
+_OF_ANY_SELECTOR = ("vote", "pool", *(f"pool.{field.name}" for field in fields(Pool)))
+
+
+def flat_grid(table: Mapping[str, Any], prefix: str = "") -> dict[str, list[Any]]:
+    """With dotted keys in the place of TOML's nested tables."""
+    grid: dict[str, list[Any]] = {}
+    for key, values in table.items():
+        if isinstance(values, Mapping):
+            grid |= flat_grid(values, f"{prefix}{key}.")
+        elif isinstance(values, str) or not hasattr(values, "__len__") or not len(values):
+            raise InputError(f"vary.{prefix}{key} is {values!r}. Give a list of values.")
+        else:
+            plain = [value.item() if hasattr(value, "item") else value for value in values]
+            grid[prefix + key] = list({repr(value): value for value in plain}.values())
+    return grid
+
+
+def varied_methods(
+    tables: Mapping[str, Mapping[str, Any]], vary: Mapping[str, Any], shared: Shared
+) -> Iterator[Method]:
+    grid = flat_grid(vary)
+    taken = {name: _keys_of(name, table, shared) for name, table in tables.items()}
+    spellings = [s for name, keys in taken.items() for key in keys for s in (key, f"{name}.{key}")]
+    for key in grid.keys() - set(spellings):
+        raise unknown("key to vary", key, spellings)
+    for name, table in tables.items():
+        named = {key.removeprefix(f"{name}."): values for key, values in grid.items()}
+        own = {key: values for key, values in named.items() if key in taken[name]}
+        limits.SETTINGS.check(math.prod(map(len, own.values())), f"The grid of {name!r}")
+        for values in itertools.product(*own.values()):
+            varied = dict(zip(own, values, strict=True))
+            method = make_method(name, _with_values(table, varied), shared)
+            yield replace(method, name=case_name(name, varied), family=name, varied=varied)
+
+
+def case_name(family: str, varied: Mapping[str, Any]) -> str:
+    values = ",".join(f"{key}={value}" for key, value in varied.items())
+    return f"{family}[{values}]" if varied else family
+
+
+def _keys_of(name: str, table: Mapping[str, Any], shared: Shared) -> list[str]:
+    if is_single_learner(name, table):
+        return list(_OF_ANY_METHOD)
+    return [*own_parameters(table.get("use", name), shared), *_OF_ANY_SELECTOR, *_OF_ANY_METHOD]
+
+
+def _with_values(table: Mapping[str, Any], varied: Mapping[str, Any]) -> Mapping[str, Any]:
+    for key, value in varied.items():
+        outer, _, inner = key.partition(".")
+        table = with_parameters(
+            table, {outer: {inner or "use": value} if outer == "pool" else value}
+        )
+    return table

@@ -14,12 +14,15 @@ if TYPE_CHECKING:
     from wekaens.core.listener import WekaensWarning
     from wekaens.core.predictions import Predictions, Selection
     from wekaens.estimator import EnsembleClassifier, WekaClassifier, load
+    from wekaens.selection.dynamic import DynamicSelector, Region
     from wekaens.selection.selector import Selector
 
 __all__ = [
+    "DynamicSelector",
     "EnsembleClassifier",
     "InputError",
     "Predictions",
+    "Region",
     "Selection",
     "Selector",
     "Study",
@@ -43,6 +46,7 @@ _HOMES = {
     "core.listener": ("WekaensWarning",),
     "core.predictions": ("Predictions", "Selection"),
     "estimator": ("EnsembleClassifier", "WekaClassifier", "load"),
+    "selection.dynamic": ("DynamicSelector", "Region"),
     "selection.selector": ("Selector",),
 }
 

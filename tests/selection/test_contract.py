@@ -13,7 +13,9 @@ from tests.support import random_pool
 from wekaens.selection.catalogue import SELECTORS
 from wekaens.selection.scorer import AccuracyScorer
 
-every_selector = pytest.mark.parametrize("method", SELECTORS)
+# Those that vote with fixed weights. test_dynamic.py has the others.
+FIXED = [name for name, kind in SELECTORS.items() if not kind.needs_features and name != "stacking"]
+every_selector = pytest.mark.parametrize("method", FIXED)
 pools = st.builds(
     random_pool,
     members=st.integers(1, 7),
@@ -82,7 +84,7 @@ def test_the_fast_scorer_and_exhaustive_agree_with_the_plain_vote(pool, vote):
 
 
 # The others weight their members, and so search beyond the equally weighted subsets.
-@pytest.mark.parametrize("method", sorted(set(SELECTORS) - {"hsdu", "greedy", "auto"}))
+@pytest.mark.parametrize("method", sorted(set(FIXED) - {"hsdu", "greedy", "auto", "cawpe"}))
 def test_no_subset_beats_the_exhaustive_optimum(method):
     pool = random_pool(members=12, seed=5)
     selection = wekaens.select(pool.proba, pool.y, method)

@@ -9,6 +9,7 @@ from numpy.typing import ArrayLike
 
 from wekaens.core.combiner import Combiner
 from wekaens.core.errors import InputError, listing
+from wekaens.core.features import Features
 from wekaens.core.predictions import Predictions
 from wekaens.selection.catalogue import make_selector, run_selector
 from wekaens.selection.checking import checked_predictions
@@ -27,6 +28,7 @@ def select(
     labels: Sequence[object] | None = None,
     names: Sequence[str] | None = None,
     sample_weight: ArrayLike | None = None,
+    X: Any = None,
     **parameters: Any,
 ) -> Combiner:
     """Choose members from their validation probabilities. No JVM starts.
@@ -45,6 +47,8 @@ def select(
     names : list of str, optional
         Of the members, for messages.
     sample_weight : array of shape (rows,), optional
+    X : array or DataFrame of shape (rows, features), optional
+        The rows' features, for a method that chooses members for each row.
     **parameters
         The selector's.
 
@@ -52,6 +56,7 @@ def select(
     -------
     Selection
         Its `.weights` pair with its `.members`, and `.apply(proba)` answers for new rows.
+        Stacking and the dynamic methods give another kind of combiner with the same attributes.
 
     Examples
     --------
@@ -61,7 +66,12 @@ def select(
     [1]
     """
     selector = make_selector(method, parameters)
-    return run_selector(selector, checked_predictions(proba, y, labels, names, sample_weight), seed)
+    predictions = checked_predictions(proba, y, labels, names, sample_weight)
+    if X is not None and selector.needs_features:
+        features = Features.of_users(X)
+        features.alike(X, len(predictions.y))
+        predictions = replace(predictions, features=features)
+    return run_selector(selector, predictions, seed)
 
 
 class Found(NamedTuple):

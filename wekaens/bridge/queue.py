@@ -1,5 +1,6 @@
 """The one queue of work. Weka runs on its threads, so that the caller can always be stopped."""
 
+import atexit
 import ctypes
 import itertools
 import os
@@ -51,7 +52,6 @@ class WorkQueue:
         self.closed = True
         for _thread in self._serving:
             self.put(float("inf"), None)
-        # A thread that leaves Java while Python shuts down would abort the process.
         deadline = time.monotonic() + _CLOSING_SECONDS
         for thread in self._serving:
             thread.join(max(deadline - time.monotonic(), 0))
@@ -66,9 +66,9 @@ class WorkQueue:
         """Put another thread in the place of one that may never end its unit."""
         self._given_up.add(thread)
         self._add_thread()
-        # This ends a loop in Python. One in Java that ignores its interruption runs on.
-        identity, error = ctypes.c_ulong(thread.ident or 0), ctypes.py_object(SystemExit)
-        ctypes.pythonapi.PyThreadState_SetAsyncExc(identity, error)
+        self._serving.remove(thread)
+        # A thread that leaves Java while Python shuts down would abort the process.
+        atexit.register(thread.join, _CLOSING_SECONDS / 2)
 
     def _add_thread(self) -> None:
         thread = threading.Thread(target=self._serve, name="weka", daemon=True)
@@ -106,6 +106,9 @@ class Lane:
     """One task's share of the queue, with its own clock and time limit."""
 
     def __init__(self, queue: WorkQueue, rank: int, timeout: float | None) -> None:
+        self._python_only = False
+        # Wall time in which any of its work ran, which leaves out its time in the queue.
+        self._busy_seconds = self._busy_since = 0.0
         self.threads = queue.threads
         self.cpu_seconds = 0.0
         self._queue, self._rank, self._timeout = queue, rank, timeout
@@ -113,11 +116,27 @@ class Lane:
         self._running: dict[Future[Any], _Running] = {}
         self._finished_seconds = 0.0
 
-    def with_new_clock(self) -> "Lane":
-        """For work that should not fail because earlier work used up the time."""
-        return Lane(self._queue, self._rank, self._timeout)
+    def for_python(self) -> "Lane":
+        """With a clock of its own, for work that calls no Java and so can be ended at any point."""
+        lane = Lane(self._queue, self._rank, self._timeout)
+        lane._python_only = True
+        return lane
 
-    def map(self, work: Callable[[Item], Result], items: Iterable[Item]) -> list[Result]:
+    @property
+    def busy_seconds(self) -> float:
+        with self._lock:
+            return self._busy_seconds + (time.monotonic() - self._busy_since if self._running else 0)
+
+    def count_as_busy(self, seconds: float) -> None:
+        """In the place of what it has counted so far."""
+        self._busy_seconds = seconds
+
+    def map(
+        self,
+        work: Callable[[Item], Result],
+        items: Iterable[Item],
+        is_late: Callable[[], bool] = lambda: False,
+    ) -> list[Result]:
         """Do the work on the threads, started in order. One failure cancels the rest."""
         futures = [self._submit(work, item) for item in items]
         try:
@@ -128,6 +147,8 @@ class Lane:
                 self._check_time()
                 if not pending:
                     return [future.result() for future in futures]
+                if is_late():
+                    raise TimeUpError("The time limit has come.")
         except BaseException as error:
             self._cancel(futures, give_up=isinstance(error, TimeUpError) or bool(self._timeout))
             raise
@@ -163,6 +184,8 @@ class Lane:
                 return False
             java_thread = java("java.lang.Thread")
             java_thread.interrupted()  # clears the flag that an earlier cancellation left
+            if not self._running:
+                self._busy_since = time.monotonic()
             threads = threading.current_thread(), java_thread.currentThread()
             self._running[future] = _Running(*threads, time.monotonic())
             return True
@@ -172,6 +195,8 @@ class Lane:
             if running := self._running.pop(future, None):
                 self._finished_seconds += time.monotonic() - running.began
                 self.cpu_seconds += cpu_seconds
+                if not self._running:
+                    self._busy_seconds += time.monotonic() - self._busy_since
 
     def _check_time(self) -> None:
         if self._queue.closed:
@@ -194,4 +219,14 @@ class Lane:
             if give_up and not self._queue.closed:
                 for running in self._running.values():
                     self._queue.give_up(running.thread)
+                    if self._python_only:
+                        _end_python(running.thread)
+                    # Its own clock cannot be read from here, and it has been at work all along.
+                    self.cpu_seconds += time.monotonic() - running.began
                 self._running.clear()
+
+
+def _end_python(thread: threading.Thread) -> None:
+    """Raise SystemExit in it. Inside a call to Java, that would crash JPype."""
+    identity, error = ctypes.c_ulong(thread.ident or 0), ctypes.py_object(SystemExit)
+    ctypes.pythonapi.PyThreadState_SetAsyncExc(identity, error)

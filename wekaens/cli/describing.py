@@ -34,6 +34,10 @@ def describe(info: "ModelInfo") -> None:
     ]
     show(table([("#", "weight", "member", "options"), *rows]))
     for step in info.combiners or ():
+        if step["kind"] == "dynamic":
+            show("Members are weighed anew for each row, so the model holds its validation rows.")
+        if step["kind"] == "stacker":
+            show("A logistic model joins the members. A weight is a member's share of its slopes.")
         if step["kind"] == "threshold":
             threshold = step["values"]["threshold"]
             show(f"Threshold: {header.positive!r} from a probability of {threshold:.4f}")

@@ -12,6 +12,8 @@ from wekaens.core.matrices import Matrix
 from wekaens.core.voting import Outcome, Vote
 
 State = dict[str, Any]
+# In the place of features: the rows are the validation rows themselves.
+OWN_ROWS = object()
 
 
 @dataclass(frozen=True, eq=False)

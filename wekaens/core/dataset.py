@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from wekaens.core.arrays import Floats, Ints
-from wekaens.core.matrices import Matrix, column_values, is_sparse
+from wekaens.core.matrices import Matrix, column_values, is_sparse, pick_columns
 
 Kind = Literal["numeric", "nominal", "date", "string"]
 
@@ -69,6 +69,12 @@ class Header:
         return self.class_position or (None if self.unused_columns else self.class_index + 1)
 
     @property
+    def plain_features(self) -> list[int]:
+        """The places of the features that are not text."""
+        places = (index for index, column in enumerate(self.columns) if column.kind != "string")
+        return [index for index in places if index != self.class_index]
+
+    @property
     def has_text(self) -> bool:
         return any(column.kind == "string" for column in self.columns)
 
@@ -121,6 +127,11 @@ class Dataset:
     def take(self, rows: Ints) -> "Dataset":
         places, groups = self.row_numbers[rows], None if self.groups is None else self.groups[rows]
         return Dataset(self.header, self.values[rows], self.weights[rows], (), places, groups)
+
+    @cached_property
+    def X(self) -> Matrix:
+        """The features, without any text."""
+        return pick_columns(self.values, self.header.plain_features)
 
     @cached_property
     def group_codes(self) -> Ints | None:

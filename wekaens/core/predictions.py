@@ -8,8 +8,9 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from wekaens.core.arrays import Bools, Floats, Ints, read_only
-from wekaens.core.combiner import Combiner
+from wekaens.core.combiner import OWN_ROWS, Combiner
 from wekaens.core.errors import InputError
+from wekaens.core.features import Features
 from wekaens.core.goal import Goal
 from wekaens.core.matrices import Matrix
 from wekaens.core.metrics import accuracy
@@ -106,6 +107,8 @@ class Predictions:
     positive: int | None = None
     goal: Goal | None = None
     vote: Vote = "average"
+    # The rows' features, for a selector that asks for them.
+    features: Features | None = None
 
     def __post_init__(self) -> None:
         for name in ("proba", "y", "row_weights"):  # every method selects from the same arrays
@@ -152,7 +155,7 @@ class Predictions:
     def scored(self, combiner: Combiner) -> Scored:
         """Its answers on these rows, weighted as it is judged."""
         weights = self.weights_for(combiner.members)
-        return Scored(combiner.apply(self.proba), self.y, weights, self.positive)
+        return Scored(combiner.apply(self.proba, OWN_ROWS), self.y, weights, self.positive)
 
     def without_rows(self) -> "Predictions":
         return replace(

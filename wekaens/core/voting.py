@@ -53,10 +53,19 @@ def combine(members: Iterable[Floats], weights: Floats, vote: Vote = "average") 
 
     A tied majority goes to the highest averaged probability; its probabilities are vote shares.
     """
+    # Equal weights become exactly 1, so that sums, and hence ties, are Weka's to the last bit.
+    return _vote(members, weights / weights.min(), vote)
+
+
+def combine_by_row(members: Iterable[Floats], weights: Floats, vote: Vote) -> Outcome:
+    """With `weights[member, row]`."""
+    return _vote(members, weights[..., None], vote)
+
+
+def _vote(members: Iterable[Floats], weights: Floats, vote: Vote) -> Outcome:
     summed: Floats = np.zeros(())
     votes: Floats = np.zeros(())
-    # Equal weights become exactly 1, so that sums, and hence ties, are Weka's to the last bit.
-    for proba, weight in zip(members, weights / weights.min(), strict=True):
+    for proba, weight in zip(members, weights, strict=True):
         summed = summed + weight * proba
         if vote == "majority":
             votes = votes + weight * ballots(proba)

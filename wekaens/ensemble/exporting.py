@@ -12,12 +12,17 @@ from wekaens.bridge.installs import weka_jars
 from wekaens.bridge.jvm import java_install
 from wekaens.bridge.queue import Lane
 from wekaens.core.arrays import Floats, Ints
-from wekaens.core.combiner import Thresholded
+from wekaens.core.combiner import Thresholded, layers
 from wekaens.core.dataset import Header
 from wekaens.core.errors import InputError
 from wekaens.ensemble.model import Ensemble
 from wekaens.learners.weka_learner import WekaModel
 from wekaens.store.atomic import check_replaceable, write_bytes
+
+_NO_SUCH_CLASS = {
+    "dynamic": "the model chooses members for each row, and Weka's Vote has fixed weights",
+    "stacker": "Weka's Stacking takes only a meta-learner that it has trained itself",
+}
 
 
 def whole_weights(weights: Floats, most: int) -> tuple[Ints, float]:
@@ -49,6 +54,8 @@ def export(ensemble: Ensemble, path: Path, most_votes: int, lane: Lane) -> float
     """Returns the largest change that rounding the weights can make to a probability."""
     check_replaceable(path, RELATION.encode())
     info = ensemble.info
+    if why := _NO_SUCH_CLASS.get(layers(ensemble.combiner)[0].kind):
+        raise InputError(f"Plain Weka cannot do this: {why}. Use `wekaens predict`.")
     counts, change = whole_weights(np.array(info.weights), most_votes)
     voters = [
         [(filters, model.classifier) for filters, model in member if isinstance(model, WekaModel)]

@@ -1,6 +1,6 @@
 """A method is a pool and a selector. A single learner is a pool of one."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field, fields, is_dataclass, replace
 from functools import cached_property
 from pathlib import Path
@@ -9,6 +9,7 @@ from typing import Any
 from wekaens.core.combiner import Combiner
 from wekaens.core.dataset import Header
 from wekaens.core.errors import InputError, unknown
+from wekaens.core.features import Features
 from wekaens.core.goal import Goal
 from wekaens.core.parameters import NoisePercent, checked, given
 from wekaens.core.predictions import Predictions
@@ -25,6 +26,7 @@ from wekaens.selection.baselines import Alone
 from wekaens.selection.catalogue import (
     SELECTORS,
     make_selector,
+    name_of,
     run_selector,
     selector_class,
     selector_identity,
@@ -59,7 +61,11 @@ class Method:
     family: str | None = None
     varied: Mapping[str, Any] = field(default_factory=dict)
 
-    def choose(self, validation: Predictions, seed: int) -> Combiner:
+    def choose(
+        self, validation: Predictions, seed: int, features: Callable[[], Features | None]
+    ) -> Combiner:
+        if self.selector.needs_features:
+            validation = replace(validation, features=features())
         return run_selector(self.selector, validation, seed, self.goal, self.vote)
 
     def for_data(self, header: Header) -> "Method":
@@ -162,9 +168,7 @@ def _selective(name: str, use: Any, parameters: dict[str, Any], shared: Shared) 
             f"Pool {pool_name!r} has no validation rows to select on. Choose a scheme."
         )
     selector.check_pool_size(pool.size)
-    if not isinstance(use, str):
-        use = f"{type(selector).__module__}:{type(selector).__qualname__}"
-    return Method(name, use, pool_name, pool, selector)
+    return Method(name, name_of(selector), pool_name, pool, selector)
 
 
 def _pool(choice: object, default: str, pools: PoolTables) -> tuple[str, Pool]:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable
 from dataclasses import asdict, dataclass, replace
+from functools import partial
 
 import numpy as np
 
@@ -21,7 +22,7 @@ from wekaens.ensemble.bisection import Members, fresh_members, predict_members
 from wekaens.ensemble.fitting import fit_pool
 from wekaens.ensemble.methods import Method
 from wekaens.ensemble.shelf import Shelf
-from wekaens.ensemble.validation import for_rows
+from wekaens.ensemble.validation import for_rows, validation_features
 from wekaens.selection.catalogue import selector_parameters
 from wekaens.store.model_file import Details, ModelInfo
 
@@ -39,7 +40,8 @@ class Ensemble:
 
         def vote(block: Dataset) -> Outcome:
             rows = lane.call(lambda: Rows.of(block).unlabelled())
-            return self.combiner.combine(predict_members(members, rows, lane, self.info.block_rows))
+            outputs = predict_members(members, rows, lane, self.info.block_rows)
+            return self.combiner.combine(outputs, block.X)
 
         return vote
 
@@ -51,11 +53,11 @@ def fit_ensemble(
     method = recipe.for_data(data.header)
     method.pool.check()
     pool_seed, selection_seed = stage_seeds(seed)
+    pool_seed = method.pool.seed_or(pool_seed)
+    features = partial(validation_features, method.pool, data, pool_seed)
     with Shelf() as shelf:
-        pool = fit_pool(
-            method.pool, data, method.pool.seed_or(pool_seed), lane, shelf.put, listener
-        )
-        combiner = method.choose(pool.validation, selection_seed)
+        pool = fit_pool(method.pool, data, pool_seed, lane, shelf.put, listener)
+        combiner = method.choose(pool.validation, selection_seed, features)
         members = lane.map(shelf.load, [pool.kept[index] for index in combiner.members])
     info = ModelInfo(
         method=method.name,

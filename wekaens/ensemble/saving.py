@@ -20,7 +20,7 @@ from wekaens.ensemble.model import Ensemble
 from wekaens.ensemble.pool import Pool
 from wekaens.learners.learner import FilteredModel, Model
 from wekaens.learners.weka_learner import WekaLearner, WekaModel
-from wekaens.selection.catalogue import COMBINERS
+from wekaens.selection.catalogue import COMBINERS, make_selector, name_of, selector_parameters
 from wekaens.store import model_file
 from wekaens.store.atomic import check_replaceable, replacing
 from wekaens.store.model_file import ModelInfo
@@ -57,6 +57,8 @@ def with_combiners(info: ModelInfo, combiner: Combiner) -> ModelInfo:
             )
         arrays = [key for key, value in step.state().items() if isinstance(value, np.ndarray)]
         plain = {key: value for key, value in step.state().items() if key not in arrays}
+        if "selector" in plain:
+            plain["selector"] = [name_of(plain["selector"]), selector_parameters(plain["selector"])]
         described.append({"kind": step.kind, "arrays": arrays, "values": plain})
     return replace(info, combiners=tuple(described) or None)
 
@@ -68,7 +70,11 @@ def _combiner(info: ModelInfo, contents: dict[str, bytes], name: str) -> Combine
     for step, entries in zip(info.combiners or (), info.array_names(), strict=True):
         try:
             arrays = {key: np.load(io.BytesIO(contents[entry])) for key, entry in entries.items()}
-            combiner = COMBINERS[step["kind"]].restored(combiner, step["values"] | arrays)
+            state = step["values"] | arrays
+            if "selector" in state:
+                use, parameters = state["selector"]
+                state["selector"] = make_selector(use, parameters, Path())
+            combiner = COMBINERS[step["kind"]].restored(combiner, state)
         except (KeyError, TypeError) as error:
             raise model_file.edited(name) from error
     return combiner

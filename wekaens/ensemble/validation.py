@@ -11,6 +11,7 @@ from wekaens.bridge.rows import Rows
 from wekaens.bridge.sampling import running_sum_samples
 from wekaens.core.arrays import Ints
 from wekaens.core.dataset import Dataset
+from wekaens.core.features import Features
 from wekaens.core.resampling import (
     AllRows,
     Bootstrap,
@@ -57,6 +58,21 @@ def judged_rows(splits: Sequence[Split]) -> Ints:
     return splits[0].test if len(splits) == 1 else np.unique(np.hstack([s.test for s in splits]))
 
 
+def _filters_come_first(pool: Pool, data: Dataset) -> bool:
+    """As they do where members see their validation rows anyway, and no groups need tracing."""
+    return bool(pool.filters) and not pool.validates_on_unseen_rows and data.groups is None
+
+
+def validation_features(pool: Pool, data: Dataset, seed: int) -> Features | None:
+    """Of the judged rows, before any filter. None where those are rows that filters made."""
+    if _filters_come_first(pool, data):
+        return None
+    rows = judged_rows(inner_splits(pool, Population(data.y, groups=data.group_codes), seed))
+    nominal = [data.header.columns[index].kind == "nominal" for index in data.header.plain_features]
+    units = rows if data.group_codes is None else data.group_codes[rows]
+    return Features.of_codes(data.X[rows], nominal, units)
+
+
 def validation_share(pool: Pool, rows: int) -> float:
     """Validation rows for each training row."""
     pool = for_rows(pool, rows)
@@ -82,10 +98,9 @@ class Validation:
     def __init__(self, pool: Pool, data: Dataset, seed: int, lane: Lane) -> None:
         self._pool, self._seed = for_rows(pool, len(data)), seed
         self._running_sums: dict[int, list[Ints]] = {}
-        # Where members see their validation rows anyway, as in ACOSSEN, the filters come first.
         self._groups = data.group_codes
         grouped = self._groups is not None
-        inside = bool(pool.filters) and (pool.validates_on_unseen_rows or grouped)
+        inside = bool(pool.filters) and not _filters_come_first(pool, data)
         outer = () if inside else pool.filters
         self._outer_filters, self.rows = lane.call(lambda: Filters.fit(outer, Rows.of(data)))
         self._inner_filters = pool.filters if inside else ()

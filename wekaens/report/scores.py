@@ -20,6 +20,7 @@ _MEASURES = {
     },
     "oracle_bound": ("oracle's accuracy (%): a bound, not a method. Any member is right", 100, 2),
     "size": ("members kept", 1, 1),
+    "members_per_row": ("members that vote on a row", 1, 1),
     "models": ("models kept", 1, 1),
     "seconds": ("CPU seconds a fold, the pool's training included", 1, 2),
 }

@@ -21,19 +21,29 @@ from wekaens.selection import user_code
 from wekaens.selection.acossen import Acossen
 from wekaens.selection.auto import Auto
 from wekaens.selection.baselines import All, Alone, Best, RandomSubset, TopK
+from wekaens.selection.cawpe import Cawpe
 from wekaens.selection.complementarity import Complementarity
+from wekaens.selection.des_p import DesP
+from wekaens.selection.drep import Drep
+from wekaens.selection.dynamic import Dynamic
 from wekaens.selection.exhaustive import Exhaustive
 from wekaens.selection.fingerprint import fingerprint, users_modules
 from wekaens.selection.gasen import Gasen
 from wekaens.selection.greedy import Greedy
 from wekaens.selection.hsdu import Hsdu
 from wekaens.selection.kappa import Kappa
+from wekaens.selection.knora_e import KnoraE
+from wekaens.selection.knora_u import KnoraU
+from wekaens.selection.lca import Lca
 from wekaens.selection.margin_distance import MarginDistance
+from wekaens.selection.meta_des import MetaDes
+from wekaens.selection.ola import Ola
 from wekaens.selection.orientation import Orientation
 from wekaens.selection.pareto import Pareto
 from wekaens.selection.random_search import RandomSearch
 from wekaens.selection.reduced_error import ReducedError
 from wekaens.selection.selector import Selector
+from wekaens.selection.stacking import Stacker, Stacking
 
 SELECTORS: dict[str, type[Selector]] = {
     "auto": Auto,
@@ -47,6 +57,15 @@ SELECTORS: dict[str, type[Selector]] = {
     "kappa": Kappa,
     "gasen": Gasen,
     "pareto": Pareto,
+    "drep": Drep,
+    "cawpe": Cawpe,
+    "stacking": Stacking,
+    "knora-e": KnoraE,
+    "knora-u": KnoraU,
+    "ola": Ola,
+    "lca": Lca,
+    "des-p": DesP,
+    "meta-des": MetaDes,
     "exhaustive": Exhaustive,
     "random-search": RandomSearch,
     "all": All,
@@ -55,7 +74,7 @@ SELECTORS: dict[str, type[Selector]] = {
     "random": RandomSubset,
 }
 # What a selector can return, by its name in a model file.
-COMBINERS: dict[str, type[Combiner]] = {kind.kind: kind for kind in (Thresholded,)}
+COMBINERS: dict[str, type[Combiner]] = {kind.kind: kind for kind in (Thresholded, Stacker, Dynamic)}
 ENTRY_POINT_GROUP = "wekaens.selectors"
 
 
@@ -103,6 +122,12 @@ def make_selector(
 
 def _is_ours(selector: Selector) -> bool:
     return type(selector) in SELECTORS.values()
+
+
+def name_of(selector: Selector) -> str:
+    """One from which `make_selector` makes its kind again."""
+    ours = [name for name, kind in SELECTORS.items() if kind is type(selector)]
+    return ours[0] if ours else f"{type(selector).__module__}:{type(selector).__qualname__}"
 
 
 def selector_parameters(selector: Selector) -> dict[str, Any]:

@@ -40,6 +40,7 @@ class Selector(ABC):
     # Raise this when a change alters results, so that stored selections are made again.
     revision: ClassVar[int] = 1
     default_pool: ClassVar[str] = "bagged"
+    needs_features: ClassVar[bool] = False
 
     max_size: Annotated[Count | None, about("The most members to keep.")] = None
 

@@ -40,6 +40,8 @@ class Insight:
     curve: list[float] = field(default_factory=list)
     # The share of test rows on which any member is right.
     oracle: float | None = None
+    # The mean that vote on a test row, where that is not simply all that were kept.
+    members_per_row: float | None = None
     # Of the test rows, for "pool" and for "selection".
     diversity: dict[str, dict[str, float]] = field(default_factory=dict)
     # For each pair of members, in a first fold: kappa, mean error, and whether both were chosen.

@@ -5,11 +5,13 @@ from typing import Any
 
 import numpy as np
 
-from wekaens.core.combiner import Combiner, Thresholded
+from wekaens.core.combiner import Combiner, Thresholded, layers
 from wekaens.core.diversity import pairwise_diversity, pairwise_kappa
+from wekaens.core.matrices import Matrix
 from wekaens.core.predictions import Predictions, Selection
 from wekaens.core.voting import Vote
 from wekaens.selection.catalogue import built_in, make_selector, run_selector
+from wekaens.selection.dynamic import Dynamic
 from wekaens.store import prediction_file
 from wekaens.store.records import Insight, PoolRecord, SelectionRecord
 from wekaens.store.run_folder import Entry, RunFolder, file_stem
@@ -21,16 +23,22 @@ _ORDERING = (
 )
 
 
-def insight_of(combiner: Combiner, test: Predictions, with_pairs: bool) -> Insight | None:
+def insight_of(
+    combiner: Combiner, test: Predictions, with_pairs: bool, X: Matrix | None = None
+) -> Insight | None:
     threshold = combiner.threshold if isinstance(combiner, Thresholded) else None
     if len(test) == 1 or not test.row_weights.any():
         return None if threshold is None else Insight(threshold=threshold)
     correct, weights = test.correct, test.row_weights
+    inner = layers(combiner)[0]
     return Insight(
         threshold=threshold,
         pool_error=1 - test.choose(range(len(test)), vote=combiner.vote).score,
         curve=list(_curve(combiner, test)) if isinstance(combiner, Selection) else [],
         oracle=float(np.average(correct.any(axis=0), weights=weights)),
+        members_per_row=inner.members_per_row(test.proba, X)
+        if isinstance(inner, Dynamic)
+        else None,
         diversity={
             "pool": pairwise_diversity(correct, weights),
             "selection": pairwise_diversity(correct[combiner.members], weights),

@@ -20,7 +20,7 @@ from wekaens.store.run_folder import Entry, Manifest, RunFolder
 from wekaens.study.focus import Focus
 from wekaens.study.insight import from_stored_predictions
 
-_MEANS = ("size", "seconds", "models", "pool_size", "oracle_bound")
+_MEANS = ("size", "seconds", "models", "pool_size", "oracle_bound", "members_per_row")
 _HEAD = ("accuracy", "macro_f1", "auc", "size", "seconds")
 # Columns keep their places from release to release, so new ones go last.
 _OTHER_METRICS = ("weighted_f1", "balanced_accuracy", "log_loss", "brier")
@@ -30,14 +30,14 @@ FOLD_COLUMNS = (
     *("dataset", "method", "repeat", "fold", *_HEAD, *_OTHER_METRICS, "models", "pool_size"),
     *("validation_accuracy", "evaluations", "select_seconds", "train_rows", "test_rows"),
     *("scored_on", "members", "weights", "left_out", "row_caps"),
-    *(*_LATER_METRICS, "threshold", "vote", "oracle_bound"),
+    *(*_LATER_METRICS, "threshold", "vote", "oracle_bound", "members_per_row"),
 )
 SUMMARY_COLUMNS = (
     *("dataset", "method", *_HEAD, *_OTHER_METRICS, "models", "pool_size"),
     *(f"{metric}_std" for metric in _FIRST_METRICS),
     *("best_accuracy", "repeats", "folds_done", "folds_planned", "scored_on"),
     *(*_LATER_METRICS, *(f"{metric}_std" for metric in _LATER_METRICS)),
-    *("vote", "oracle_bound"),
+    *("vote", "oracle_bound", "members_per_row"),
 )
 
 Pair = tuple[str, str]
@@ -202,6 +202,7 @@ def _fold_row(entry: Entry, record: SelectionRecord, results: Results) -> dict[s
         "threshold": insight.threshold,
         "vote": record.vote,
         "oracle_bound": insight.oracle,
+        "members_per_row": insight.members_per_row or len(record.members),
         "size": len(record.members),
         "seconds": record.train_seconds + record.select_seconds,
         "models": sum(member.models for member in record.members),

@@ -4,7 +4,7 @@ import hashlib
 import time
 import traceback
 from dataclasses import dataclass, field, replace
-from functools import cache, lru_cache, partial
+from functools import cache, cached_property, lru_cache, partial
 
 import numpy as np
 
@@ -15,6 +15,7 @@ from wekaens.bridge.rows import Rows
 from wekaens.core.arrays import Floats
 from wekaens.core.dataset import Dataset
 from wekaens.core.errors import HeapFullError, message_of
+from wekaens.core.features import Features
 from wekaens.core.metrics import evaluate
 from wekaens.core.predictions import Predictions
 from wekaens.core.resampling import Population, Resampling, Split
@@ -24,6 +25,7 @@ from wekaens.ensemble.fitting import FittedPool, fit_pool
 from wekaens.ensemble.methods import Method
 from wekaens.ensemble.pool import Pool
 from wekaens.ensemble.shelf import Shelf
+from wekaens.ensemble.validation import validation_features
 from wekaens.learners.learner import FilteredModel, Learner
 from wekaens.store import prediction_file
 from wekaens.store.prediction_file import PredictionFile, Role
@@ -91,14 +93,41 @@ def splits_of(resampling: Resampling, rows: Population, seed: int) -> list[Split
     return resampling.splits(rows, seed)
 
 
+class _Fold:
+    """The task's rows, taken only when something asks for them."""
+
+    def __init__(self, task: Task, source: Source) -> None:
+        self._task, self._source = task, source
+        self.is_first = task.is_first
+
+    @property
+    def _split(self) -> Split:
+        source, task = self._source, self._task
+        return splits_of(source.resampling, source.population, task.split_seed)[task.fold]
+
+    @cached_property
+    def train(self) -> Dataset:
+        rows = self._source.data.take(self._split.train)
+        return self._task.noise.applied(rows) if self._task.noise else rows
+
+    @cached_property
+    def test(self) -> Dataset:
+        return self._source.data.take(self._split.test)
+
+    @cached_property
+    def features(self) -> Features | None:
+        return validation_features(self._task.pool, self.train, self._task.pool_seed)
+
+
 def run_task(task: Task, source: Source, lane: Lane) -> TaskResult:
     result, source = TaskResult(), source.as_read_by(task.reads_text)
+    fold = _Fold(task, source)
     try:
         if task.stored and task.stored_files:
             record, stage = task.stored, lane.call(lambda: _read_back(task, source))
         else:
             with java_errors("In Weka"):
-                record, stage = _train(task, source, lane)
+                record, stage = _train(task, fold, lane)
             if task.keep_predictions != "none":
                 result.files = lane.call(lambda: _encode(task, stage, record))
                 result.pool = record
@@ -106,8 +135,10 @@ def run_task(task: Task, source: Source, lane: Lane) -> TaskResult:
         return result.fail(task.requests, error)
     for request in task.requests:
         try:
-            select = partial(_select, request, record, stage, task.is_first)
-            result.selections[request.key], insight = lane.with_new_clock().call(select)
+            if request.method.selector.needs_features:
+                lane.call(lambda: (fold.train, fold.test))  # Java draws the folds
+            select = partial(_select, request, record, stage, fold)
+            result.selections[request.key], insight = lane.for_python().call(select)
             if insight:
                 result.insights[request.key] = insight
         except Exception as error:
@@ -115,11 +146,8 @@ def run_task(task: Task, source: Source, lane: Lane) -> TaskResult:
     return result
 
 
-def _train(task: Task, source: Source, lane: Lane) -> tuple[PoolRecord, Stage]:
-    splits = lane.call(lambda: splits_of(source.resampling, source.population, task.split_seed))
-    train, test = (source.data.take(rows) for rows in splits[task.fold])
-    if task.noise:
-        train = task.noise.applied(train)
+def _train(task: Task, fold: _Fold, lane: Lane) -> tuple[PoolRecord, Stage]:
+    train, test = lane.call(lambda: (fold.train, fold.test))
     unlabelled = lane.call(lambda: Rows.of(test).unlabelled())
     pool = (_sweep if task.pool.is_swept else _fit_and_predict)(task, train, unlabelled, lane)
     labels, names = pool.validation.labels, pool.validation.names
@@ -190,12 +218,13 @@ def _read_back(task: Task, source: Source) -> Stage:
 
 
 def _select(
-    request: Request, pool: PoolRecord, stage: Stage, is_first: bool
+    request: Request, pool: PoolRecord, stage: Stage, fold: _Fold
 ) -> tuple[SelectionRecord, Insight | None]:
     began, test = time.thread_time(), stage["test"]
     validation = stage.get("validation") or test.without_rows()
-    combiner = request.method.choose(validation, request.seed)
-    scored = Scored(combiner.apply(test.proba), test.y, test.row_weights)
+    combiner = request.method.choose(validation, request.seed, lambda: fold.features)
+    X = fold.test.X if request.method.selector.needs_features else None
+    scored = Scored(combiner.apply(test.proba, X), test.y, test.row_weights)
     seconds = time.thread_time() - began
     record = SelectionRecord(
         members=tuple(pool.members[index] for index in combiner.members),
@@ -214,4 +243,4 @@ def _select(
         test_rows=len(test.y),
         scored=packed(scored),
     )
-    return record, insight_of(combiner, test, with_pairs=is_first)
+    return record, insight_of(combiner, test, fold.is_first, X)

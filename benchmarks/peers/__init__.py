@@ -1,0 +1,1 @@
+"""Other tools, each run in a venv of its own."""

@@ -2,6 +2,7 @@
 
 import io
 import re
+import time
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from numbers import Integral
@@ -34,6 +35,7 @@ from wekaens.data.frames import label_text, sheet_of
 from wekaens.data.identifiers import checked_groups
 from wekaens.data.sheet import ReadOptions, Sheet, with_column
 from wekaens.data.training_data import training_data
+from wekaens.ensemble.add_ons import load_packages
 from wekaens.ensemble.methods import Method, Shared, make_method
 from wekaens.ensemble.model import Ensemble, fit_ensemble
 from wekaens.ensemble.saving import read_ensemble, save_ensemble, write_ensemble
@@ -48,6 +50,7 @@ _BLOCK_ROWS = 50_000
 class _Classifier(ClassifierMixin, BaseEstimator):
     filters: Sequence[str]
     text: Sequence[str]
+    packages: Sequence[str]
     threads: int | None
 
     def _recipe(self) -> tuple[Method, int]:
@@ -72,7 +75,7 @@ class _Classifier(ClassifierMixin, BaseEstimator):
         groups : array of shape (rows,), optional
             Rows of one group, such as a patient's, stay together in validation and in bags.
         """
-        method, seed = self._recipe()
+        began, (method, seed) = time.monotonic(), self._recipe()
         validate_data(self, X, y, skip_check_array=True)
         sheet = self._sheet(X, reset=True)
         check_consistent_length(sheet.weights, y)
@@ -94,6 +97,8 @@ class _Classifier(ClassifierMixin, BaseEstimator):
             names = [None if pd.isna(one) else str(one) for one in column_or_1d(groups)]
             data = replace(data, groups=checked_groups([names[row] for row in data.row_numbers]))
         with one_lane(self.threads) as lane:
+            load_packages(self.packages)
+            lane.count_as_busy(time.monotonic() - began)
             fitted = fit_ensemble(data, method, seed, lane)
         for notice in (*data.notices, *fitted.info.left_out):
             warn(notice)
@@ -212,6 +217,7 @@ class _Classifier(ClassifierMixin, BaseEstimator):
         # An error here would hang multiprocessing's pool, so a forked process is refused later.
         if "_ensemble" in state and not jvm.is_forked():
             with one_lane(self.threads) as lane:
+                load_packages(self.packages)
                 self._ensemble = read_ensemble(io.BytesIO(state["_ensemble"]), "The pickle", lane)
 
     def __sklearn_tags__(self) -> Any:
@@ -250,7 +256,8 @@ class EnsembleClassifier(_Classifier):
     method : str or Selector
         Any name that `wekaens list` shows, a `module:Class`, or a selector.
     pool : str, list or dict, optional
-        A built-in pool's name, a list of Weka option strings, or a table as in a job file.
+        A built-in pool's name, a list of Weka option strings and scikit-learn estimators, or a
+        table as in a job file.
     parameters : dict, optional
         The selector's. `set_params(parameters__ants=5)` sets one of them.
     filters : list of str
@@ -267,6 +274,10 @@ class EnsembleClassifier(_Classifier):
         Set the threshold for costs such as `{"fn": 10, "fp": 1}`.
     positive : label, optional
         By default the rarer of two.
+    time_limit : float, optional
+        Seconds for `fit`, which then selects from the learners that have finished.
+    packages : list of str
+        Weka add-on packages: folders, zips, jars or the names of installed ones.
     random_state : int, RandomState or None
     threads : int, optional
         It changes no result. The default is every core.
@@ -297,7 +308,7 @@ class EnsembleClassifier(_Classifier):
         self,
         method: str | Selector = "auto",
         *,
-        pool: str | Sequence[str] | Mapping[str, Any] | None = None,
+        pool: str | Sequence[Any] | Mapping[str, Any] | None = None,
         parameters: Mapping[str, Any] | None = None,
         filters: Sequence[str] = (),
         select_features: int | None = None,
@@ -306,6 +317,8 @@ class EnsembleClassifier(_Classifier):
         min_sensitivity: float | None = None,
         cost: Mapping[str, float] | None = None,
         positive: object = None,
+        time_limit: float | None = None,
+        packages: Sequence[str] = (),
         random_state: int | np.random.RandomState | None = 1,
         threads: int | None = None,
     ) -> None:
@@ -319,6 +332,8 @@ class EnsembleClassifier(_Classifier):
         self.min_sensitivity = min_sensitivity
         self.cost = cost
         self.positive = positive
+        self.time_limit = time_limit
+        self.packages = packages
         self.random_state = random_state
         self.threads = threads
 
@@ -339,6 +354,7 @@ class EnsembleClassifier(_Classifier):
             table["pool"] = pool
         name = self.method if isinstance(self.method, str) else type(self.method).__name__
         table |= given(goal=self.metric, min_sensitivity=self.min_sensitivity, cost=self.cost)
+        table |= given(time_limit=self.time_limit)
         shared = Shared(filters=self.filters, select_features=self.select_features)
         method = make_method(name, {"use": self.method} | table, shared)
         seed = state if isinstance(state, Integral) else check_random_state(state).randint(2**31)
@@ -373,9 +389,11 @@ class WekaClassifier(_Classifier):
         *,
         filters: Sequence[str] = (),
         text: Sequence[str] = (),
+        packages: Sequence[str] = (),
         threads: int | None = None,
     ) -> None:
         self.options = options
+        self.packages = packages
         self.text = text
         self.filters = filters
         self.threads = threads
@@ -384,13 +402,15 @@ class WekaClassifier(_Classifier):
         return make_method(self.options, {"weka": self.options}, Shared(filters=self.filters)), 1
 
 
-def load(path: str | PathLike[str]) -> EnsembleClassifier:
+def load(path: str | PathLike[str], *, packages: Sequence[str] = ()) -> EnsembleClassifier:
     """Open a model file. Load only models that you trust.
 
     Parameters
     ----------
     path : path
         A file from `wekaens fit` or an estimator's `save`.
+    packages : list of str
+        The Weka add-on packages that the model needs.
 
     Returns
     -------
@@ -406,10 +426,11 @@ def load(path: str | PathLike[str]) -> EnsembleClassifier:
     ['high']
     """
     with one_lane() as lane:
+        load_packages(packages)
         ensemble = read_ensemble(Path(path), str(path), lane)
     info = ensemble.info
     estimator = EnsembleClassifier(
-        **(info.details.recipe or _old_recipe(info)), random_state=info.seed
+        **(info.details.recipe or _old_recipe(info)), packages=packages, random_state=info.seed
     )
     estimator._adopt(ensemble)
     names = [column.name for column in info.header.features]

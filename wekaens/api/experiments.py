@@ -71,6 +71,8 @@ def run(
     metric: str | None = None,
     control: str | None = None,
     rope: float | None = None,
+    time_limit: float | None = None,
+    packages: Sequence[AnyPath] = (),
     pool: str | None = None,
     parameters: Mapping[str, Mapping[str, Any]] | None = None,
     redo: str | Sequence[str] = (),
@@ -94,7 +96,7 @@ def run(
         A folder, in which the run is stored, reported and resumed.
     folds, repeats, seed, test, test_percent, filters, pool, redo, keep_predictions
         As the flags of `wekaens run`.
-    select_features, goal, min_sensitivity, cost
+    select_features, goal, min_sensitivity, cost, time_limit, packages
         Likewise, for every method. `cost` is a dict such as `{"fn": 10, "fp": 1}`.
     vary : dict, optional
         A grid, such as `{"ants": [5, 20], "label_noise": [0, 10]}`.
@@ -130,8 +132,11 @@ def run(
     overrides = Overrides(
         methods=None if methods is None else list(tables),
         parameters=changes,
-        every_method=given(goal=goal, min_sensitivity=min_sensitivity, cost=cost, vote=vote),
+        every_method=given(
+            goal=goal, min_sensitivity=min_sensitivity, cost=cost, vote=vote, time_limit=time_limit
+        ),
         vary=vary or {},
+        packages=[fspath(package) for package in packages],
         pool=pool,
         folds=folds,
         repeats=repeats,

@@ -115,13 +115,10 @@ class Study:
                 raise unknown(kind, name, known)
         if any("rows_key" not in data for data in results.about.values()):
             warn("Release 0.1 stored no row numbers. Run the same job again to add them.")
-        done = set(self.results[_FOLD].itertuples(index=False, name=None))
+        planned = {entry[:4]: entry for entry in results.manifest.entries}
+        done = [planned[fold] for fold in self.results[_FOLD].itertuples(index=False, name=None)]
         return [
-            entry
-            for entry in results.manifest.entries
-            if entry[:4] in done
-            and dataset in (None, entry.dataset)
-            and method in (None, entry.method)
+            one for one in done if dataset in (None, one.dataset) and method in (None, one.method)
         ]
 
     def _fold(self, entry: Entry) -> pd.DataFrame:

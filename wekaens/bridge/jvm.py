@@ -38,6 +38,7 @@ _FLAGS = (
     "-Duser.country=US",
     "-Duser.timezone=UTC",
     "-Dweka.packageManager.loadPackages=false",
+    "-Dweka.packageManager.offline=true",
     f"-DWEKA_HOME={os.devnull}",  # or Weka makes ~/wekafiles
 )
 # JPype publishes a class just before it is whole. A thread that tries an argument against it just

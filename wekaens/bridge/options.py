@@ -11,7 +11,8 @@ from typing import Literal
 import jpype
 
 from wekaens.bridge.installs import weka_jar
-from wekaens.bridge.jvm import JavaObject, java, reason, start
+from wekaens.bridge.jvm import JavaObject, java, reason
+from wekaens.bridge.packages import class_named, well_known_package
 from wekaens.core.errors import InputError, listing, nearest, unknown
 
 ClassKind = Literal["classifier", "filter"]
@@ -28,11 +29,14 @@ CLASS_NAME = re.compile(r"\bweka\.[\w.]+")
 
 def build(options: str) -> JavaObject:
     """A new, untrained object for options that `check_options` has passed."""
-    start()
-    from weka.core.classes import from_commandline
-
     # Weka's own threads hang when memory runs out, and they change no result.
-    return from_commandline(re.sub(r"-num-slots\s+\d+", "-num-slots 1", options)).jobject
+    name, *words = _words(re.sub(r"-num-slots\s+\d+", "-num-slots 1", options))
+    built = class_named(name).getConstructor().newInstance()
+    flags = java("java.lang.String")[:](words)
+    if isinstance(built, java("weka.core.OptionHandler")):
+        built.setOptions(flags)
+    java("weka.core.Utils").checkForRemainingOptions(flags)
+    return built
 
 
 @cache
@@ -40,7 +44,7 @@ def check_options(options: str, kind: ClassKind) -> None:
     name = next(iter(options.split()), "")
     for mentioned in (name, *CLASS_NAME.findall(options)):
         _check_class(mentioned)
-    if not issubclass(java(name), java(_BASES[kind])):
+    if not java(_BASES[kind]).class_.isAssignableFrom(class_named(name)):
         raise InputError(f"{name} is not a Weka {kind}. Name a class under weka.{kind}s.")
     try:
         built = build(options)
@@ -54,8 +58,8 @@ def check_options(options: str, kind: ClassKind) -> None:
 
 def _check_class(name: str) -> None:
     try:
-        java(name)
-    except (TypeError, jpype.JException):
+        class_named(name)
+    except jpype.JException:
         with zipfile.ZipFile(weka_jar()) as jar:
             paths = [p for p in jar.namelist() if re.fullmatch(r"weka/(?!gui)[\w/]+\.class", p)]
         classes = [path.removesuffix(".class").replace("/", ".") for path in paths]
@@ -64,6 +68,11 @@ def _check_class(name: str) -> None:
         if same_ending:
             message = f"Unknown Weka class {name!r}. Did you mean {same_ending[0]!r}?"
             raise InputError(message) from None
+        if package := well_known_package(name):
+            raise InputError(
+                f"{name} is not in core Weka, but in the add-on package {package}. Install that "
+                f"with Weka's package manager, and add --package {package}."
+            ) from None
         raise unknown("Weka class", name, classes) from None
 
 
@@ -76,7 +85,7 @@ def _explain(name: str, error: JavaObject) -> str:
     illegal = re.match(r"Illegal options: (\S+)", message)
     if not illegal:
         return f"{message.rstrip('.!')}. Correct that option."
-    described = java("java.util.Collections").list(java(name)().listOptions())
+    described = java("java.util.Collections").list(build(name).listOptions())
     flags = [str(option.synopsis()).split() for option in described]
     valid = list(dict.fromkeys(words[0] for words in flags if words and words[0][0] == "-"))
     all_flags = f" It takes {listing(valid, most=30)}." if nearest(illegal[1], valid) else ""

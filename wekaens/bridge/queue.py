@@ -125,7 +125,9 @@ class Lane:
     @property
     def busy_seconds(self) -> float:
         with self._lock:
-            return self._busy_seconds + (time.monotonic() - self._busy_since if self._running else 0)
+            return self._busy_seconds + (
+                time.monotonic() - self._busy_since if self._running else 0
+            )
 
     def count_as_busy(self, seconds: float) -> None:
         """In the place of what it has counted so far."""

@@ -8,7 +8,7 @@ import numpy as np
 
 from wekaens.bridge import handles
 from wekaens.bridge.jvm import JavaObject, java, java_errors
-from wekaens.core.arrays import Floats, Ints
+from wekaens.core.arrays import Bools, Floats, Ints
 from wekaens.core.dataset import Column, Dataset
 from wekaens.core.matrices import Matrix, column_values, is_sparse, replace_columns
 
@@ -40,6 +40,21 @@ class Rows:
     @property
     def features(self) -> int:
         return int(self.instances.numAttributes()) - 1
+
+    @property
+    def has_text(self) -> bool:
+        return bool(self.instances.checkForStringAttributes())
+
+    @cached_property
+    def X(self) -> Floats:
+        """The features, dense."""
+        return np.delete(dense_values(self.instances), self.instances.classIndex(), axis=1)
+
+    @cached_property
+    def nominal(self) -> Bools:
+        """For each feature."""
+        kinds = [self.instances.attribute(i).isNominal() for i in range(self.features + 1)]
+        return np.delete(np.array(kinds, dtype=bool), self.instances.classIndex())
 
     @property
     def outputs(self) -> int:

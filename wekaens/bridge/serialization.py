@@ -1,7 +1,8 @@
 """Java objects to bytes and back. Bytes from a user's file may name only known classes."""
 
+import re
 import threading
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from functools import cache
 
@@ -33,7 +34,6 @@ _ALLOWED = (
     *("java.text.NumberFormat", "java.math.RoundingMode", "sun.util.calendar.ZoneInfo"),
     "java.util.concurrent.atomic.AtomicInteger",
     "no.uib.cipr.matrix.*",
-    "!*",
 )
 _FILTER = "java.io.ObjectInputFilter"
 _install_lock = threading.Lock()
@@ -65,8 +65,10 @@ class RefusedClassError(InputError):
     """The bytes name a class that is not on the allow-list."""
 
 
-def from_foreign_bytes(data: bytes, expected_class: str) -> JavaObject:
-    allow_list = java(f"{_FILTER}$Config").createFilter(";".join(_ALLOWED))
+def from_foreign_bytes(data: bytes, expected_class: str, more: Iterable[str] = ()) -> JavaObject:
+    """`more` are the classes of the packages that the model names."""
+    plain_names = (name for name in more if re.fullmatch(r"[\w.$]+", name))
+    allow_list = java(f"{_FILTER}$Config").createFilter(";".join([*_ALLOWED, *plain_names, "!*"]))
     with java_errors("Java could not read it", InputError), _on_this_thread(allow_list):
         try:
             stream = java("weka.core.SerializationHelper").getObjectInputStream(_source(data))

@@ -2,7 +2,7 @@
 
 import re
 
-from wekaens.bridge.options import CLASS_NAME
+_ANY_CLASS = re.compile(r"\b[a-z]\w*(?:\.\w+)+")
 
 # Prediction changes nothing in these, whatever their options, but for the one below. Most others
 # pass each row through a filter that they own, and give wrong numbers, with no error, when two
@@ -18,7 +18,7 @@ _REMEMBERING = re.compile(r"\.(AddID|TimeSeriesDelta|TimeSeriesTranslate|KStar)\
 
 def is_shareable(options: str) -> bool:
     """May several threads predict with one such model? `options` are spelt out in full."""
-    classes = [name.rpartition(".")[2] for name in CLASS_NAME.findall(options)]
+    classes = [name.rpartition(".")[2] for name in _ANY_CLASS.findall(options)]
     known = bool(classes) and _SHAREABLE.issuperset(classes)
     return known and not _DISCRETISING_BAYES.search(options)
 

@@ -17,6 +17,8 @@ def describe(info: "ModelInfo") -> None:
     grouped = f", in groups by {header.group_column!r}" if header.group_column else ""
     features = counted(len(header.features), "feature")
     show(f"Trained on {counted(info.rows, 'row')} and {features}{grouped}")
+    for name, identity in (info.packages or {}).items():
+        show(f"Needs the Weka package {name} {identity}")
     for options in info.filters:
         show(f"Filter: {options}")
     for text in info.left_out:

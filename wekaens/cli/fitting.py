@@ -1,5 +1,6 @@
 """`fit`."""
 
+import time
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -34,6 +35,7 @@ def fit(
     ] = None,
     min_sensitivity: flags.MinSensitivity = None,
     cost: flags.Cost = None,
+    time_limit: flags.TimeLimit = None,
     job_file: Annotated[
         Path | None,
         Option("--job", metavar="FILE", help="Take methods, pools and filters from a job file."),
@@ -58,12 +60,14 @@ def fit(
     sheet_name: flags.Sheet = None,
     threads: flags.Threads = None,
     heap: flags.Heap = None,
+    packages: flags.Packages = None,
 ) -> None:
     """Fit one model to a data file, and save it."""
-    from wekaens.bridge.queue import one_lane
+    began = time.monotonic()
     from wekaens.core.resampling import check_groups
     from wekaens.data.files import load_training
     from wekaens.data.folders import locate
+    from wekaens.ensemble.add_ons import load_packages
     from wekaens.ensemble.model import fit_ensemble
     from wekaens.ensemble.saving import check_can_be_saved, save_ensemble
     from wekaens.store.atomic import check_replaceable
@@ -76,7 +80,8 @@ def fit(
     overrides = Overrides(
         methods=[method],
         parameters={method: flags.settings(settings)},
-        every_method=flags.goal(metric, min_sensitivity, cost),
+        every_method=flags.goal(metric, min_sensitivity, cost) | {"time_limit": time_limit},
+        packages=packages or (),
         pool=pool,
         folds=nested_cv,
         repeats=1,
@@ -97,7 +102,8 @@ def fit(
     check_replaceable(model, SIGNATURE)
     if report:
         OutputFolder(report).check_free_for_one_page()
-    with one_lane(threads, heap) as lane:
+    with flags.lane(context) as lane:
+        load_packages(job.packages, job.folder)
         check_can_be_saved(chosen.pool)
         data = load_training(locate(train), job.data[0], chosen.pool.reads_text)
         if nested_cv and data.group_codes is not None:
@@ -105,6 +111,7 @@ def fit(
         for notice in (*data.notices, *([] if chosen.goal else _rare_class(data))):
             terminal.notice(notice)
         terminal.status(f"Fitting {method} on {counted(len(data), 'row')}.")
+        lane.count_as_busy(time.monotonic() - began)  # a time limit is for the whole command
         ensemble = fit_ensemble(data, chosen, job.seed, lane, terminal)
         info = save_ensemble(ensemble, model, lane)
         if nested_cv:

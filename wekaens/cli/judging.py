@@ -36,18 +36,18 @@ def evaluate(
     sheet_name: flags.Sheet = None,
     threads: flags.Threads = None,
     heap: flags.Heap = None,
+    packages: flags.Packages = None,
 ) -> None:
     """Score a model on labelled rows, with intervals."""
     import numpy as np
 
-    from wekaens.bridge.queue import one_lane
     from wekaens.data.folders import locate
     from wekaens.ensemble.predicting import Predictor, RowNames, is_scored
     from wekaens.ensemble.saving import read_ensemble
     from wekaens.report.evaluation import class_tables, metrics_table
 
     path, known, seen = locate(data), [], False
-    with one_lane(threads, heap) as lane:
+    with flags.lane(context) as lane:
         ensemble = read_ensemble(model, str(model), lane)
         header = _as_asked(ensemble.info, group, positive)
         predictor, names = Predictor(ensemble, lane, header), RowNames(header)
@@ -131,9 +131,9 @@ def explain(
     sheet_name: flags.Sheet = None,
     threads: flags.Threads = None,
     heap: flags.Heap = None,
+    packages: flags.Packages = None,
 ) -> None:
     """Name the features that a model uses and, with data, how much each matters."""
-    from wekaens.bridge.queue import one_lane
     from wekaens.core.metrics import metric_named
     from wekaens.data.files import load_test
     from wekaens.data.folders import locate
@@ -142,7 +142,7 @@ def explain(
     from wekaens.report.explanation import write_explanation
 
     measure, terminal = metric_named(metric), Terminal()
-    with one_lane(threads, heap) as lane:
+    with flags.lane(context) as lane:
         ensemble = read_ensemble(model, str(model), lane)
         info = ensemble.info
         if measure.needs_positive and info.header.positive is None:

@@ -18,10 +18,12 @@ if TYPE_CHECKING:
 
 
 def show_model(
+    context: Context,
     model: flags.Model,
     member: Annotated[
         int | None, Option(metavar="N", min=1, help="Print this member as Weka does, from 1.")
     ] = None,
+    packages: flags.Packages = None,
 ) -> None:
     """Describe a model file. Only --member needs a JVM."""
     from wekaens.store import model_file
@@ -30,7 +32,7 @@ def show_model(
     if member:
         if member > len(info.members):
             raise InputError(f"There is no member {member}. Give 1 to {len(info.members)}.")
-        _show_member(model, member - 1)
+        _show_member(context, model, member - 1)
         return
     describe(info)
     show(f"Features: {listing((column.name for column in info.header.features), most=40)}")
@@ -38,11 +40,10 @@ def show_model(
     show("Made with: " + ", ".join(f"{name} {text}" for name, text in info.versions.items()))
 
 
-def _show_member(model: Path, index: int) -> None:
-    from wekaens.bridge.queue import one_lane
+def _show_member(context: Context, model: Path, index: int) -> None:
     from wekaens.ensemble.saving import read_ensemble
 
-    with one_lane() as lane:
+    with flags.lane(context) as lane:
         ensemble = read_ensemble(model, str(model), lane)
         texts = lane.map(lambda one: one.model.text(), ensemble.members[index])
     for number, text in enumerate(texts, start=1):
@@ -66,9 +67,9 @@ def predict(
     sheet_name: flags.Sheet = None,
     threads: flags.Threads = None,
     heap: flags.Heap = None,
+    packages: flags.Packages = None,
 ) -> None:
     """Predict a label and probabilities for each row of a file."""
-    from wekaens.bridge.queue import one_lane
     from wekaens.data.folders import locate
     from wekaens.ensemble.predicting import ARFF_SIGNATURE, CSV_SIGNATURE, Predictor
     from wekaens.ensemble.saving import read_ensemble
@@ -80,7 +81,7 @@ def predict(
         if out.exists() and out.samefile(path):
             raise InputError(f"{out} is the data file itself. Choose another --out.")
         check_replaceable(out, ARFF_SIGNATURE if as_arff else CSV_SIGNATURE)
-    with one_lane(threads, heap) as lane:
+    with flags.lane(context) as lane:
         ensemble = read_ensemble(model, str(model), lane)
         predictor = Predictor(ensemble, lane)
         texts = predictor.texts(path, options, flags.names(carry) or (), as_arff)
@@ -107,20 +108,22 @@ def _assess(predictor: "Predictor", info: "ModelInfo") -> None:
 
 
 def export(
+    context: Context,
     model: flags.Model,
     out: Annotated[Path, Option(metavar="FILE.model", help="The Weka model to write.")],
     votes: Annotated[
         int, Option(metavar="N", min=1, max=10_000, help="More round the weights more finely.")
     ] = 200,
     heap: flags.Heap = None,
+    packages: flags.Packages = None,
 ) -> None:
     """Write a model that plain Weka loads."""
 
-    from wekaens.bridge.queue import one_lane
+    from wekaens.bridge.packages import required
     from wekaens.ensemble import exporting
     from wekaens.ensemble.saving import read_ensemble
 
-    with one_lane(None, heap) as lane:
+    with flags.lane(context) as lane:
         ensemble = read_ensemble(model, str(model), lane)
         change = exporting.export(ensemble, out, votes, lane)
     if change:
@@ -138,4 +141,7 @@ def export(
     if header.unused_columns and header.class_position is None:
         Terminal().notice("If the class is not the last column, add -c and its position.")
     show(f"Saved {out}. Use it on an ARFF file with a nominal class:")
-    show(exporting.weka_command(header, out))
+    needed = required(ensemble.info.packages or {}, str(model))
+    for package in (one for one in needed if not one.jars):
+        Terminal().notice(f"Unpack {package.source}, and add its jars to the class path.")
+    show(exporting.weka_command(header, out, [jar for one in needed for jar in one.jars]))

@@ -1,6 +1,8 @@
 """The flags that several commands share."""
 
 import re
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -9,6 +11,7 @@ from typer import Argument, Context, Option
 from wekaens.core.errors import InputError
 
 if TYPE_CHECKING:
+    from wekaens.bridge.queue import Lane
     from wekaens.data.sheet import ReadOptions
     from wekaens.study.executors import Resources
 
@@ -46,6 +49,12 @@ Metric = Annotated[str | None, _flag("--metric", "NAME", "What the report ranks 
 Control = Annotated[str | None, _flag("--control", "METHOD", "Compare the others with this one.")]
 Rope = Annotated[
     float | None, _flag("--rope", "SIZE", "A smaller difference is none. Default: 0.01.")
+]
+Packages = Annotated[
+    list[str] | None, _flag("--package", "PATH", "A Weka add-on: its folder, zip, jar or name.")
+]
+TimeLimit = Annotated[
+    float | None, _flag("--time-limit", "SECONDS", "Select from the learners that finish in time.")
 ]
 AsJson = Annotated[bool, Option("--json", help="Print JSON.")]
 NoHeader = Annotated[bool, Option("--no-header", help="The table's first row is data.")]
@@ -126,6 +135,18 @@ def goal(metric: str | None, min_sensitivity: float | None, cost: str | None) ->
         raise InputError(f"--cost {cost} will not do. Write it as --cost fn=10,fp=1.")
     costs = None if cost is None else settings(cost.split(","))
     return {"goal": metric, "min_sensitivity": min_sensitivity, "cost": costs}
+
+
+@contextmanager
+def lane(context: Context) -> Iterator["Lane"]:
+    """Java as the command's --threads, --heap and --package ask for it."""
+    from wekaens.bridge.queue import one_lane
+    from wekaens.ensemble.add_ons import load_packages
+
+    flags = context.params
+    with one_lane(flags.get("threads"), flags.get("heap")) as found:
+        load_packages(flags.get("packages") or ())
+        yield found
 
 
 def read_options(context: Context) -> "ReadOptions":

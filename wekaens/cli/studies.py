@@ -68,6 +68,8 @@ def run(
     goal: Annotated[
         str | None, Option(metavar="METRIC", help="Choose members and threshold for this metric.")
     ] = None,
+    time_limit: flags.TimeLimit = None,
+    packages: flags.Packages = None,
     min_sensitivity: flags.MinSensitivity = None,
     cost: flags.Cost = None,
     pool: flags.Pool = None,
@@ -104,7 +106,9 @@ def run(
         overrides = Overrides(
             methods=flags.names(methods),
             parameters=parameters,
-            every_method=flags.goal(goal, min_sensitivity, cost) | {"vote": vote},
+            every_method=flags.goal(goal, min_sensitivity, cost)
+            | {"vote": vote, "time_limit": time_limit},
+            packages=packages or (),
             vary=flags.grid(vary),
             pool=pool,
             folds=folds,

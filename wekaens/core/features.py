@@ -50,7 +50,7 @@ class Features:
 
 def _dense(X: Any) -> Floats:
     if hasattr(X, "toarray"):
-        limits.NEIGHBOUR_CELLS.check(X.shape[0] * X.shape[1], "This sparse table, in full,")
+        limits.DENSE_CELLS.check(X.shape[0] * X.shape[1], "This sparse table, in full,")
         X = X.toarray()
     try:
         values = np.asarray(X, dtype=float)

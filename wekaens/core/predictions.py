@@ -13,7 +13,7 @@ from wekaens.core.errors import InputError
 from wekaens.core.features import Features
 from wekaens.core.goal import Goal
 from wekaens.core.matrices import Matrix
-from wekaens.core.metrics import accuracy
+from wekaens.core.metrics import METRICS, Metric, accuracy
 from wekaens.core.scored import Scored
 from wekaens.core.voting import VOTES, Outcome, Vote, combine, highest, most_probable
 
@@ -116,6 +116,11 @@ class Predictions:
 
     def __len__(self) -> int:
         return len(self.names)
+
+    @property
+    def headline(self) -> Metric:
+        """What a selection's `score` measures."""
+        return METRICS["accuracy"]
 
     @cached_property
     def covered(self) -> Bools:

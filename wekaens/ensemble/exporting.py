@@ -3,6 +3,7 @@
 import os
 import shlex
 import subprocess
+from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
@@ -14,7 +15,7 @@ from wekaens.bridge.queue import Lane
 from wekaens.core.arrays import Floats, Ints
 from wekaens.core.combiner import Thresholded, layers
 from wekaens.core.dataset import Header
-from wekaens.core.errors import InputError
+from wekaens.core.errors import InputError, listing
 from wekaens.ensemble.model import Ensemble
 from wekaens.learners.weka_learner import WekaModel
 from wekaens.store.atomic import check_replaceable, write_bytes
@@ -56,6 +57,14 @@ def export(ensemble: Ensemble, path: Path, most_votes: int, lane: Lane) -> float
     info = ensemble.info
     if why := _NO_SUCH_CLASS.get(layers(ensemble.combiner)[0].kind):
         raise InputError(f"Plain Weka cannot do this: {why}. Use `wekaens predict`.")
+    pairs = zip(info.members, ensemble.members, strict=True)
+    if python := [
+        member.name for member, some in pairs if not isinstance(some[0].model, WekaModel)
+    ]:
+        raise InputError(
+            f"Plain Weka cannot carry the Python members {listing(python)}. "
+            "Use `wekaens predict`, or fit with a pool of Weka learners, such as the default."
+        )
     counts, change = whole_weights(np.array(info.weights), most_votes)
     voters = [
         [(filters, model.classifier) for filters, model in member if isinstance(model, WekaModel)]
@@ -66,12 +75,16 @@ def export(ensemble: Ensemble, path: Path, most_votes: int, lane: Lane) -> float
     return change
 
 
-def weka_command(header: Header, path: Path) -> str:
+def weka_command(header: Header, path: Path, more_jars: Sequence[Path] = ()) -> str:
     """The command that scores test.arff with an export, as this system's shell takes it."""
     words = [str(java_install().program), "--add-opens", "java.base/java.lang=ALL-UNNAMED"]
     if any(column.kind == "date" for column in header.columns):
         words.append("-Duser.timezone=UTC")
-    words += ["-cp", os.pathsep.join(weka_jars()), "weka.classifiers.meta.Vote"]
+    words += [
+        "-cp",
+        os.pathsep.join([*weka_jars(), *map(str, more_jars)]),
+        "weka.classifiers.meta.Vote",
+    ]
     words += ["-l", str(path), "-T", "test.arff"]
     position = header.place_of_class
     if position and position != len(header.columns) + len(header.unused_columns):

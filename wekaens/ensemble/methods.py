@@ -1,5 +1,6 @@
 """A method is a pool and a selector. A single learner is a pool of one."""
 
+import re
 from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field, fields, is_dataclass, replace
 from functools import cached_property
@@ -11,17 +12,19 @@ from wekaens.core.dataset import Header
 from wekaens.core.errors import InputError, unknown
 from wekaens.core.features import Features
 from wekaens.core.goal import Goal
-from wekaens.core.parameters import NoisePercent, checked, given
+from wekaens.core.parameters import NoisePercent, Positive, checked, given
 from wekaens.core.predictions import Predictions
 from wekaens.core.voting import Vote
 from wekaens.ensemble.pool import (
     Pool,
     PoolTables,
     best_features_filter,
+    is_python_name,
     make_pool,
     pool_table,
     with_base,
 )
+from wekaens.selection import user_code
 from wekaens.selection.baselines import Alone
 from wekaens.selection.catalogue import (
     SELECTORS,
@@ -34,6 +37,7 @@ from wekaens.selection.catalogue import (
 )
 from wekaens.selection.selector import Selector
 
+_JAVA_CLASS = re.compile(r"weka\.|[a-z]\w*(\.\w+)*\.[A-Z]\w*( |$)")
 BASELINES = {
     "j48": "weka.classifiers.trees.J48",
     "smo": "weka.classifiers.functions.SMO",
@@ -95,13 +99,21 @@ class Shared:
 
 def is_single_learner(name: str, table: Mapping[str, Any]) -> bool:
     use = table.get("use", name)
-    return "weka" in table or (isinstance(use, str) and (use in BASELINES or use[:5] == "weka."))
+    return (
+        "weka" in table
+        or "python" in table
+        or hasattr(use, "fit")
+        or (isinstance(use, str) and (use in BASELINES or bool(_JAVA_CLASS.match(use))))
+    )
 
 
 def make_method(name: str, table: Mapping[str, Any], shared: Shared) -> Method:
     """A method from a job file's table: `weka` or `use`, `pool`, and the selector's parameters."""
     parameters = dict(table)
-    use = parameters.pop("weka", None) or parameters.pop("use", name)
+    user_code.search_in(shared.folder)
+    # An estimator has no truth value to go by.
+    given_as = [parameters.pop(key) for key in ("weka", "python", "use") if key in parameters]
+    use = given_as[0] if given_as else name
     # A user's selector may have parameters of these names, and then keeps them.
     own = () if is_single_learner(name, table) else own_parameters(use, shared)
     goal = _goal(name, parameters, own)
@@ -109,12 +121,12 @@ def make_method(name: str, table: Mapping[str, Any], shared: Shared) -> Method:
         parameters.setdefault("vote", shared.vote)
     general = {
         key: parameters.pop(key)
-        for key in ("vote", "label_noise")
+        for key in ("vote", "label_noise", "time_limit")
         if key in parameters and key not in own
     }
     extras = checked(_Extras, {"label_noise": shared.label_noise} | general, f"Method {name!r}")
     if is_single_learner(name, table):
-        method = _single_learner(name, str(use), parameters)
+        method = _single_learner(name, use, parameters)
     else:
         method = _selective(name, use, parameters, shared)
     pool = method.pool
@@ -122,7 +134,11 @@ def make_method(name: str, table: Mapping[str, Any], shared: Shared) -> Method:
         # A threshold that suits rows which the members have seen would suit no others.
         pool = replace(pool, validation="out-of-fold", refit=True)
     last = [best_features_filter(shared.select_features)] if shared.select_features else []
-    pool = replace(pool, filters=(*shared.filters, *pool.filters, *last))
+    pool = replace(
+        pool,
+        filters=(*shared.filters, *pool.filters, *last),
+        time_limit=extras.time_limit or pool.time_limit,
+    )
     vote = extras.vote if own else None  # one learner has nobody to vote with
     return replace(method, pool=pool, goal=goal, vote=vote, label_noise=extras.label_noise)
 
@@ -131,6 +147,7 @@ def make_method(name: str, table: Mapping[str, Any], shared: Shared) -> Method:
 class _Extras:
     vote: Vote | None = None
     label_noise: NoisePercent = 0.0
+    time_limit: Positive | None = None
 
 
 def own_parameters(use: Any, shared: Shared) -> list[str]:
@@ -149,14 +166,18 @@ def _goal(name: str, parameters: dict[str, Any], own: Collection[str]) -> Goal |
     return checked(Goal, stated, f"Method {name!r}") if stated else None
 
 
-def _single_learner(name: str, use: str, parameters: Mapping[str, Any]) -> Method:
+def _single_learner(name: str, use: Any, parameters: dict[str, Any]) -> Method:
+    learner = BASELINES.get(use, use) if isinstance(use, str) else use
+    if not isinstance(learner, str) or is_python_name(learner):
+        own = {key: parameters.pop(key) for key in ("parameters", "scale") if key in parameters}
+        learner = {"python": learner, **own}
     if parameters:
         raise InputError(
-            f"Method {name!r} is one Weka learner, and takes no {next(iter(parameters))!r}."
+            f"Method {name!r} is one learner, and takes no {next(iter(parameters))!r}."
             " Put its options in an option string, such as 'weka.classifiers.trees.J48 -C 0.1'."
         )
-    pool = make_pool(name, {"learners": [BASELINES.get(use, use)], "validation": "none"})
-    return Method(name, use, pool.learners[0].title, pool, Alone())
+    pool = make_pool(name, {"learners": [learner], "validation": "none"})
+    return Method(name, str(use), pool.learners[0].title, pool, Alone())
 
 
 def _selective(name: str, use: Any, parameters: dict[str, Any], shared: Shared) -> Method:
@@ -174,9 +195,13 @@ def _selective(name: str, use: Any, parameters: dict[str, Any], shared: Shared) 
 def _pool(choice: object, default: str, pools: PoolTables) -> tuple[str, Pool]:
     """A pool by name, or a table of changes to the pool that it would otherwise `use`."""
     changes = as_pool_table(choice)
+    if default == "auto" and "varied" in pools and "auto" not in pools:
+        default = "varied"  # which `auto` used in release 0.1, and this job has changed for it
     stands_alone = "use" not in changes and ("learners" in changes or "base" in changes)
     name = str(changes.pop("use", default))
     start = {} if stands_alone else pool_table(name, pools)
+    if "learners" in changes:  # a race suits the learners that it was tuned for
+        start.pop("race", None)
     return name, make_pool(name, start | with_base(changes))
 
 

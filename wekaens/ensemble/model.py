@@ -8,6 +8,7 @@ from functools import partial
 import numpy as np
 
 from wekaens.bridge import jvm
+from wekaens.bridge.packages import packages_in
 from wekaens.bridge.queue import Lane
 from wekaens.bridge.rows import Rows
 from wekaens.core.combiner import Combiner
@@ -21,8 +22,10 @@ from wekaens.core.voting import Outcome
 from wekaens.ensemble.bisection import Members, fresh_members, predict_members
 from wekaens.ensemble.fitting import fit_pool
 from wekaens.ensemble.methods import Method
+from wekaens.ensemble.pool import Candidate
 from wekaens.ensemble.shelf import Shelf
 from wekaens.ensemble.validation import for_rows, validation_features
+from wekaens.learners.python_learner import as_table
 from wekaens.selection.catalogue import selector_parameters
 from wekaens.store.model_file import Details, ModelInfo
 
@@ -75,9 +78,19 @@ def fit_ensemble(
         versions=jvm.versions(),
         header=data.header.without_texts(),
         classes=_numbers_of(data.header),
-        details=_details(recipe, data, pool.validation, combiner),
+        packages=packages_in(
+            [*method.pool.filters, *(pool.members[i].options for i in combiner.members)]
+        )
+        or None,
+        details=_details(_with_no_clock(recipe, pool.places), data, pool.validation, combiner),
     )
     return Ensemble(info, members, combiner)
+
+
+def _with_no_clock(method: Method, places: tuple[int, ...]) -> Method:
+    if not method.pool.time_limit:
+        return method
+    return replace(method, pool=replace(method.pool, time_limit=None, only=places))
 
 
 def _details(recipe: Method, data: Dataset, validation: Predictions, combiner: Combiner) -> Details:
@@ -110,6 +123,14 @@ def _arguments(method: Method, header: Header) -> dict[str, object]:
     if method.goal:
         recipe |= asdict(method.goal) | {"positive": header.positive}
     if method.selector_identity is not None:
-        recipe["pool"] = asdict(replace(method.pool, filters=()))
+        learners = [_by_name(candidate) for candidate in method.pool.learners]
+        recipe["pool"] = asdict(replace(method.pool, filters=())) | {"learners": learners}
         recipe["parameters"] = selector_parameters(method.selector) | given(vote=method.vote)
     return recipe
+
+
+def _by_name(candidate: Candidate) -> dict[str, object]:
+    """JSON cannot hold an estimator itself."""
+    if not hasattr(candidate.python, "get_params"):
+        return asdict(candidate)
+    return asdict(candidate) | as_table(candidate.python)

@@ -1,16 +1,19 @@
 """What a pool is made of, as a job file describes it."""
 
+import hashlib
 import re
 import tomllib
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from decimal import Decimal
+from functools import cached_property
 from pathlib import Path
 from typing import Annotated, Any, Literal, NamedTuple
 
 from pydantic import AliasChoices, Field
 
-from wekaens.bridge.options import add_option, check_options, named_files
+from wekaens.bridge.options import check_options, named_files
+from wekaens.bridge.packages import packages_in
 from wekaens.core import limits
 from wekaens.core.dataset import Header
 from wekaens.core.errors import unknown
@@ -25,6 +28,7 @@ from wekaens.core.parameters import (
     checked,
 )
 from wekaens.learners.learner import Learner
+from wekaens.learners.python_learner import PythonLearner, built
 from wekaens.learners.weka_learner import WekaLearner
 
 Validation = Literal[
@@ -74,32 +78,43 @@ class Setting(NamedTuple):
 class Candidate:
     """One entry of a pool's `learners`: a learner, perhaps with a parameter to sweep."""
 
-    weka: str
+    weka: str | None = None
+    # A scikit-learn estimator or its `module:Class`, with more parameters.
+    python: Any = None
+    parameters: dict[str, Any] = field(default_factory=dict)
+    # Standardise the numbers for it.
+    scale: bool = False
     name: str | None = None
     sweep: Sweep | None = None
     max_rows: Several | None = None
     # It is left out of the pool on a wider table.
     max_columns: Count | None = None
+    # It takes no part, and needs no notice, on more rows.
+    only_up_to_rows: Count | None = None
 
-    @property
+    def __post_init__(self) -> None:
+        if (self.weka is None) == (self.python is None):
+            raise ValueError("A learner needs either `weka` or `python`. Give one.")
+        if self.weka is not None and (self.parameters or self.scale):
+            raise ValueError("parameters and scale are for `python`. Put options in `weka`.")
+
+    @cached_property
     def learner(self) -> Learner:
-        return WekaLearner(self.weka)
+        if self.weka is not None:
+            return WekaLearner(self.weka)
+        return PythonLearner(built(self.python, self.parameters), self.scale)
 
     @property
     def title(self) -> str:
+        if self.weka is None:
+            return self.name or self.learner.options.split()[1].partition("(")[0]
         return self.name or next(iter(self.weka.split()), "").rpartition(".")[2]
 
     def settings(self) -> list[Setting]:
-        if self.sweep is None:
+        if (sweep := self.sweep) is None:
             return [Setting(self.title, self.learner)]
-        flag, inner = "-" + self.sweep.option.removeprefix("-"), self.sweep.inner
-        return [
-            Setting(
-                f"{self.title} {flag} {value}",
-                WekaLearner(add_option(self.weka, flag, value, inner)),
-            )
-            for value in self.sweep.values()
-        ]
+        cases = (self.learner.with_option(sweep.option, one, sweep.inner) for one in sweep.values())
+        return [Setting(f"{self.title} {spelt}", learner) for spelt, learner in cases]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -115,6 +130,11 @@ class Pool:
     folds: Several = 5
     repeats: Count = 1
     refit: bool = False
+    # Try every learner on a first fold, and go on only with those that help there.
+    race: bool = False
+    time_limit: Positive | None = None
+    # The places that finished within a time limit, counted from 0. No others are then trained.
+    only: tuple[Whole, ...] = ()
     schedule: Literal["queue", "paper"] = "queue"
     block_rows: Annotated[
         Count, Field(validation_alias=AliasChoices("block_rows", "threshold"))
@@ -125,6 +145,8 @@ class Pool:
             raise ValueError("A pool needs learners. Add one.")
         if self.validation == "out-of-bag" and not self.bags:
             raise ValueError("Out-of-bag validation needs a bagged pool. Set bags.")
+        if self.race and self.is_swept:
+            raise ValueError("A race takes no sweep. Set race = false.")
         if self.refit and self.validation not in ("holdout", "out-of-fold"):
             raise ValueError("refit needs holdout or out-of-fold validation. Remove it.")
 
@@ -146,7 +168,7 @@ class Pool:
         """The pool's own seed if it has one, or needs none; so that repeats can share it."""
         if self.seed is not None:
             return self.seed
-        capped = any(learner.max_rows for learner in self.learners)
+        capped = any(one.max_rows or one.weka is None for one in self.learners)
         return derived if self.bags or capped or self.validation not in ("none", "training") else 0
 
     @property
@@ -155,8 +177,7 @@ class Pool:
 
     @property
     def reads_text(self) -> bool:
-        every_option = [*self.filters, *(one.learner.options for one in self.learners)]
-        return any(_READS_TEXT.search(options) for options in every_option)
+        return any(_READS_TEXT.search(options) for options in self.weka_options)
 
     def for_columns(self, header: Header) -> "Pool":
         """Text columns become word features, unless a filter or learner takes them as they are."""
@@ -173,9 +194,18 @@ class Pool:
             for setting in candidate.settings():
                 setting.learner.check()
 
-    def files_read(self) -> list[Path]:
-        every_option = [*self.filters, *(candidate.weka for candidate in self.learners)]
-        return [path for options in every_option for path in named_files(options)]
+    @property
+    def weka_options(self) -> list[str]:
+        return [*self.filters, *(one.weka for one in self.learners if one.weka is not None)]
+
+    def outside_influences(self) -> dict[str, Any]:
+        """What its predictions depend on that its own table does not show."""
+        files = [path for options in self.weka_options for path in named_files(options)]
+        return {
+            "files": [hashlib.sha256(path.read_bytes()).hexdigest() for path in files],
+            "code": [code for one in self.learners if (code := one.learner.identity())],
+            "packages": packages_in(self.weka_options),
+        }
 
 
 def best_features_filter(count: int) -> str:
@@ -208,10 +238,20 @@ def with_base(table: Mapping[str, Any]) -> dict[str, Any]:
     return tomllib.loads(POOL_FILES[base].read_text(encoding="utf-8"))["pools"][base] | changes
 
 
+def is_python_name(text: str) -> bool:
+    return bool(re.fullmatch(r"[\w.]+:[\w.]+", text))
+
+
+def _as_table(learner: object) -> object:
+    if isinstance(learner, str):
+        return {"python" if is_python_name(learner) else "weka": learner}
+    return {"python": learner} if hasattr(learner, "fit") else learner
+
+
 def make_pool(name: str, table: Mapping[str, Any]) -> Pool:
     values = dict(table)
     if isinstance(learners := values.get("learners"), list | tuple):
-        values["learners"] = [{"weka": one} if isinstance(one, str) else one for one in learners]
+        values["learners"] = [_as_table(one) for one in learners]
     pool = checked(Pool, values, f"Pool {name!r}")
     limits.SETTINGS.check(pool.setting_count, f"Pool {name!r}, with {pool.setting_count:,},")
     limits.POOL_REPEATS.check(pool.repeats, f"Pool {name!r}, with {pool.repeats:,},")

@@ -7,9 +7,10 @@ from typing import BinaryIO
 
 import numpy as np
 
+from wekaens.bridge.classifiers import CLASSIFIER
 from wekaens.bridge.filters import Filters
 from wekaens.bridge.headers import contradicts
-from wekaens.bridge.options import build
+from wekaens.bridge.packages import required
 from wekaens.bridge.queue import Lane
 from wekaens.bridge.serialization import RefusedClassError, from_foreign_bytes, to_bytes
 from wekaens.core.combiner import Combiner, layers
@@ -18,8 +19,9 @@ from wekaens.core.errors import InputError
 from wekaens.core.predictions import Member, Selection
 from wekaens.ensemble.model import Ensemble
 from wekaens.ensemble.pool import Pool
+from wekaens.learners import python_learner
 from wekaens.learners.learner import FilteredModel, Model
-from wekaens.learners.weka_learner import WekaLearner, WekaModel
+from wekaens.learners.weka_learner import WekaModel, cannot_save, check_allowed
 from wekaens.selection.catalogue import COMBINERS, make_selector, name_of, selector_parameters
 from wekaens.store import model_file
 from wekaens.store.atomic import check_replaceable, replacing
@@ -34,7 +36,7 @@ def write_ensemble(ensemble: Ensemble, stream: BinaryIO, lane: Lane) -> None:
         info = replace(info, chain_of_model=tuple(chains.index(one.filters) for one in models))
     names = [name for names in (*info.filter_names(), *info.model_names()) for name in names]
     contents = lane.map(to_bytes, [step for chain in chains for step in chain.fitted])
-    contents += lane.map(lambda one: one.model.to_bytes(), models)
+    contents += lane.map(lambda one: one.model.to_bytes(for_file=True), models)
     entries = dict(zip(names, contents, strict=True))
     for step, arrays in zip(_steps(ensemble.combiner), info.array_names(), strict=True):
         for key, entry in arrays.items():
@@ -83,31 +85,27 @@ def _combiner(info: ModelInfo, contents: dict[str, bytes], name: str) -> Combine
 def check_can_be_saved(pool: Pool) -> None:
     """Refuse, before any training, what could not be loaded again."""
     pool.check()
-    for options in (*pool.filters, *(candidate.learner.options for candidate in pool.learners)):
-        try:
-            from_foreign_bytes(to_bytes(build(options)), "java.lang.Object")
-        except RefusedClassError as error:
-            raise _cannot_save(options) from error
-
-
-def _cannot_save(subject: str) -> InputError:
-    return InputError(
-        f"{subject} cannot be saved, since it holds a Java class that is not on the allow-list "
-        "for model files. Choose another, or compare it with `wekaens run`, which saves no model."
-    )
+    for options in pool.filters:
+        check_allowed(options)
+    for candidate in pool.learners:
+        candidate.learner.check_can_be_saved()
 
 
 def read_ensemble(source: Path | BinaryIO, name: str, lane: Lane) -> Ensemble:
     info, contents = model_file.read(source, name)
 
+    more = [one for package in required(info.packages or {}, name) for one in package.classes]
+
     def load_chain(entries: list[str]) -> Filters:
         return Filters(
-            [from_foreign_bytes(contents[one], "weka.filters.Filter") for one in entries]
+            [from_foreign_bytes(contents[e], "weka.filters.Filter", more) for e in entries]
         )
 
     def load_member(pair: tuple[Member, list[str]]) -> list[Model]:
         member, entries = pair
-        return [WekaLearner(member.options).load(contents[one], trusted=False) for one in entries]
+        if member.options.startswith(python_learner.PREFIX):
+            return [python_learner.from_file(contents[entry]) for entry in entries]
+        return [WekaModel(from_foreign_bytes(contents[e], CLASSIFIER, more)) for e in entries]
 
     try:
         chains = lane.map(load_chain, info.filter_names())
@@ -138,4 +136,4 @@ def save_ensemble(ensemble: Ensemble, path: Path, lane: Lane) -> ModelInfo:
         try:
             return read_ensemble(stream, str(path), lane).info
         except RefusedClassError as error:
-            raise _cannot_save("One of this model's learners or filters") from error
+            raise cannot_save("One of this model's learners or filters") from error

@@ -51,5 +51,5 @@ class Shelf:
             with self._lock:
                 self._file.seek(place.offset)
                 data = self._file.read(place.length)
-            models.append(FilteredModel(place.filters, place.learner.load(data, trusted=True)))
+            models.append(FilteredModel(place.filters, place.learner.load(data)))
         return models

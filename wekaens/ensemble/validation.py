@@ -9,9 +9,10 @@ from wekaens.bridge.filters import Filters
 from wekaens.bridge.queue import Lane
 from wekaens.bridge.rows import Rows
 from wekaens.bridge.sampling import running_sum_samples
-from wekaens.core.arrays import Ints
+from wekaens.core.arrays import Floats, Ints
 from wekaens.core.dataset import Dataset
 from wekaens.core.features import Features
+from wekaens.core.predictions import Member, Predictions
 from wekaens.core.resampling import (
     AllRows,
     Bootstrap,
@@ -98,7 +99,7 @@ class Validation:
     def __init__(self, pool: Pool, data: Dataset, seed: int, lane: Lane) -> None:
         self._pool, self._seed = for_rows(pool, len(data)), seed
         self._running_sums: dict[int, list[Ints]] = {}
-        self._groups = data.group_codes
+        self._groups, self._positive = data.group_codes, data.header.positive_index
         grouped = self._groups is not None
         inside = bool(pool.filters) and not _filters_come_first(pool, data)
         outer = () if inside else pool.filters
@@ -119,6 +120,22 @@ class Validation:
             bags = range(pool.bags)
             splits = [Split(self._bag(s.train, bag), s.test) for bag in bags for s in splits]
         self._parts = lane.map(self._part, splits)
+
+    def predictions(
+        self, outputs: Sequence[Floats], members: Sequence[Member] = (), rows: Ints | None = None
+    ) -> Predictions:
+        """From each member's outputs on all training rows: those on the judged rows, or these."""
+        rows = self.judged if rows is None else rows
+        weights = self.rows.weights[rows]
+        return Predictions(
+            np.array([member[rows] for member in outputs]),
+            self.rows.y[rows],
+            self.rows.labels,
+            tuple(member.name for member in members) or ("",) * len(outputs),
+            weights if weights.any() else np.ones(len(weights)),
+            partial=self._pool.validation == "out-of-bag",
+            positive=self._positive,
+        )
 
     def parts(self, bag: int) -> list[Part]:
         """Those whose models are validated."""

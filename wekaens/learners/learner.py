@@ -19,7 +19,8 @@ class Model(ABC):
         """Outputs for rows that follow those predicted before."""
 
     @abstractmethod
-    def to_bytes(self) -> bytes: ...
+    def to_bytes(self, for_file: bool = False) -> bytes:
+        """Those for a model file can be loaded with no trust. Others stay within this process."""
 
     @abstractmethod
     def text(self) -> str:
@@ -58,8 +59,19 @@ class Learner(ABC):
     def fit(self, rows: Rows, seed: int) -> Model: ...
 
     @abstractmethod
-    def load(self, data: bytes, trusted: bool) -> Model:
-        """A model from its bytes, which are trusted only if this process wrote them."""
+    def check_can_be_saved(self) -> None: ...
+
+    @abstractmethod
+    def load(self, data: bytes) -> Model:
+        """From the bytes that this process made a moment ago."""
+
+    @abstractmethod
+    def with_option(self, option: str, value: str, inner: bool) -> tuple[str, "Learner"]:
+        """One setting of a sweep: how the option is spelt with its value, and that learner."""
+
+    def identity(self) -> str | None:
+        """What its answers depend on, besides its options and Weka's version."""
+        return None
 
 
 class FilteredModel(NamedTuple):

@@ -5,10 +5,18 @@ from queue import SimpleQueue
 
 from wekaens.bridge import classifiers, state
 from wekaens.bridge.jvm import JavaObject
-from wekaens.bridge.options import check_options, full_options
+from wekaens.bridge.options import add_option, build, check_options, full_options
+from wekaens.bridge.packages import packages_in, required
 from wekaens.bridge.rows import Rows
-from wekaens.bridge.serialization import copy_of, from_foreign_bytes, from_own_bytes, to_bytes
+from wekaens.bridge.serialization import (
+    RefusedClassError,
+    copy_of,
+    from_foreign_bytes,
+    from_own_bytes,
+    to_bytes,
+)
 from wekaens.core.arrays import Floats
+from wekaens.core.errors import InputError
 from wekaens.learners.learner import Learner, Model
 
 
@@ -24,7 +32,7 @@ class WekaModel(Model):
         self._idle.put(classifier)
         self._copies = 1
 
-    def to_bytes(self) -> bytes:
+    def to_bytes(self, for_file: bool = False) -> bytes:
         return to_bytes(self.classifier)
 
     def text(self) -> str:
@@ -69,7 +77,28 @@ class WekaLearner(Learner):
         """A Weka learner keeps the seed in its own options."""
         return WekaModel(classifiers.train(self.options, rows))
 
-    def load(self, data: bytes, trusted: bool) -> WekaModel:
-        if trusted:
-            return WekaModel(from_own_bytes(data))
-        return WekaModel(from_foreign_bytes(data, classifiers.CLASSIFIER))
+    def check_can_be_saved(self) -> None:
+        check_allowed(self.options)
+
+    def load(self, data: bytes) -> WekaModel:
+        return WekaModel(from_own_bytes(data))
+
+    def with_option(self, option: str, value: str, inner: bool) -> tuple[str, Learner]:
+        flag = "-" + option.removeprefix("-")
+        return f"{flag} {value}", WekaLearner(add_option(self.options, flag, value, inner))
+
+
+def check_allowed(options: str) -> None:
+    """Refuse a classifier or filter that a model file could not give back."""
+    more = [name for one in required(packages_in([options]), options) for name in one.classes]
+    try:
+        from_foreign_bytes(to_bytes(build(options)), "java.lang.Object", more)
+    except RefusedClassError as error:
+        raise cannot_save(options) from error
+
+
+def cannot_save(subject: str) -> InputError:
+    return InputError(
+        f"{subject} cannot be saved, since it holds a class that is not on the allow-list for "
+        "model files. Choose another, or compare it with `wekaens run`, which saves no model."
+    )

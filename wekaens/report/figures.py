@@ -19,7 +19,7 @@ def ensemble_sizes(
 ) -> None:
     """Members kept, in front of the whole pool. Data sets are down and methods across."""
     if kept.size > _MOST_BARS:
-        kept, pool = (part.mean().to_frame("mean over data sets") for part in (kept, pool))
+        kept, pool = (part.mean().to_frame("mean over data sets").T for part in (kept, pool))
     groups, series = kept.shape
     figure.set_size_inches(
         6.5, 1.2 + 0.2 * (series // legend_columns(kept)) + groups * (0.18 * series + 0.1)

@@ -88,7 +88,7 @@ def provenance_section(results: Results) -> Section:
 def _describe(method: dict[str, Any]) -> tuple[str, str]:
     pool = method["pool"]
     if not method["selector"]:
-        return pool["learners"][0]["weka"], ""
+        return str(pool["learners"][0]["weka"] or pool["learners"][0]["python"]), ""
     bags = f", {pool['bags']} bags" if pool["bags"] else ""
     learners = f"{counted(len(pool['learners']), 'learner')}{bags}, {pool['validation']} validation"
     parameters = (f"{k}={v}" for k, v in method["selector"].items() if v is not None)

@@ -11,7 +11,7 @@ from wekaens.selection.greedy import Greedy
 class Auto(Greedy):
     """The default: greedy on Brier score, over a varied pool validated out of fold."""
 
-    default_pool = "varied"
+    default_pool = "auto"
 
     steps: Annotated[Count, about("Members added, with replacement.")] = 25
     max_size: Annotated[Count | None, about("The most members to keep.")] = 8

@@ -21,6 +21,7 @@ from typing import Any
 
 import numpy as np
 
+from wekaens.selection.selector import Selector
 from wekaens.selection.user_code import source_file
 
 _PLAIN = (type(None), type(...), bool, int, float, complex, str, bytes, range, slice, np.generic)
@@ -53,7 +54,9 @@ class _Walk:
         # Holding each object keeps its id from being used again.
         self._seen: dict[int, tuple[int, object]] = {}
         # A plug-in is the user's code too, though it is installed.
-        self._home = type(subject).__module__.partition(".")[0]
+        self._home = (
+            type(subject).__module__.partition(".")[0] if isinstance(subject, Selector) else ""
+        )
         self._visit(subject)
         self.digest = self._hash.hexdigest() if self._knowable else f"unknown-{uuid.uuid4()}"
 
@@ -130,6 +133,8 @@ class _Walk:
             return
         elif hasattr(value, "__dict__") and self._is_users(type(value).__module__):
             yield type(value), vars(value)
+        elif hasattr(value, "get_params"):  # a library's estimator
+            yield type(value), value.get_params(deep=False)
         elif callable(value) and hasattr(value, "__name__"):  # a compiled function
             yield value.__name__, getattr(value, "__self__", None)
         else:

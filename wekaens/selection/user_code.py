@@ -6,6 +6,7 @@ import sysconfig
 from pathlib import Path
 from pkgutil import resolve_name
 from types import ModuleType
+from typing import Any
 
 _LIBRARY_FOLDERS = tuple(sysconfig.get_path(name) for name in ("stdlib", "purelib", "platlib"))
 
@@ -25,8 +26,8 @@ def source_file(module: ModuleType) -> Path | None:
     return Path(file)
 
 
-def resolve(target: str, folder: Path | None) -> object:
-    """`folder` is searched after the installed modules."""
+def search_in(folder: Path | None) -> None:
+    """Have imports look in a job's folder too, after the installed modules, and see any edits."""
     wanted = [str(folder.resolve())] if folder else _search_folder
     moved = bool(_search_folder) and wanted != _search_folder
     if moved or any(_text(path) != text for path, text in _loaded.values()):
@@ -37,6 +38,10 @@ def resolve(target: str, folder: Path | None) -> object:
         sys.path += _added
         _search_folder[:] = wanted
     importlib.invalidate_caches()
+
+
+def resolve(target: str, folder: Path | None) -> Any:
+    search_in(folder)
     # A cached file is trusted by its size and second, which a quick edit need not change.
     usual, sys.dont_write_bytecode = sys.dont_write_bytecode, True
     try:

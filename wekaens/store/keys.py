@@ -4,9 +4,7 @@ A key must not change while the work stays the same, or users lose what they sto
 listed by hand, and one that is added later enters a key only where it is not at its default.
 """
 
-import hashlib
 from collections.abc import Mapping, Sequence
-from pathlib import Path
 from typing import Any
 
 from wekaens.core.dataset import Dataset
@@ -19,7 +17,8 @@ _POOL_FIELDS = (
     *("bags", "sampler", "seed", "keep", "validation", "percent", "folds", "repeats", "refit"),
 )
 _LEARNER_FIELDS = ("weka", "name", "sweep", "max_rows")
-_ADDED_LEARNER_FIELDS = ("max_columns",)
+_ADDED_POOL_FIELDS = ("race", "time_limit", "only")
+_ADDED_LEARNER_FIELDS = ("max_columns", "only_up_to_rows")
 
 
 def _added(table: Mapping[str, Any], names: Sequence[str]) -> dict[str, Any]:
@@ -44,7 +43,7 @@ def split_key(protocol: Mapping[str, Any], seed: int, fold: int) -> tuple[object
     return (kind, protocol["test_percent"], seed) if kind == "split" else (kind,)
 
 
-def recipe_key(pool: Mapping[str, Any], weka_version: str, files: Sequence[Path]) -> str:
+def recipe_key(pool: Mapping[str, Any], weka_version: str, outside: Mapping[str, Any]) -> str:
     """All that decides a pool's predictions, but for its rows and seed."""
     fields = {name: pool[name] for name in _POOL_FIELDS}
     fields["learners"] = [
@@ -53,8 +52,7 @@ def recipe_key(pool: Mapping[str, Any], weka_version: str, files: Sequence[Path]
     ]
     if filters_inside_validation(pool["filters"], pool["validation"]):
         fields["filters_inside_validation"] = True
-    if files:
-        fields["files"] = [hashlib.sha256(path.read_bytes()).hexdigest() for path in files]
+    fields |= _added(pool, _ADDED_POOL_FIELDS) | _added(outside, ("files", "code", "packages"))
     return key_of(fields, pool["filters"], weka_version, _REVISION)
 
 

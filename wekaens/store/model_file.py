@@ -26,7 +26,7 @@ _MANIFEST, _DETAILS = "manifest.json", "details.json"
 _MOST_MANIFEST_BYTES = 2**28
 # A file has format 1 unless it needs one of these.
 _FORMAT_1_HEADER = ("columns", "class_index", "left_out", "identifiers", "merged")
-_FORMAT_2_FIELDS = ("chain_of_model", "combiners")
+_FORMAT_2_FIELDS = ("chain_of_model", "combiners", "packages")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -78,6 +78,8 @@ class ModelInfo:
     # Where there is more than a vote with fixed weights: each step's `kind` and its plain values,
     # from the innermost out. Its arrays are entries of their own, which `arrays` lists.
     combiners: tuple[dict[str, Any], ...] | None = None
+    # The add-on packages that it needs, each with its version.
+    packages: dict[str, str] | None = None
     details: Details = field(default_factory=Details)
 
     def __post_init__(self) -> None:
@@ -123,7 +125,12 @@ def _as_stored(info: ModelInfo) -> tuple[dict[str, Any], dict[str, Any]]:
         key: header.pop(key) for key in list(header) if key not in _FORMAT_1_HEADER
     }
     newer = {name: value for name in _FORMAT_2_FIELDS if (value := fields.pop(name)) is not None}
-    manifest = {"format": 2 if newer or info.header.has_text else 1, **fields, **newer}
+    has_python = any(member.options.startswith("python ") for member in info.members)
+    manifest = {
+        "format": 2 if newer or has_python or info.header.has_text else 1,
+        **fields,
+        **newer,
+    }
     return manifest, details | {"seal": _seal(manifest)}
 
 

@@ -10,6 +10,7 @@ import warnings
 from collections.abc import Iterator
 from concurrent.futures import Future
 from contextlib import ExitStack, contextmanager
+from pathlib import Path
 from typing import Any
 
 import cloudpickle
@@ -23,11 +24,16 @@ from wekaens.bridge.queue import WorkQueue, available_cores
 from wekaens.core.errors import InputError
 from wekaens.core.listener import Listener
 from wekaens.core.version import VERSION
+from wekaens.ensemble.add_ons import load_packages
+from wekaens.learners.python_learner import PythonLearner
 from wekaens.selection.fingerprint import users_modules
 from wekaens.store.scratch import scratch_folder
 from wekaens.study.executors import Executor, Resources
 from wekaens.study.sources import Source
 from wekaens.study.task import Task, TaskResult, run_task
+
+# The identity of each package, by its path.
+Packages = dict[str, str]
 
 _CONNECT_SECONDS = 10
 _CHECK_SECONDS = 2
@@ -47,8 +53,20 @@ def _mismatch(worker: str, theirs: str, ours: str) -> InputError:
     )
 
 
+def _package_error(worker: str, packages: Packages) -> InputError | None:
+    """A worker needs each package at the same path, or under the same name in its wekafiles."""
+    for path, identity in packages.items():
+        try:
+            [found] = load_packages([path if Path(path).exists() else Path(path).stem])
+        except InputError as error:
+            return InputError(f"On the worker {worker}: {error}")
+        if found.identity != identity:
+            return _mismatch(worker, f"{found.name} {found.identity}", f"{found.name} {identity}")
+    return None
+
+
 def _run_on_worker(
-    pickled_task: bytes, source: Source, resources: Resources, expected: str
+    pickled_task: bytes, source: Source, resources: Resources, expected: str, packages: Packages
 ) -> TaskResult:
     task, worker = pickle.loads(pickled_task), distributed.get_worker()
     if versions() != expected:  # it joined after the first check
@@ -58,17 +76,19 @@ def _run_on_worker(
     limit = worker.memory_manager.memory_limit
     wanted = jvm.parse_heap(resources.heap) if resources.heap else None
     if limit and wanted and wanted > _MOST_HEAP * limit:
-        error = InputError(
+        too_much = InputError(
             f"--heap {resources.heap} is so near the memory limit of the worker {worker.address} "
             f"that Dask would pause it for good. Give at most {int(_MOST_HEAP * limit) // 2**20}m, "
             "or raise the worker's --memory-limit."
         )
-        return TaskResult().fail(task.requests, error)
+        return TaskResult().fail(task.requests, too_much)
     with _worker_lock:
         if threads not in _worker_queues:
             jvm.start(resources.heap or (f"{limit // 2**21}m" if limit else None))
             threadpool_limits(1)
             _worker_queues[threads] = WorkQueue(threads)
+    if error := _package_error(worker.address, packages):
+        return TaskResult().fail(task.requests, error)
     result = run_task(task, source, _worker_queues[threads].lane(resources.timeout))
     if wanted and not 0.8 * wanted < jvm.heap_bytes() < 1.1 * wanted:  # Java rounds it
         result.notices.append(
@@ -79,8 +99,14 @@ def _run_on_worker(
 
 
 def _with_its_code(task: Task) -> bytes:
-    """A user's selector travels whole, so that workers run the code that its key was made of."""
-    modules = {m for request in task.requests for m in users_modules(request.method.selector)}
+    """A user's code travels whole, so that workers run just what the keys were made of."""
+    learners = [
+        one.learner.estimator
+        for one in task.pool.learners
+        if isinstance(one.learner, PythonLearner)
+    ]
+    own = [*learners, *(request.method.selector for request in task.requests)]
+    modules = {module for one in own for module in users_modules(one)}
     for module in modules:
         cloudpickle.register_pickle_by_value(module)
     try:
@@ -91,7 +117,10 @@ def _with_its_code(task: Task) -> bytes:
 
 
 class Cluster(Executor):
-    def __init__(self, client: Any, resources: Resources, listener: Listener) -> None:
+    def __init__(
+        self, client: Any, resources: Resources, listener: Listener, packages: Packages
+    ) -> None:
+        self._packages = packages
         self._client, self._resources, self._listener = client, resources, listener
         self._executor = client.get_executor(pure=False)
         self._sent: tuple[Source, Any] | None = None
@@ -122,12 +151,17 @@ class Cluster(Executor):
                 payload = pickle.dumps(source)
                 self._sent = source, self._client.submit(pickle.loads, payload, pure=False)
         return self._executor.submit(
-            _run_on_worker, _with_its_code(task), self._sent[1], self._resources, versions()
+            _run_on_worker,
+            _with_its_code(task),
+            self._sent[1],
+            self._resources,
+            versions(),
+            self._packages,
         )
 
 
 @contextmanager
-def on_cluster(resources: Resources, listener: Listener) -> Iterator[Executor]:
+def on_cluster(resources: Resources, listener: Listener, packages: Packages) -> Iterator[Executor]:
     logging.getLogger("distributed").setLevel(logging.CRITICAL)
     with ExitStack() as stack:
         address = resources.scheduler
@@ -142,7 +176,7 @@ def on_cluster(resources: Resources, listener: Listener) -> Iterator[Executor]:
             ) from error
         stack.enter_context(client)
         _check_workers(client)
-        yield Cluster(client, resources, listener)
+        yield Cluster(client, resources, listener, packages)
 
 
 def _check_workers(client: Any) -> None:

@@ -34,7 +34,7 @@ def run_plan(plan: Plan, folder: RunFolder, resources: Resources, listener: List
                 told.add(notice)
                 listener.notice(notice)
 
-    with _executor(resources, listener) as executor, ExitStack() as stack:
+    with _executor(plan, resources, listener) as executor, ExitStack() as stack:
         stack.callback(listener.end)
         listener.begin(plan.done, plan.to_do, sum(_effort(plan, task) for task in plan.tasks))
         for task, result in _results(plan, plan.tasks, folder, executor, alone=False):
@@ -47,7 +47,9 @@ def run_plan(plan: Plan, folder: RunFolder, resources: Resources, listener: List
     plan.manifest.failures += _grouped(plan, failed)
 
 
-def _executor(resources: Resources, listener: Listener) -> AbstractContextManager[Executor]:
+def _executor(
+    plan: Plan, resources: Resources, listener: Listener
+) -> AbstractContextManager[Executor]:
     if not (resources.workers or resources.scheduler):
         return in_process(resources)
     try:
@@ -57,7 +59,7 @@ def _executor(resources: Resources, listener: Listener) -> AbstractContextManage
             "--workers and --scheduler need Dask. Install wekaens with the extra `cluster`: "
             "pip install '.[cluster]' in its folder."
         ) from error
-    return on_cluster(resources, listener)
+    return on_cluster(resources, listener, {str(one.source): one.identity for one in plan.packages})
 
 
 def _effort(plan: Plan, task: Task) -> float:

@@ -6,10 +6,9 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager
 from dataclasses import dataclass
 
-from threadpoolctl import threadpool_limits
-
 from wekaens.bridge.queue import WorkQueue
 from wekaens.core.parameters import Count, Positive
+from wekaens.ensemble.fitting import python_learners_tamed
 from wekaens.study.sources import Source
 from wekaens.study.task import Task, TaskResult, run_task
 
@@ -59,5 +58,5 @@ def in_process(resources: Resources) -> Iterator[Executor]:
     queue = WorkQueue(resources.threads)
     # Drivers only wait for the queue. Closing the queue first makes them give up at once.
     drivers = ThreadPoolExecutor(queue.threads + 1 if queue.threads > 1 else 1)
-    with threadpool_limits(1), drivers, queue:
+    with python_learners_tamed(), drivers, queue:
         yield InProcess(queue, drivers, resources.timeout)

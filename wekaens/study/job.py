@@ -74,6 +74,7 @@ class _Tables:
     data: tuple[DataSpec, ...]
     filters: tuple[str, ...] = ()
     select_features: Count | None = None
+    packages: tuple[str, ...] = ()
     vote: Vote | None = None
     label_noise: NoisePercent = 0.0
     vary: dict[str, Any] = field(default_factory=dict)
@@ -96,6 +97,7 @@ class Job:
     protocol: Protocol
     methods: tuple[Method, ...]
     focus: Focus
+    packages: tuple[str, ...]
     # Relative paths start here.
     folder: Path
 
@@ -134,5 +136,6 @@ def make_job(document: Mapping[str, Any], folder: Path) -> Job:
         protocol=protocol,
         methods=methods,
         focus=focus,
+        packages=tables.packages,
         folder=folder,
     )

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+from wekaens.bridge.packages import locate_package
 from wekaens.core.errors import InputError, listing, unknown
 from wekaens.core.parameters import given
 from wekaens.data.folders import BUNDLED, data_files, locate, short_name
@@ -24,6 +25,8 @@ class Overrides:
     parameters: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)
     # Keys of every method's table.
     every_method: Mapping[str, Any] = field(default_factory=dict)
+    # Besides the job's own.
+    packages: Sequence[str] = ()
     # More keys of the job's grid.
     vary: Mapping[str, Any] = field(default_factory=dict)
     pool: str | None = None
@@ -91,6 +94,9 @@ def _overridden(document: dict[str, Any], flags: Overrides) -> dict[str, Any]:
         test_percent=flags.test_percent,
     )
     grid = flat_grid(_table(document.get("vary", {}), "vary")) | flat_grid(flags.vary)
+    packages = [str(locate_package(str(one))) for one in flags.packages]
+    if isinstance(own := document.get("packages", []), list):
+        document = document | {"packages": [*own, *packages]}
     changes = {"vary": grid} | given(**flags.top_level)
     if isinstance(document.get("data"), list):
         changes["data"] = _data(document["data"], flags)
@@ -104,7 +110,9 @@ def _methods(document: Mapping[str, Any], flags: Overrides) -> dict[str, dict[st
     for name, parameters in flags.parameters.items():
         if name not in methods:
             raise unknown("method in --set", name, methods)
-        methods[name] |= {key: parameters[key] for key in ("use", "weka") if key in parameters}
+        methods[name] |= {
+            key: parameters[key] for key in ("use", "weka", "python") if key in parameters
+        }
     for name, table in methods.items():
         table |= given(**flags.every_method)
         if flags.pool and not is_single_learner(name, table):

@@ -8,12 +8,14 @@ from typing import Any, NamedTuple
 
 from wekaens.bridge import jvm
 from wekaens.bridge.installs import weka_version
+from wekaens.bridge.packages import Package
 from wekaens.bridge.queue import available_cores
 from wekaens.core import limits
 from wekaens.core.errors import InputError, unknown
 from wekaens.core.listener import Listener
 from wekaens.core.parameters import given
 from wekaens.core.seeds import derive_seed, stage_seeds
+from wekaens.ensemble.add_ons import load_packages
 from wekaens.ensemble.methods import Method
 from wekaens.ensemble.pool import Pool
 from wekaens.ensemble.validation import validation_share
@@ -34,6 +36,7 @@ class Plan:
     job: Job
     manifest: Manifest
     sources: dict[str, Source]
+    packages: list[Package]
     tasks: list[Task] = field(default_factory=list)
     # Keys of the selections that are still to be made.
     missing: set[str] = field(default_factory=set)
@@ -65,8 +68,9 @@ def load_plan(job: Job, heap: str | None, listener: Listener) -> Plan:
     """Check the job, read its data and say what was read. Nothing is trained or written."""
     specs, notices = find_data(job)
     jvm.start(heap)
-    for pool in dict.fromkeys(method.pool for method in job.methods):
-        pool.check()
+    packages = load_packages(job.packages, job.folder)
+    for method in job.methods:
+        method.pool.check()
     loaded = list(load_sources(specs, job))
     sources = [item for item in loaded if isinstance(item, Source)]
     failures = [item for item in loaded if isinstance(item, Failure)]
@@ -97,14 +101,16 @@ def load_plan(job: Job, heap: str | None, listener: Listener) -> Plan:
         protocol=asdict(job.protocol),
         seed=job.seed,
         filters=list(job.filters),
-        versions=jvm.versions() | {"machine": machine},
+        versions=jvm.versions()
+        | {"machine": machine}
+        | {one.name: one.identity for one in packages},
         datasets=[source.description for source in sources],
         methods=[_describe(method) for method in job.methods],
         notices=notices,
         failures=failures,
         focus=given(**asdict(job.focus)),
     )
-    return Plan(job, manifest, {source.name: source for source in sources})
+    return Plan(job, manifest, {source.name: source for source in sources}, packages)
 
 
 def _summary(data: dict[str, Any]) -> str:
@@ -215,7 +221,7 @@ class _Cell(NamedTuple):
 def _cell(method: Method, source: Source) -> _Cell:
     source = source.as_read_by(method.pool.reads_text)
     pool, positive = method.pool.for_columns(source.data.header), source.data.header.positive
-    recipe_key = keys.recipe_key(asdict(pool), weka_version(), pool.files_read())
+    recipe_key = keys.recipe_key(asdict(pool), weka_version(), pool.outside_influences())
     heeds_positive = method.goal or method.selector.heeds_positive
     aim = given(goal=method.goal, positive=positive if heeds_positive else None, vote=method.vote)
     selector_key = keys.selector_key(method.selector_identity, pool.validation, aim)

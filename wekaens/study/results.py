@@ -30,7 +30,14 @@ FOLD_COLUMNS = (
     *("dataset", "method", "repeat", "fold", *_HEAD, *_OTHER_METRICS, "models", "pool_size"),
     *("validation_accuracy", "evaluations", "select_seconds", "train_rows", "test_rows"),
     *("scored_on", "members", "weights", "left_out", "row_caps"),
-    *(*_LATER_METRICS, "threshold", "vote", "oracle_bound", "members_per_row"),
+    *(
+        *_LATER_METRICS,
+        "threshold",
+        "vote",
+        "oracle_bound",
+        "members_per_row",
+        "depends_on_machine",
+    ),
 )
 SUMMARY_COLUMNS = (
     *("dataset", "method", *_HEAD, *_OTHER_METRICS, "models", "pool_size"),
@@ -75,6 +82,11 @@ class Results:
     def metric(self) -> Metric:
         """The one that tests, ranks and figures follow."""
         return METRICS[self.focus.metric or "accuracy"]
+
+    @cached_property
+    def time_limited(self) -> set[str]:
+        pools = {method["name"]: method["pool"] for method in self.manifest.methods}
+        return {name for name, pool in pools.items() if pool.get("time_limit") and not pool["only"]}
 
     @cached_property
     def varied_columns(self) -> dict[str, str]:
@@ -201,6 +213,7 @@ def _fold_row(entry: Entry, record: SelectionRecord, results: Results) -> dict[s
         **entry._asdict(),
         "threshold": insight.threshold,
         "vote": record.vote,
+        "depends_on_machine": entry.method in results.time_limited,
         "oracle_bound": insight.oracle,
         "members_per_row": insight.members_per_row or len(record.members),
         "size": len(record.members),

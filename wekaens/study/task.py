@@ -187,7 +187,7 @@ def _sweep(task: Task, train: Dataset, test: Rows, lane: Lane) -> FittedPool[Flo
             loaded = lane.map(shelf.load, pool.kept[start : start + at_once])
             members = lane.call(partial(fresh_members, loaded))
             outputs += predict_members(members, test, lane, task.pool.block_rows)
-    return FittedPool(pool.members, outputs, pool.validation, pool.left_out)
+    return FittedPool(pool.members, outputs, pool.validation, pool.left_out, pool.places)
 
 
 def _encode(task: Task, stage: Stage, record: PoolRecord) -> dict[str, bytes]:

@@ -18,7 +18,7 @@ from wekaens.ensemble.methods import (
 )
 from wekaens.ensemble.pool import Pool
 
-_OF_ANY_METHOD = ("label_noise", "goal", "min_sensitivity")
+_OF_ANY_METHOD = ("label_noise", "goal", "min_sensitivity", "time_limit")
 _OF_ANY_SELECTOR = ("vote", "pool", *(f"pool.{field.name}" for field in fields(Pool)))
 
 

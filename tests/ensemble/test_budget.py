@@ -1,0 +1,140 @@
+"""A time limit, a race, and members from Python."""
+
+import json
+import pickle
+import zipfile
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+from sklearn.base import clone
+from sklearn.ensemble import ExtraTreesClassifier
+from sklearn.linear_model import LogisticRegression
+from sklearn.neighbors import KNeighborsClassifier
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import FunctionTransformer, StandardScaler
+
+import wekaens
+from tests.support import BAYES, CASES, J48, load, process, python
+from wekaens.ensemble.fitting import fit_pool
+from wekaens.ensemble.pool import make_pool
+
+ENDLESS = "weka.classifiers.functions.MultilayerPerceptron -N 100000000"
+ZERO = "weka.classifiers.rules.ZeroR"
+
+
+def rows_of(name):
+    frame = wekaens.read_arff(f"bundled:{name}")
+    return frame.iloc[:, :-1], frame.iloc[:, -1]
+
+
+def test_a_time_limit_selects_from_what_finished_and_can_be_made_again_with_no_clock():
+    X, y = rows_of("iris")
+    model = wekaens.EnsembleClassifier("all", pool=[ENDLESS, J48, BAYES], time_limit=4, threads=1)
+    with pytest.warns(wekaens.WekaensWarning, match=r"depends on the machine.*only=\[1, 2\]"):
+        model.fit(X, y).save("m")
+    again = clone(wekaens.load("m")).fit(X, y)
+    assert model.members_ == [J48, BAYES] and again.pool["time_limit"] is None
+    assert np.array_equal(again.predict_proba(X), model.predict_proba(X))
+
+
+def test_a_time_limit_in_a_job_marks_its_results_and_one_too_short_is_an_error(cli):
+    methods = {"all": {"pool": {"learners": [ENDLESS, J48]}, "time_limit": 2}, "j48": {}}
+    with pytest.warns(wekaens.WekaensWarning, match="did not finish in time"):
+        table = wekaens.run(CASES / "plain.arff", methods, folds=2)
+    assert table.depends_on_machine.tolist() == [True, True, False, False]
+    assert set(table.members) == {"J48"}
+    flags = ["--model", "m", "--method", ENDLESS, "--time-limit", 1]
+    assert "Not even the cheapest" in cli("fit", CASES / "plain.arff", *flags, status=2).err
+
+
+def test_a_race_drops_what_does_not_help_and_changes_no_member_that_stays(lane):
+    table = {"learners": [ZERO, BAYES, J48], "validation": "out-of-fold"}
+    whole, raced = (
+        fit_pool(
+            make_pool("p", table | {"race": race}), load("bundled:glass"), 1, lane, lambda *_: 0
+        )
+        for race in (False, True)
+    )
+    staying = list(raced.places)
+    assert 2 in staying and len(staying) < 3
+    assert np.array_equal(raced.validation.proba, whole.validation.proba[staying])
+
+
+def test_a_python_member_gives_scikit_learns_own_numbers():
+    X, y = rows_of("iris")
+    pool = {"learners": [LogisticRegression(max_iter=500)], "validation": "holdout", "refit": True}
+    weights = np.resize([1, 2, 5], 150)
+    expected = LogisticRegression(max_iter=500).fit(X, y, weights).predict_proba(X)
+    ours = wekaens.EnsembleClassifier("all", pool=pool).fit(X, y, weights)
+    assert ours.predict_proba(X) == pytest.approx(expected, abs=1e-3)
+
+
+def test_python_members_take_labels_and_gaps_are_seeded_and_save_without_pickle(cli):
+    X, y = rows_of("labor")
+    pool = [
+        J48,
+        ExtraTreesClassifier(5, n_jobs=2),
+        make_pipeline(StandardScaler(), KNeighborsClassifier()),
+    ]
+    filters = ["weka.filters.supervised.instance.Resample -Z 150"]
+    model = wekaens.EnsembleClassifier("all", pool=pool, filters=filters).fit(
+        X, y, np.resize([1, 2], 57)
+    )
+    model.save("m")
+    refitted = clone(wekaens.load("m")).set_params(threads=1).fit(X, y, np.resize([1, 2], 57))
+    for copy in (wekaens.load("m"), pickle.loads(pickle.dumps(model)), refitted):
+        assert np.array_equal(copy.predict_proba(X), model.predict_proba(X))
+    with zipfile.ZipFile("m") as archive:
+        assert json.loads(archive.read("manifest.json"))["format"] == 2
+        assert zipfile.is_zipfile(archive.open("members/1-0.model"))
+    refusal = cli("export", "m", "--out", "x.model", status=2).err
+    assert "'ExtraTreesClassifier', 'Pipeline'" in refusal
+
+
+def test_a_job_sweeps_a_python_learner_keys_on_its_code_and_refuses_to_save_it(cli):
+    Path("job.toml").write_text(
+        "format = 1\ndata = ['bundled:iris']\nprotocol.folds = 2\n[methods.best.pool]\nlearners = "
+        "[{ python = 'own:Tree', sweep = { option = 'max_depth', start = 1, stop = 2, step = 1 } }]"
+    )
+    code = (
+        "from sklearn.tree import DecisionTreeClassifier\nclass Tree(DecisionTreeClassifier): pass"
+    )
+    Path("own.py").write_text(code)
+    assert set(wekaens.run("job.toml", out="out").members) == {"Tree -max_depth 2"}
+    assert process("run", "job.toml", "--out", "out", "--dry-run").stdout.endswith(
+        "2 done, 0 to do\n"
+    )
+    Path("own.py").write_text(
+        code.replace("pass", "\n def predict_proba(self, X): return X[:, :3] * 0 + 1 / 3")
+    )
+    assert wekaens.run("job.toml", out="out").accuracy.max() < 0.4
+    err = cli(
+        "fit", "bundled:iris", "--model", "m", "--job", "job.toml", "--method", "best", status=2
+    ).err
+    assert "cannot be saved" in err and "Fitting" not in err
+
+
+def test_a_member_that_would_call_a_strangers_function_is_not_loaded():
+    pipeline = make_pipeline(FunctionTransformer(pd.isna), LogisticRegression())
+    model = wekaens.EnsembleClassifier("all", pool=[pipeline]).fit(*rows_of("iris"))
+    with pytest.raises(wekaens.InputError, match="allow-list"):
+        model.save("m")
+
+
+def test_the_mixed_pool_saves_and_without_its_extra_gives_the_install_command(cli):
+    cli(
+        "fit",
+        "bundled:labor",
+        "--model",
+        "m",
+        "--pool",
+        "mixed",
+        "--method=all",
+        "--set=pool.race=false",
+    )
+    assert "LightGBM" in cli("show", "m").out and wekaens.load("m").score(*rows_of("labor")) > 0.9
+    code = "import sys, wekaens.cli.main as m; sys.modules['lightgbm'] = None\n"
+    done = python(code + "m.exit_status('fit bundled:iris --model n --pool mixed'.split())")
+    assert "pip install '.[mixed]'" in done.stderr

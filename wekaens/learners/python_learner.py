@@ -1,0 +1,191 @@
+"""Any scikit-learn estimator, on one thread and with a seed. scikit-learn is imported late."""
+
+import pickle
+import sys
+import threading
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from functools import cache
+from typing import Any
+
+import numpy as np
+from threadpoolctl import ThreadpoolController
+
+from wekaens.bridge.rows import Rows
+from wekaens.core import limits
+from wekaens.core.arrays import Floats
+from wekaens.core.errors import InputError, TrainingError, listing, message_of
+from wekaens.learners.encoding import Encoder
+from wekaens.learners.learner import Learner, Model
+from wekaens.learners.weka_learner import cannot_save
+from wekaens.selection import user_code
+from wekaens.selection.fingerprint import fingerprint, users_modules
+
+# How a member's options begin.
+PREFIX = "python "
+# Besides skops's own list of plain values, arrays and estimators.
+_TRUSTED_PACKAGES = ("sklearn.", "lightgbm.")
+_TRUSTED_TYPES = ("collections.OrderedDict", "collections.defaultdict", "numpy.dtype")
+_EXTRA = "Install wekaens with the extra `mixed`: pip install '.[mixed]' in its folder."
+
+
+def built(spec: Any, parameters: Mapping[str, Any]) -> Any:
+    """An estimator from `module:Class` or from an object. A parameter may be such a table too."""
+    from sklearn.base import clone
+
+    values = {key: _parameter(value) for key, value in parameters.items()}
+    try:
+        if not isinstance(spec, str):
+            return clone(spec).set_params(**values)
+        estimator = user_code.resolve(spec, None)(**values)
+    except Exception as error:
+        lacking = isinstance(error, ImportError) and error.name == "lightgbm"
+        remedy = _EXTRA if lacking else "Give a scikit-learn estimator, and its own parameters."
+        raise InputError(f"Cannot make {spec!r}: {message_of(error)}. {remedy}") from error
+    user_code.watch(users_modules(estimator))
+    return estimator
+
+
+def _parameter(value: Any) -> Any:
+    if isinstance(value, Mapping) and "python" in value:
+        return built(value["python"], value.get("parameters", {}))
+    return [_parameter(one) for one in value] if isinstance(value, list) else value
+
+
+def as_table(value: Any) -> Any:
+    """An estimator as `built` takes it back."""
+    if hasattr(value, "get_params"):
+        parameters = {key: as_table(one) for key, one in value.get_params(deep=False).items()}
+        return {
+            "python": f"{type(value).__module__}:{type(value).__name__}",
+            "parameters": parameters,
+        }
+    return [as_table(one) for one in value] if isinstance(value, list | tuple) else value
+
+
+@cache
+def _thread_pools(modules_loaded: int) -> ThreadpoolController:
+    """Finding the libraries is slow, and is needed again only after an import."""
+    return ThreadpoolController()
+
+
+@contextmanager
+def _on_one_thread(doing: str) -> Iterator[None]:
+    """OpenMP's limit belongs to the calling thread, so each sets its own."""
+    try:
+        with _thread_pools(len(sys.modules)).limit(limits=1, user_api="openmp"):
+            yield
+    except MemoryError:
+        raise
+    except Exception as error:
+        raise TrainingError(f"{doing}: {message_of(error).splitlines()[0]}") from error
+
+
+class PythonModel(Model):
+    def __init__(self, estimator: Any, encoder: Encoder) -> None:
+        self._estimator, self._encoder = estimator, encoder
+        self._lock = threading.Lock()  # nothing says that an estimator can be shared
+
+    def predict_next(self, rows: Rows) -> Floats:
+        estimator, outputs = self._estimator, np.zeros((len(rows), rows.outputs))
+        if not len(rows):
+            return outputs
+        X = self._encoder.encode(rows)
+        with self._lock, _on_one_thread(f"Predicting with {type(estimator).__name__}"):
+            if hasattr(estimator, "predict_proba"):
+                outputs[:, estimator.classes_] = estimator.predict_proba(X)
+            else:
+                outputs[np.arange(len(rows)), estimator.predict(X)] = 1
+            if not np.isfinite(outputs).all():
+                raise ValueError("it answers with numbers that are not finite")
+        return outputs
+
+    def text(self) -> str:
+        return repr(self._estimator)
+
+    def to_bytes(self, for_file: bool = False) -> bytes:
+        parts = [self._estimator, vars(self._encoder)]
+        return _skops().dumps(parts) if for_file else pickle.dumps(parts)
+
+
+def _skops() -> Any:
+    try:
+        import skops.io
+    except ImportError as error:
+        raise InputError(f"Saving and loading Python members needs skops. {_EXTRA}") from error
+    return skops.io
+
+
+def _untrusted(data: bytes) -> tuple[list[str], list[str]]:
+    """The types beyond skops's own list: those that ours has, and the others."""
+    found = _skops().get_untrusted_types(data=data)
+    ours = [name for name in found if name.startswith(_TRUSTED_PACKAGES) or name in _TRUSTED_TYPES]
+    return ours, [name for name in found if name not in ours]
+
+
+def from_file(data: bytes) -> PythonModel:
+    trusted, others = _untrusted(data)
+    if others:
+        raise InputError(f"it holds {listing(others)}, which is not on the allow-list")
+    estimator, encoder = _skops().loads(data, trusted=trusted)
+    return PythonModel(estimator, Encoder(**encoder))
+
+
+class PythonLearner(Learner):
+    def __init__(self, estimator: Any, scale: bool) -> None:
+        self.estimator, self._scale = estimator, scale
+        self.options = PREFIX + " ".join(repr(estimator).split())
+
+    def check(self) -> None:
+        from sklearn.base import is_classifier
+
+        if not (hasattr(self.estimator, "__sklearn_tags__") and is_classifier(self.estimator)):
+            raise InputError(f"{self.options} is not a scikit-learn classifier. Give one.")
+
+    def check_can_be_saved(self) -> None:
+        if _untrusted(_skops().dumps(self.estimator))[1]:
+            raise cannot_save(self.options)
+
+    def identity(self) -> str:
+        return fingerprint([self.estimator, self._scale])
+
+    def objection(self, rows: Rows) -> str | None:
+        if rows.has_text:
+            return "it takes no text; add the filter StringToWordVector"
+        if len(rows) * rows.features > limits.DENSE_CELLS.value:
+            return f"the table has too many cells; raise {limits.DENSE_CELLS.variable}"
+        return None
+
+    def with_option(self, option: str, value: str, inner: bool) -> tuple[str, Learner]:
+        is_float = "." in value or isinstance(self.estimator.get_params().get(option), float)
+        estimator = built(self.estimator, {option: float(value) if is_float else int(value)})
+        return f"-{option} {value}", PythonLearner(estimator, self._scale)
+
+    def fit(self, rows: Rows, seed: int) -> PythonModel:
+        from sklearn.base import clone
+        from sklearn.utils import get_tags
+        from sklearn.utils.validation import has_fit_parameter
+
+        estimator = clone(self.estimator)
+        for name, value in estimator.get_params().items():
+            if name.endswith("random_state") and value is None:
+                estimator.set_params(**{name: seed % 2**31})
+            elif name.endswith("n_jobs") and (value is not None or "LGBM" in self.options):
+                estimator.set_params(**{name: 1})
+        keep_missing = get_tags(estimator).input_tags.allow_nan and not hasattr(estimator, "steps")
+        encoder = Encoder.fitted(rows, keep_missing, self._scale)
+        X, y, weights, weighted = encoder.encode(rows), rows.y, rows.weights, {}
+        with _on_one_thread(f"Training {self.options}"):
+            if (weights != 1).any() and has_fit_parameter(estimator, "sample_weight"):
+                weighted = {"sample_weight": weights}
+            elif np.ptp(weights):  # as Weka does for a learner that takes no weights
+                drawn = np.random.default_rng(seed).choice(
+                    len(y), len(y), p=weights / weights.sum()
+                )
+                X, y = X[drawn], y[drawn]
+            estimator.fit(X, y, **weighted)
+        return PythonModel(estimator, encoder)
+
+    def load(self, data: bytes) -> PythonModel:
+        estimator, encoder = pickle.loads(data)
+        return PythonModel(estimator, Encoder(**encoder))

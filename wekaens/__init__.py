@@ -13,13 +13,20 @@ if TYPE_CHECKING:
     from wekaens.core.errors import InputError, WekaensError
     from wekaens.core.listener import WekaensWarning
     from wekaens.core.predictions import Predictions, Selection
-    from wekaens.estimator import EnsembleClassifier, WekaClassifier, load
+    from wekaens.estimator import (
+        EnsembleClassifier,
+        EnsembleRegressor,
+        WekaClassifier,
+        WekaRegressor,
+        load,
+    )
     from wekaens.selection.dynamic import DynamicSelector, Region
     from wekaens.selection.selector import Selector
 
 __all__ = [
     "DynamicSelector",
     "EnsembleClassifier",
+    "EnsembleRegressor",
     "InputError",
     "Predictions",
     "Region",
@@ -27,6 +34,7 @@ __all__ = [
     "Selector",
     "Study",
     "WekaClassifier",
+    "WekaRegressor",
     "WekaensError",
     "WekaensWarning",
     "__version__",
@@ -45,7 +53,13 @@ _HOMES = {
     "core.errors": ("InputError", "WekaensError"),
     "core.listener": ("WekaensWarning",),
     "core.predictions": ("Predictions", "Selection"),
-    "estimator": ("EnsembleClassifier", "WekaClassifier", "load"),
+    "estimator": (
+        "EnsembleClassifier",
+        "EnsembleRegressor",
+        "WekaClassifier",
+        "WekaRegressor",
+        "load",
+    ),
     "selection.dynamic": ("DynamicSelector", "Region"),
     "selection.selector": ("Selector",),
 }

@@ -56,6 +56,7 @@ def run(
     methods: str | Selector | Sequence[str | Selector] | Mapping[str, MethodTable] | None = None,
     *,
     out: AnyPath | None = None,
+    task: str | None = None,
     folds: int | None = None,
     repeats: int | None = None,
     seed: int | None = None,
@@ -94,7 +95,7 @@ def run(
         Names or selectors; or a dict from names to selectors, or to tables as in a job file.
     out : path, optional
         A folder, in which the run is stored, reported and resumed.
-    folds, repeats, seed, test, test_percent, filters, pool, redo, keep_predictions
+    task, folds, repeats, seed, test, test_percent, filters, pool, redo, keep_predictions
         As the flags of `wekaens run`.
     select_features, goal, min_sensitivity, cost, time_limit, packages
         Likewise, for every method. `cost` is a dict such as `{"fn": 10, "fp": 1}`.
@@ -143,6 +144,7 @@ def run(
         test_percent=test_percent,
         test=None if test is None else fspath(test),
         top_level=given(
+            task=task,
             seed=seed,
             metric=metric,
             control=control,

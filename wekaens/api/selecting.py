@@ -3,16 +3,17 @@
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, get_args
 
 from numpy.typing import ArrayLike
 
 from wekaens.core.combiner import Combiner
-from wekaens.core.errors import InputError, listing
+from wekaens.core.dataset import Problem
+from wekaens.core.errors import InputError, listing, unknown
 from wekaens.core.features import Features
 from wekaens.core.predictions import Predictions
 from wekaens.selection.catalogue import make_selector, run_selector
-from wekaens.selection.checking import checked_predictions
+from wekaens.selection.checking import checked_numbers, checked_predictions
 from wekaens.selection.selector import Selector
 from wekaens.store import prediction_file
 from wekaens.store.prediction_file import PredictionFile
@@ -29,6 +30,7 @@ def select(
     names: Sequence[str] | None = None,
     sample_weight: ArrayLike | None = None,
     X: Any = None,
+    task: Problem = "classification",
     **parameters: Any,
 ) -> Combiner:
     """Choose members from their validation probabilities. No JVM starts.
@@ -49,6 +51,8 @@ def select(
     sample_weight : array of shape (rows,), optional
     X : array or DataFrame of shape (rows, features), optional
         The rows' features, for a method that chooses members for each row.
+    task : {"classification", "regression"}
+        In regression `proba` holds predicted numbers, of shape (members, rows).
     **parameters
         The selector's.
 
@@ -66,7 +70,12 @@ def select(
     [1]
     """
     selector = make_selector(method, parameters)
-    predictions = checked_predictions(proba, y, labels, names, sample_weight)
+    if task not in get_args(Problem):
+        raise unknown("task", task, get_args(Problem))
+    if task == "regression":
+        predictions = checked_numbers(proba, y, names, sample_weight)
+    else:
+        predictions = checked_predictions(proba, y, labels, names, sample_weight)
     if X is not None and selector.needs_features:
         features = Features.of_users(X)
         features.alike(X, len(predictions.y))
@@ -118,12 +127,18 @@ def _checked(path: Path) -> PredictionFile:
     file = prediction_file.decode(prediction_file.read_bytes(path), str(path))
     found = file.predictions
     try:
-        columns = range(found.proba.shape[2])
-        y = found.y.clip(max=columns[-1])  # a test row's class may be one that training lacks
-        as_checked = checked_predictions(found.proba, y, columns, found.names, found.row_weights)
+        as_checked = _checked_again(found)
     except InputError as error:
         raise InputError(f"{path}: {error}") from error
     return replace(file, predictions=replace(found, partial=as_checked.partial))
+
+
+def _checked_again(found: Predictions) -> Predictions:
+    if found.is_regression:
+        return checked_numbers(found.proba, found.y, found.names, found.row_weights)
+    columns = range(found.proba.shape[2])
+    y = found.y.clip(max=columns[-1])  # a test row's class may be one that training lacks
+    return checked_predictions(found.proba, y, columns, found.names, found.row_weights)
 
 
 def _arff_files(path: Path) -> list[Path]:

@@ -128,16 +128,17 @@ class Study:
         scored = Scored.of_array(record.scored_rows())
         seed = self._results.manifest.seed + entry.repeat
         numbers = self._folder.row_numbers(row_numbers_key(about.get("rows_key", ""), seed))
-        labels = about.get("labels") or self._folder.stored_labels(entry.dataset)
-        labels = labels or [str(code) for code in range(about["classes"])]
-        # -1 is an unclassified row, and a higher code a class that training lacks.
-        names = np.array([*labels, *["?"] * scored.y.max(), None], dtype=object)
         columns = {
             **dict(zip(_FOLD, entry, strict=False)),
             "row": numbers[entry.fold] if numbers else pd.NA,
             "weight": scored.weights,
-            "truth": names[scored.y],
-            "prediction": names[scored.outcome.predicted],
         }
+        if scored.is_regression:
+            return pd.DataFrame(columns).assign(truth=scored.y, prediction=scored.outcome.predicted)
+        labels = about.get("labels") or self._folder.stored_labels(entry.dataset)
+        labels = labels or [str(code) for code in range(about["classes"])]
+        # -1 is an unclassified row, and a higher code a class that training lacks.
+        names = np.array([*labels, *["?"] * scored.y.max(), None], dtype=object)
+        columns |= {"truth": names[scored.y], "prediction": names[scored.outcome.predicted]}
         columns |= zip((f"p_{label}" for label in labels), scored.outcome.proba.T, strict=True)
         return pd.DataFrame(columns)

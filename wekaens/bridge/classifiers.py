@@ -8,6 +8,7 @@ from wekaens.bridge.jvm import JavaObject, java, java_errors, reason
 from wekaens.bridge.options import build
 from wekaens.bridge.rows import Rows
 from wekaens.core.arrays import Floats
+from wekaens.core.errors import TrainingError
 
 CLASSIFIER = "weka.classifiers.Classifier"
 
@@ -32,6 +33,8 @@ def distributions(classifier: JavaObject, rows: Rows) -> Floats:
         cells = answers.flatMapToDouble(handles.doubles_as_stream()).toArray()
         proba = np.array(cells).reshape(len(rows), -1)
     if not np.isfinite(proba).all():  # Weka leaves such a row unclassified
+        if not rows.labels:
+            raise TrainingError(f"{classifier.getClass().getSimpleName()} gives a row no number.")
         proba[~np.isfinite(proba).all(axis=1)] = 0
     return proba
 

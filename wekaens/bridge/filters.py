@@ -3,6 +3,8 @@
 import threading
 from collections.abc import Sequence
 
+import numpy as np
+
 from wekaens.bridge.jvm import JavaObject, java, java_errors
 from wekaens.bridge.options import build, full_options
 from wekaens.bridge.rows import Rows
@@ -21,13 +23,13 @@ class Filters:
     @classmethod
     def fit(cls, options: Sequence[str], table: Rows) -> tuple["Filters", Rows]:
         """The fitted chain, and the training rows as they leave it."""
-        fitted, labels = [], table.labels
+        fitted, given = [], table
         for option in options:
             with java_errors(f"Fitting {option}"):
                 step = build(option)
                 step.setInputFormat(table.instances)
                 table = _through(step, table)
-            if table.instances.classIndex() < 0 or table.labels != labels:
+            if not _has_same_class(table, given):
                 raise TrainingError(
                     f"The filter {option} removes or changes the class. "
                     "Keep the class out of its range; to join labels, use `merge` in a job file."
@@ -64,6 +66,12 @@ class Filters:
                 "Use filters that add or remove training rows only."
             )
         return table
+
+
+def _has_same_class(filtered: Rows, given: Rows) -> bool:
+    if filtered.instances.classIndex() < 0 or filtered.labels != given.labels:
+        return False
+    return bool(given.labels or np.isin(filtered.y, given.y).all())
 
 
 def _through(step: JavaObject, table: Rows) -> Rows:

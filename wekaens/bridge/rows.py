@@ -8,8 +8,8 @@ import numpy as np
 
 from wekaens.bridge import handles
 from wekaens.bridge.jvm import JavaObject, java, java_errors
-from wekaens.core.arrays import Bools, Floats, Ints
-from wekaens.core.dataset import Column, Dataset
+from wekaens.core.arrays import Bools, Floats, Ints, Targets
+from wekaens.core.dataset import Column, Dataset, as_targets
 from wekaens.core.matrices import Matrix, column_values, is_sparse, replace_columns
 
 _INSTANCE = "weka.core.Instance"
@@ -59,12 +59,12 @@ class Rows:
     @property
     def outputs(self) -> int:
         """How many numbers a model answers with for each row."""
-        return len(self.labels)
+        return len(self.labels) or 1
 
     @cached_property
-    def y(self) -> Ints:
-        codes = np.array(self.instances.attributeToDoubleArray(self.instances.classIndex()))
-        return np.nan_to_num(codes, nan=-1).astype(np.int64)
+    def y(self) -> Targets:
+        cells = np.array(self.instances.attributeToDoubleArray(self.instances.classIndex()))
+        return as_targets(cells, is_regression=not self.labels)
 
     @cached_property
     def weights(self) -> Floats:

@@ -36,7 +36,8 @@ def _weka_folds(y: Ints, folds: int, seed: Seed) -> list[Split]:
     with java_errors("Drawing folds"):
         random = java("java.util.Random")(seed)
         instances.randomize(random)
-        instances.stratify(folds)
+        if len(labels) > 1:  # Weka does not stratify a numeric class
+            instances.stratify(folds)
         return [
             Split(
                 row_numbers(instances.trainCV(folds, fold, random)),

@@ -16,6 +16,7 @@ def list_names(
 ) -> None:
     """List the methods, pools, data sets and job files."""
     from wekaens.core.bundled import JOB_FOLDER, bundled_datasets
+    from wekaens.core.metrics import METRICS
     from wekaens.core.parameters import described
     from wekaens.ensemble.methods import BASELINES
     from wekaens.ensemble.pool import POOL_FILES
@@ -31,11 +32,13 @@ def list_names(
         if not (kind := SELECTORS.get(name)):
             show(f"\n{name}: From a plug-in.")
             continue
-        show(f"\n{name} ({kind.default_pool}): {kind.__doc__}")
+        also = "" if kind.needs_classes else " Also for regression."
+        show(f"\n{name} ({kind.default_pool}): {kind.__doc__}{also}")
         for key, default, meaning in described(kind):
             show(f"    {key if default is None else f'{key}={default}':<24}{meaning}")
     show(f"\n{table([('Baseline', 'Weka learner'), *BASELINES.items()])}")
     show(f"\nPools, which --pool NAME prints: {', '.join(POOL_FILES)}")
+    show(f"Metrics: {', '.join(METRICS)}")
     show(f"Data, as bundled:NAME: {', '.join(bundled_datasets())}")
     show(f"Job files in {JOB_FOLDER}: {', '.join(sorted(p.name for p in JOB_FOLDER.iterdir()))}")
 

@@ -11,7 +11,10 @@ if TYPE_CHECKING:
 
 def describe(info: "ModelInfo") -> None:
     header, models = info.header, sum(member.models for member in info.members)
-    show(f"Class: {header.target.name}, with labels {listing(header.labels)}")
+    if header.is_regression:
+        show(f"Target: {header.target.name}, a number")
+    else:
+        show(f"Class: {header.target.name}, with labels {listing(header.labels)}")
     if header.positive is not None:
         show(f"Positive label: {header.positive!r}")
     grouped = f", in groups by {header.group_column!r}" if header.group_column else ""
@@ -38,8 +41,8 @@ def describe(info: "ModelInfo") -> None:
     for step in info.combiners or ():
         if step["kind"] == "dynamic":
             show("Members are weighed anew for each row, so the model holds its validation rows.")
-        if step["kind"] == "stacker":
-            show("A logistic model joins the members. A weight is a member's share of its slopes.")
+        if step["kind"] in ("stacker", "linear-stacker"):
+            show("A linear model joins the members. A weight is a member's share of its slopes.")
         if step["kind"] == "threshold":
             threshold = step["values"]["threshold"]
             show(f"Threshold: {header.positive!r} from a probability of {threshold:.4f}")
@@ -47,11 +50,11 @@ def describe(info: "ModelInfo") -> None:
 
 
 def _estimates(info: "ModelInfo") -> None:
-    from wekaens.core.metrics import METRICS
+    from wekaens.core.metrics import METRICS, headline
 
-    details = info.details
+    details, main = info.details, headline(info.header.is_regression)
     goal = str((details.recipe or {}).get("metric"))
-    names = list(dict.fromkeys(["accuracy", goal, "sensitivity", "specificity"]))
+    names = list(dict.fromkeys([main.name, goal, "sensitivity", "specificity", "r2"]))
     for name in filter(details.nested.__contains__, names):
         value, low, high = map(METRICS[name].shown, details.nested[name])
         what = f"Nested {details.nested_folds}-fold CV {METRICS[name].title}"
@@ -65,7 +68,7 @@ def _estimates(info: "ModelInfo") -> None:
     why = "selection used these rows"
     if details.validation in ("bootstrap", "training"):
         why = "the members were trained on these rows"
-    show(f"Validation accuracy: {info.validation_accuracy:.2%} (optimistic: {why})")
+    show(f"Validation {main.title}: {main.shown(info.validation_accuracy)} (optimistic: {why})")
     others = [
         f"{METRICS[name].title} {METRICS[name].shown(details.validation_metrics[name])}"
         for name in names[1:]

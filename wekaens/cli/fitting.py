@@ -26,6 +26,7 @@ def fit(
     train: Annotated[str, Argument(metavar="TRAIN", help="An ARFF, CSV, Excel or LibSVM file.")],
     model: Annotated[Path, Option(metavar="FILE", help="The model file to write.")],
     method: Annotated[str, Option(metavar="M", help="Any that `wekaens list` shows.")] = "auto",
+    task: flags.Task = None,
     settings: flags.Settings = None,
     pool: flags.Pool = None,
     filters: flags.Filters = None,
@@ -86,6 +87,7 @@ def fit(
         folds=nested_cv,
         repeats=1,
         top_level={
+            "task": task,
             "seed": seed,
             "filters": filters or None,
             "select_features": select_features,
@@ -106,6 +108,8 @@ def fit(
         load_packages(job.packages, job.folder)
         check_can_be_saved(chosen.pool)
         data = load_training(locate(train), job.data[0], chosen.pool.reads_text)
+        if data.header.is_regression and chosen.pool.validation == "none":
+            chosen = replace(chosen, pool=chosen.pool.validated_out_of_fold())  # for intervals
         if nested_cv and data.group_codes is not None:
             check_groups(data.group_codes, nested_cv)
         for notice in (*data.notices, *([] if chosen.goal else _rare_class(data))):
@@ -127,6 +131,8 @@ def fit(
 def _rare_class(data: "Dataset") -> list[str]:
     import numpy as np
 
+    if data.header.is_regression:
+        return []
     shares = np.bincount(data.y) / len(data)
     rarest = int(np.where(shares > 0, shares, 1).argmin())
     # Among many classes, each is small.

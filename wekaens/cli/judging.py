@@ -122,7 +122,9 @@ def explain(
     out: Annotated[
         Path | None, Option(metavar="DIR", help="For the plot. Default: wekaens-explanation.")
     ] = None,
-    metric: Annotated[str, Option(metavar="NAME", help="What a shuffle makes worse.")] = "brier",
+    metric: Annotated[
+        str | None, Option(metavar="NAME", help="What a shuffle worsens. Default: brier or rmse.")
+    ] = None,
     shuffles: Annotated[int, Option(metavar="N", min=2, help="Of each feature.")] = 5,
     as_json: flags.AsJson = False,
     encoding: flags.Encoding = None,
@@ -141,10 +143,12 @@ def explain(
     from wekaens.ensemble.saving import read_ensemble
     from wekaens.report.explanation import write_explanation
 
-    measure, terminal = metric_named(metric), Terminal()
+    terminal = Terminal()
     with flags.lane(context) as lane:
         ensemble = read_ensemble(model, str(model), lane)
         info = ensemble.info
+        measure = metric_named(metric or ("rmse" if info.header.is_regression else "brier"))
+        measure.check_suits(info.header.is_regression)
         if measure.needs_positive and info.header.positive is None:
             raise InputError(f"This model has no positive label, which {metric} needs.")
         if data is None:
@@ -190,11 +194,13 @@ def _features_table(features: list["Feature"], info: "ModelInfo", metric: str) -
 
 
 def _members_table(info: "ModelInfo") -> "Table":
-    from wekaens.report.tables import Cell, Table, number
+    from wekaens.core.metrics import headline
+    from wekaens.report.tables import Cell, Number, Table, number
 
+    metric = headline(info.header.is_regression)
     scores = info.details.member_scores or [float("nan")] * len(info.members)
     rows: list[list[Cell]] = [
-        [member.name, number(weight, 4), number(100 * score)]
+        [member.name, number(weight, 4), Number(score, metric.shown(score))]
         for member, weight, score in zip(info.members, info.weights, scores, strict=True)
     ]
-    return Table("members", "Members", ["Member", "Weight", "Own validation accuracy (%)"], rows)
+    return Table("members", "Members", ["Member", "Weight", f"Own validation {metric.title}"], rows)

@@ -61,6 +61,9 @@ def predict(
     carry: Annotated[
         list[str] | None, Option(metavar="A,B", help="More columns to copy, besides the IDs.")
     ] = None,
+    interval: Annotated[
+        float | None, Option(metavar="P", help="In regression, add an interval for this share.")
+    ] = None,
     encoding: flags.Encoding = None,
     decimal: flags.Decimal = None,
     no_header: flags.NoHeader = False,
@@ -69,22 +72,26 @@ def predict(
     heap: flags.Heap = None,
     packages: flags.Packages = None,
 ) -> None:
-    """Predict a label and probabilities for each row of a file."""
+    """Predict a label and probabilities, or a number, for each row of a file."""
     from wekaens.data.folders import locate
-    from wekaens.ensemble.predicting import ARFF_SIGNATURE, CSV_SIGNATURE, Predictor
+    from wekaens.ensemble.intervals import half_width
+    from wekaens.ensemble.predicting import ARFF_SIGNATURE, Predictor, csv_signature
     from wekaens.ensemble.saving import read_ensemble
     from wekaens.store.atomic import check_replaceable, write_texts
 
     options = flags.read_options(context)
     path, as_arff = locate(data), out is not None and out.suffix.lower() == ".arff"
-    if out:
-        if out.exists() and out.samefile(path):
-            raise InputError(f"{out} is the data file itself. Choose another --out.")
-        check_replaceable(out, ARFF_SIGNATURE if as_arff else CSV_SIGNATURE)
+    if out and out.exists() and out.samefile(path):
+        raise InputError(f"{out} is the data file itself. Choose another --out.")
     with flags.lane(context) as lane:
         ensemble = read_ensemble(model, str(model), lane)
+        if out:
+            check_replaceable(
+                out, ARFF_SIGNATURE if as_arff else csv_signature(ensemble.info.header)
+            )
+        margin = None if interval is None else half_width(ensemble.info.details.residuals, interval)
         predictor = Predictor(ensemble, lane)
-        texts = predictor.texts(path, options, flags.names(carry) or (), as_arff)
+        texts = predictor.texts(path, options, flags.names(carry) or (), as_arff, margin)
         if out:
             write_texts(out, texts)
         else:
@@ -99,9 +106,11 @@ def _assess(predictor: "Predictor", info: "ModelInfo") -> None:
     if not (assessment := predictor.assessment()):
         return
     count, metrics = len(assessment.scored.y), assessment.metrics
-    matrix, labels = assessment.scored.counts.matrix, assessment.labels
     tell(f"On the {counted(count, 'row')} with a class in {info.header.target.name!r}:")
     tell(", ".join(f"{name} {value:.4f}" for name, value in metrics.items() if value == value))
+    if info.header.is_regression:
+        return
+    matrix, labels = assessment.scored.counts.matrix, assessment.labels
     rows = [[one, *(f"{n:.10g}" for n in row)] for one, row in zip(labels, matrix, strict=False)]
     labels = labels[: len(matrix)]
     tell(f"Confusion matrix:\n{table([['true / predicted', *labels], *rows])}")
@@ -126,21 +135,22 @@ def export(
     with flags.lane(context) as lane:
         ensemble = read_ensemble(model, str(model), lane)
         change = exporting.export(ensemble, out, votes, lane)
-    if change:
-        show(f"Weights are rounded. The largest change to a probability is {change + 5e-7:.6f}.")
-    else:
-        same = (
-            "labels"
-            if ensemble.info.vote == "majority" or ensemble.info.combiners
-            else "labels and probabilities"
-        )
-        show(f"The weights are exact, so Weka gives the same {same}.")
     header = ensemble.info.header
+    if change and header.is_regression:
+        show(f"Weights are rounded. A number moves by at most {change:.2%} of its members' range.")
+    elif change:
+        show(f"Weights are rounded. The largest change to a probability is {change + 5e-7:.6f}.")
+    elif header.is_regression:
+        show("The weights are exact, so Weka gives the same numbers.")
+    elif ensemble.info.vote == "majority" or ensemble.info.combiners:
+        show("The weights are exact, so Weka gives the same labels.")
+    else:
+        show("The weights are exact, so Weka gives the same labels and probabilities.")
     if any(column.kind == "date" for column in header.columns):
         Terminal().notice("Weka reads dates in Java's time zone. Keep -Duser.timezone=UTC.")
     if header.unused_columns and header.class_position is None:
         Terminal().notice("If the class is not the last column, add -c and its position.")
-    show(f"Saved {out}. Use it on an ARFF file with a nominal class:")
+    show(f"Saved {out}. Use it on an ARFF file with a {header.target.kind} class:")
     needed = required(ensemble.info.packages or {}, str(model))
     for package in (one for one in needed if not one.jars):
         Terminal().notice(f"Unpack {package.source}, and add its jars to the class path.")

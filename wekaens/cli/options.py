@@ -56,6 +56,7 @@ Packages = Annotated[
 TimeLimit = Annotated[
     float | None, _flag("--time-limit", "SECONDS", "Select from the learners that finish in time.")
 ]
+Task = Annotated[str | None, _flag("--task", "TASK", "classification (default) or regression.")]
 AsJson = Annotated[bool, Option("--json", help="Print JSON.")]
 NoHeader = Annotated[bool, Option("--no-header", help="The table's first row is data.")]
 Filters = Annotated[

@@ -29,7 +29,6 @@ def select(
     import json
 
     from wekaens.api.selecting import read_predictions
-    from wekaens.core.metrics import accuracy
     from wekaens.core.scored import Scored
     from wekaens.selection.catalogue import make_selector, run_selector
 
@@ -38,9 +37,9 @@ def select(
     seed = (run_seed or 0) if seed is None else seed
     selection = run_selector(selector, validation, seed)
     names = [validation.names[index] for index in selection.members]
-    on_test = None
+    on_test, metric = None, validation.headline
     if test is not None:
-        on_test = accuracy(Scored(selection.apply(test.proba), test.y, test.row_weights))
+        on_test = metric.measure(Scored(selection.apply(test.proba), test.y, test.row_weights))
     if as_json:
         answer = {
             "method": method,
@@ -50,7 +49,7 @@ def select(
             "weights": selection.weights.tolist(),
             "vote": selection.vote,
             "score": selection.score,
-            "test_accuracy": on_test,
+            f"test_{metric.name}": on_test,
             "evaluations": int(selection.evaluations),
             "trace": selection.trace,
             "front": selection.front,
@@ -62,6 +61,7 @@ def select(
     show(
         table([("index", "weight", "member"), *zip(selection.members, weights, names, strict=True)])
     )
-    show(f"Validation accuracy: {selection.score:.2%} (optimistic: selection used these rows)")
+    score = metric.shown(selection.score)
+    show(f"Validation {metric.title}: {score} (optimistic: selection used these rows)")
     if on_test is not None:
-        show(f"Test accuracy: {on_test:.2%}")
+        show(f"Test {metric.title}: {metric.shown(on_test)}")

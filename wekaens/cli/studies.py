@@ -49,6 +49,7 @@ def run(
     vote: Annotated[
         str | None, Option(metavar="HOW", help="average or majority, for every selector.")
     ] = None,
+    task: flags.Task = None,
     metric: flags.Metric = None,
     control: flags.Control = None,
     rope: flags.Rope = None,
@@ -116,6 +117,7 @@ def run(
             test_percent=test_percent,
             test=test,
             top_level={
+                "task": task,
                 "seed": seed,
                 "metric": metric,
                 "control": control,

@@ -7,6 +7,8 @@ from numpy.typing import NDArray
 
 Floats = NDArray[np.floating[Any]]
 Ints = NDArray[np.integer[Any]]
+# The codes of classes, or in regression any numbers.
+Targets = NDArray[Any]
 Bools = NDArray[np.bool_]
 
 

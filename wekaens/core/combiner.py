@@ -57,16 +57,18 @@ class Combiner(ABC):
         ----------
         proba : array of shape (members, rows, classes)
             The whole pool's probabilities, in the order that the selector saw.
+            In regression its numbers, of shape (members, rows).
         X : array or DataFrame of shape (rows, features), optional
             The rows' features, for a method that chooses members for each row.
 
         Returns
         -------
         predicted : array of shape (rows,)
-            The column of each row's class, or -1 where no member answers.
+            The column of each row's class, or -1 where no member answers; or the number.
         proba : array of shape (rows, classes)
         """
-        return self.combine([np.asarray(proba[member]) for member in self.members], X)
+        outputs = [np.asarray(proba[member]) for member in self.members]
+        return self.combine([one[:, None] if one.ndim == 1 else one for one in outputs], X)
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)

@@ -9,10 +9,11 @@ from typing import Literal
 import numpy as np
 from numpy.typing import NDArray
 
-from wekaens.core.arrays import Floats, Ints
+from wekaens.core.arrays import Bools, Floats, Ints, Targets
 from wekaens.core.matrices import Matrix, column_values, is_sparse, pick_columns
 
 Kind = Literal["numeric", "nominal", "date", "string"]
+Problem = Literal["classification", "regression"]
 
 
 ISO_DATE_FORMAT = "yyyy-MM-dd'T'HH:mm:ss"
@@ -60,6 +61,10 @@ class Header:
         return self.target.labels
 
     @property
+    def is_regression(self) -> bool:
+        return self.target.kind == "numeric"
+
+    @property
     def positive_index(self) -> int | None:
         return None if self.positive is None else self.labels.index(self.positive)
 
@@ -88,6 +93,16 @@ class Header:
         return self.columns[: self.class_index] + self.columns[self.class_index + 1 :]
 
 
+def as_targets(cells: Floats, is_regression: bool) -> Targets:
+    """Numbers stay as they are. A label becomes its code, or -1 where it is missing."""
+    return cells if is_regression else np.nan_to_num(cells, nan=-1).astype(np.int64)
+
+
+def strata_of(y: Targets) -> Ints:
+    """Each class is a stratum. Numbers are all of one."""
+    return np.zeros(len(y), dtype=np.int64) if y.dtype.kind == "f" else y
+
+
 @dataclass(frozen=True, eq=False)
 class Dataset:
     header: Header
@@ -103,10 +118,13 @@ class Dataset:
         return self.values.shape[0]
 
     @cached_property
-    def y(self) -> Ints:
-        """The class of each row, or -1 where it is missing."""
-        codes = column_values(self.values, self.header.class_index)
-        return np.nan_to_num(codes, nan=-1).astype(np.int64)
+    def y(self) -> Targets:
+        cells = column_values(self.values, self.header.class_index)
+        return as_targets(cells, self.header.is_regression)
+
+    @property
+    def has_class(self) -> Bools:
+        return ~np.isnan(column_values(self.values, self.header.class_index))
 
     @cached_property
     def digest(self) -> str:

@@ -8,7 +8,7 @@ from wekaens.core import counts
 from wekaens.core.arrays import Floats
 from wekaens.core.counts import Counts
 from wekaens.core.errors import InputError
-from wekaens.core.metrics import METRICS, MetricName, weight_by_level
+from wekaens.core.metrics import METRICS, Metric, MetricName, weight_by_level
 from wekaens.core.parameters import Positive, Share
 from wekaens.core.scored import Scored
 
@@ -46,6 +46,12 @@ class Goal:
     def may_set_threshold(self) -> bool:
         return self.needs_positive or bool(self.metric and METRICS[self.metric].of_counts)
 
+    def check_suits(self, is_regression: bool) -> None:
+        if self.metric:
+            METRICS[self.metric].check_suits(is_regression)
+        if self.needs_positive and is_regression:
+            raise InputError("Regression has no threshold. Remove min_sensitivity and cost.")
+
     def check(self, positive: str | None) -> None:
         if self.needs_positive and positive is None:
             raise InputError("With more than two classes, a threshold needs --positive LABEL.")
@@ -77,6 +83,8 @@ class Goal:
         metric = METRICS[self.metric or "accuracy"]
         if self.metric and metric.of_counts and _has_two_classes(scored):
             return float(self._by_metric(sweep(scored)[1]).max())
+        if metric.for_regression:
+            return 1 / (1 + unitless_loss(metric, scored))
         value = metric.measure(scored)
         if np.isnan(value):  # as the AUC of rows that have one class
             return 0.5
@@ -86,6 +94,16 @@ class Goal:
         of_counts = METRICS[self.metric or "accuracy"].of_counts
         assert of_counts
         return of_counts(at_each)
+
+
+def unitless_loss(metric: Metric, scored: Scored) -> float:
+    """Lower is better, down to 0. An error is relative to that of always answering the mean."""
+    value = metric.measure(scored)
+    if np.isnan(value):  # as the AUC of rows that have one class
+        return 0.5
+    if metric.has_unit:
+        return value / (scored.spread or 1)
+    return value if metric.lower_is_better else 1 - value
 
 
 def _has_two_classes(scored: Scored) -> bool:

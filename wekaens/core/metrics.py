@@ -11,7 +11,7 @@ from pydantic import AfterValidator
 from wekaens.core import counts
 from wekaens.core.arrays import Floats
 from wekaens.core.counts import Counts
-from wekaens.core.errors import unknown
+from wekaens.core.errors import InputError, listing, unknown
 from wekaens.core.scored import Scored
 
 SMALLEST_PROBABILITY = 1e-15
@@ -68,6 +68,27 @@ def _brier(scored: Scored) -> float:
     return scored.mean((scored.proba**2).sum(axis=1) - 2 * scored.on_truth + 1)
 
 
+def _rmse(scored: Scored) -> float:
+    return float(np.sqrt(scored.mean(scored.residuals**2)))
+
+
+def _mae(scored: Scored) -> float:
+    return scored.mean(np.abs(scored.residuals))
+
+
+def _r2(scored: Scored) -> float:
+    return 1 - (_rmse(scored) / scored.spread) ** 2 if scored.spread else np.nan
+
+
+def _correlation(scored: Scored) -> float:
+    """Pearson's. As in Weka, it is 0 where the truth or the answer is constant."""
+    rows = scored.take(scored.weights > 0)
+    if not np.ptp(rows.y) or not np.ptp(rows.outcome.predicted):
+        return 0.0
+    spreads = np.cov(rows.y, rows.outcome.predicted, aweights=rows.weights, ddof=0)
+    return float(spreads[0, 1] / np.sqrt(spreads.diagonal()).prod())
+
+
 @dataclass(frozen=True, kw_only=True)
 class Metric:
     """It is a function of the rows or, if it looks only at labels, of the confusion matrix."""
@@ -80,6 +101,9 @@ class Metric:
     needs_positive: bool = False
     # Tables show it in percent. Files hold fractions.
     percent: bool = True
+    for_regression: bool = False
+    # It is in the units of the target, so its values on two data sets cannot be compared.
+    has_unit: bool = False
 
     def measure(self, scored: Scored) -> float:
         if self.of_rows:
@@ -90,9 +114,18 @@ class Metric:
     def shown(self, value: float) -> str:
         if np.isnan(value):
             return "n/a"
+        if self.has_unit and 0 < value < 0.1:
+            return f"{value:.4g}"
         return f"{value:.2%}" if self.percent else f"{value:.4f}"
 
+    def check_suits(self, is_regression: bool) -> None:
+        if self.for_regression != is_regression:
+            problem = "regression" if is_regression else "classification"
+            fitting = [one.name for one in _TABLE if one.for_regression == is_regression]
+            raise InputError(f"{self.name} is no metric for {problem}. Use {listing(fitting, 20)}.")
 
+
+_of_numbers = partial(Metric, percent=False, for_regression=True)
 _TABLE = (
     Metric(name="accuracy", title="accuracy", of_rows=accuracy, of_counts=counts.accuracy),
     Metric(name="macro_f1", title="macro F1", of_counts=counts.macro_f1),
@@ -114,8 +147,17 @@ _TABLE = (
         name="specificity", title="specificity", of_counts=counts.specificity, needs_positive=True
     ),
     Metric(name="precision", title="precision", of_counts=counts.precision, needs_positive=True),
+    _of_numbers(name="rmse", title="RMSE", of_rows=_rmse, lower_is_better=True, has_unit=True),
+    _of_numbers(name="mae", title="MAE", of_rows=_mae, lower_is_better=True, has_unit=True),
+    _of_numbers(name="r2", title="R²", of_rows=_r2),
+    _of_numbers(name="correlation", title="correlation", of_rows=_correlation),
 )
 METRICS = {metric.name: metric for metric in _TABLE}
+
+
+def headline(is_regression: bool) -> Metric:
+    """The metric that is meant where none is named."""
+    return METRICS["rmse" if is_regression else "accuracy"]
 
 
 def metric_named(name: str) -> Metric:
@@ -131,7 +173,10 @@ def metrics_for(scored: Scored) -> list[Metric]:
     """Those that can be measured on these rows; none if the rows weigh nothing."""
     if not scored.weights.any():
         return []
-    return [metric for metric in _TABLE if scored.positive is not None or not metric.needs_positive]
+    fitting = [metric for metric in _TABLE if metric.for_regression == scored.is_regression]
+    return [
+        metric for metric in fitting if scored.positive is not None or not metric.needs_positive
+    ]
 
 
 def evaluate(scored: Scored) -> dict[str, float]:

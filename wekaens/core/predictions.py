@@ -7,15 +7,15 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import ArrayLike
 
-from wekaens.core.arrays import Bools, Floats, Ints, read_only
+from wekaens.core.arrays import Bools, Floats, Ints, Targets, read_only
 from wekaens.core.combiner import OWN_ROWS, Combiner
 from wekaens.core.errors import InputError
 from wekaens.core.features import Features
 from wekaens.core.goal import Goal
 from wekaens.core.matrices import Matrix
-from wekaens.core.metrics import METRICS, Metric, accuracy
+from wekaens.core.metrics import Metric, headline
 from wekaens.core.scored import Scored
-from wekaens.core.voting import VOTES, Outcome, Vote, combine, highest, most_probable
+from wekaens.core.voting import VOTES, Outcome, Vote, answers, are_numbers, combine, most_probable
 
 
 @dataclass(frozen=True)
@@ -45,7 +45,7 @@ class Selection(Combiner):
         One for each of `members`. They sum to 1.
     vote : {"average", "majority"}
     score : float
-        The validation accuracy of that vote.
+        The validation accuracy of that vote, or in regression its RMSE.
     evaluations : int
         How many candidates the selector scored.
     trace : tuple of float
@@ -77,8 +77,9 @@ class Predictions:
     Attributes
     ----------
     proba : array of shape (members, rows, classes)
+        In regression it has one column, of the predicted numbers.
     y : array of shape (rows,)
-        The column of each row's true class.
+        The column of each row's true class, or the true number.
     labels, names : tuple of str
         Of the classes, and of the members.
     row_weights : array of shape (rows,)
@@ -99,7 +100,7 @@ class Predictions:
     """
 
     proba: Floats
-    y: Ints
+    y: Targets
     labels: tuple[str, ...]
     names: tuple[str, ...]
     row_weights: Floats
@@ -113,25 +114,33 @@ class Predictions:
     def __post_init__(self) -> None:
         for name in ("proba", "y", "row_weights"):  # every method selects from the same arrays
             object.__setattr__(self, name, read_only(getattr(self, name)))
+        if self.is_regression and self.goal is None:
+            object.__setattr__(self, "goal", Goal(metric=self.headline.name))
 
     def __len__(self) -> int:
         return len(self.names)
 
     @property
+    def is_regression(self) -> bool:
+        return are_numbers(self.proba)
+
+    @property
     def headline(self) -> Metric:
         """What a selection's `score` measures."""
-        return METRICS["accuracy"]
+        return headline(self.is_regression)
 
     @cached_property
     def covered(self) -> Bools:
         """`covered[member, row]`: is that member judged on that row?"""
         if not self.partial:
             return np.broadcast_to(True, self.proba.shape[:2])
-        return read_only(np.array([highest(member) > 0 for member in self.proba]))
+        return read_only(np.array([answers(member) for member in self.proba]))
 
     @cached_property
     def correct(self) -> Bools:
         """`correct[member, row]`: is that member alone right on that row?"""
+        if self.is_regression:
+            raise InputError("In regression no answer is right or wrong. Go by `merits`.")
         return read_only(np.array([most_probable(member) == self.y for member in self.proba]))
 
     @cached_property
@@ -197,7 +206,7 @@ class Predictions:
         evaluations, trace, front, order
             What the search has to tell, as in `Selection`.
         """
-        vote = vote or self.vote
+        vote = "average" if self.is_regression else vote or self.vote
         ranked = np.array(list(order))
         if len(ranked):
             self._shares(ranked, None)
@@ -208,7 +217,7 @@ class Predictions:
         shares = shares[chosen] / shares[chosen].sum()
         outcome = combine((self.proba[member] for member in chosen), shares, vote)
         judged = self.weights_for(chosen)
-        score = accuracy(Scored(outcome, self.y, judged)) if judged.any() else 0.0
+        score = self.headline.measure(Scored(outcome, self.y, judged)) if judged.any() else 0.0
         steps = tuple(float(value) for value in trace)
         return Selection(
             chosen,

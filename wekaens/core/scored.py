@@ -6,15 +6,15 @@ from typing import Self
 
 import numpy as np
 
-from wekaens.core.arrays import Bools, Floats, Ints
+from wekaens.core.arrays import Bools, Floats, Ints, Targets
 from wekaens.core.counts import Counts
-from wekaens.core.voting import Outcome
+from wekaens.core.voting import Outcome, are_numbers
 
 
 @dataclass(frozen=True, eq=False)
 class Scored:
     outcome: Outcome
-    y: Ints
+    y: Targets
     weights: Floats
     # The class that sensitivity and precision are about.
     positive: int | None = None
@@ -24,8 +24,23 @@ class Scored:
 
     @classmethod
     def of_array(cls, rows: Floats, positive: int | None = None) -> Self:
-        outcome = Outcome(rows[:, 2].astype(int), rows[:, 3:])
-        return cls(outcome, rows[:, 0].astype(int), rows[:, 1], positive)
+        kind = float if are_numbers(rows[:, 3:]) else int
+        outcome = Outcome(rows[:, 2].astype(kind), rows[:, 3:])
+        return cls(outcome, rows[:, 0].astype(kind), rows[:, 1], positive)
+
+    @property
+    def is_regression(self) -> bool:
+        return are_numbers(self.outcome.proba)
+
+    @cached_property
+    def residuals(self) -> Floats:
+        """The truth less the answer; 0 on a row that has no weight, and may have no answer."""
+        return np.where(self.weights > 0, self.y - self.outcome.predicted, 0)
+
+    @cached_property
+    def spread(self) -> float:
+        """The RMSE of always answering the mean."""
+        return float(np.sqrt(self.mean((self.y - self.mean(self.y)) ** 2)))
 
     def take(self, rows: Ints | Bools) -> Self:
         outcome = Outcome(self.outcome.predicted[rows], self.outcome.proba[rows])

@@ -2,15 +2,18 @@
 
 A row of zeros is an abstention. Where every member abstains the prediction is -1, which Weka
 calls unclassified and which never counts as right.
+
+In regression a member's output has one column, the vote is the mean, and NaN is an abstention.
 """
 
 from collections.abc import Iterable
 from functools import reduce
+from itertools import chain
 from typing import Literal, NamedTuple, get_args
 
 import numpy as np
 
-from wekaens.core.arrays import Bools, Floats, Ints
+from wekaens.core.arrays import Bools, Floats, Ints, Targets
 
 Vote = Literal["average", "majority"]
 VOTES = get_args(Vote)
@@ -20,8 +23,22 @@ TIE = 1e-9
 
 
 class Outcome(NamedTuple):
-    predicted: Ints
+    predicted: Targets
     proba: Floats
+
+
+def are_numbers(outputs: Floats) -> bool:
+    """Probabilities have at least two columns."""
+    return outputs.shape[-1] == 1
+
+
+def answers(outputs: Floats) -> Bools:
+    """The rows on which a member does not abstain."""
+    return ~np.isnan(outputs[..., 0]) if are_numbers(outputs) else highest(outputs) > 0
+
+
+def abstention(columns: int) -> float:
+    return np.nan if columns == 1 else 0.0
 
 
 def highest(scores: Floats) -> Floats:
@@ -54,7 +71,19 @@ def combine(members: Iterable[Floats], weights: Floats, vote: Vote = "average") 
     A tied majority goes to the highest averaged probability; its probabilities are vote shares.
     """
     # Equal weights become exactly 1, so that sums, and hence ties, are Weka's to the last bit.
-    return _vote(members, weights / weights.min(), vote)
+    weights, rest = weights / weights.min(), iter(members)
+    members = chain([first := next(rest)], rest)
+    return _mean(members, weights) if are_numbers(first) else _vote(members, weights, vote)
+
+
+def _mean(members: Iterable[Floats], weights: Floats) -> Outcome:
+    summed: Floats = np.zeros(())
+    voters: Floats = np.zeros(())
+    for outputs, weight in zip(members, weights, strict=True):
+        summed = summed + weight * np.nan_to_num(outputs)
+        voters = voters + weight * ~np.isnan(outputs)
+    mean = summed / np.where(voters > 0, voters, np.nan)
+    return Outcome(mean[:, 0], mean)
 
 
 def combine_by_row(members: Iterable[Floats], weights: Floats, vote: Vote) -> Outcome:

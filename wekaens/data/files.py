@@ -105,8 +105,8 @@ def load_test(path: Path, options: ReadOptions, header: Header) -> Dataset:
     aligner = Aligner(header)
     blocks = [data for _, data in aligned_blocks(path, options, aligner)]
     dataset = replace(joined(blocks), places=None)
-    labelled = np.flatnonzero(dataset.y >= 0)
-    if not (dataset.y[labelled] < len(header.labels)).any():
+    labelled = np.flatnonzero(dataset.has_class)
+    if not (header.is_regression | (dataset.y[labelled] < len(header.labels))).any():
         raise InputError(
             f"{path}: No row has a known class in {header.target.name!r}, so nothing can be "
             "scored. For unlabelled rows use `wekaens fit` and `wekaens predict`."

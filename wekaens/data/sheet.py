@@ -8,7 +8,7 @@ import numpy as np
 from pydantic import AliasChoices, Field
 
 from wekaens.core.arrays import Floats, Ints
-from wekaens.core.dataset import Column, Kind
+from wekaens.core.dataset import Column, Kind, Problem
 from wekaens.core.errors import counted
 from wekaens.core.matrices import Matrix, column_values, is_sparse, pick_columns, replace_columns
 
@@ -34,6 +34,7 @@ class ReadOptions:
     text: tuple[str, ...] = ()
     group: str | int | None = None
     positive: str | int | None = None
+    task: Problem | None = None
     # Of a workbook.
     sheet: str | None = None
     merge: Mapping[str, Sequence[str]] = field(default_factory=dict)

@@ -16,6 +16,7 @@ from wekaens.data.identifiers import checked_groups, is_id, is_named_as_id, repe
 from wekaens.data.sheet import ReadOptions, Sheet, number_text, recode
 
 _MOST_NUMERIC_CLASSES = 30
+_LARGEST_TARGET = 1e70  # its square must not overflow
 _PLAIN_WHOLE = re.compile(r"-?(?:0|[1-9]\d{0,14})(?:[.,]0*)?(?:[eE][+-]?\d+)?|-?\d\.\d+[eE]\+?\d+")
 
 
@@ -40,8 +41,13 @@ def training_data(sheet: Sheet, options: ReadOptions, keep_strings: bool = False
     sheet = _with_text_columns(sheet, texts)
     forced = {find_column(sheet, name) for name in options.nominal}
     sheet = with_nominal_columns(sheet, forced)
-    numbered_class = sheet.columns[target].kind == "numeric"
-    if sheet.columns[target].kind != "nominal":
+    numbered_class, is_regression = (
+        sheet.columns[target].kind == "numeric",
+        options.task == "regression",
+    )
+    if is_regression:
+        _check_class_is_numeric(sheet, target, options)
+    elif sheet.columns[target].kind != "nominal":
         _check_class_can_be_nominal(sheet, target)
         sheet = with_nominal_columns(_with_codes_as_typed(sheet, target), {target})
         column = sheet.columns[target]
@@ -83,15 +89,15 @@ def training_data(sheet: Sheet, options: ReadOptions, keep_strings: bool = False
         merged=merged,
         empty_columns=tuple(sheet.columns[i].name for i in kept if missing[i] == len(sheet)),
         class_position=target + 1,
-        numbered_class=numbered_class,
+        numbered_class=numbered_class and not is_regression,
         group_column=None if group is None else sheet.names[group],
-        positive=_positive(sheet, target, options.positive),
+        positive=None if is_regression else _positive(sheet, target, options.positive),
     )
     notices += near_duplicate_labels(header.columns)
     values = pick_columns(sheet.values[labelled] if unlabelled else sheet.values, kept)
     groups = None if group_names is None else checked_groups([group_names[i] for i in labelled])
     dataset = Dataset(header, values, sheet.weights[labelled], tuple(notices), labelled, groups)
-    _check_classes(dataset)
+    (_check_numbers if is_regression else _check_classes)(dataset)
     return dataset
 
 
@@ -195,10 +201,33 @@ def _check_class_can_be_nominal(sheet: Sheet, target: int) -> None:
     kind = "continuous" if column.kind == "numeric" else f"a {column.kind} column"
     choices = f" The nominal columns are {listing(nominal)}." if nominal else ""
     raise InputError(
-        f"The class {column.name!r} is {kind}, with {counted(len(distinct), 'distinct value')}, "
-        f"and wekaens does no regression.{choices} Name the class with --class, "
-        "or take these values as labels with --nominal."
+        f"The class {column.name!r} is {kind}, with {counted(len(distinct), 'distinct value')}."
+        f"{choices} Name the class with --class, or take these values as labels with --nominal."
+        + (" To predict the number, add --task regression." if column.kind == "numeric" else "")
     )
+
+
+def _check_class_is_numeric(sheet: Sheet, target: int, options: ReadOptions) -> None:
+    column = sheet.columns[target]
+    if column.kind != "numeric":
+        holds = f", with {listing(column.labels, 5)}" if column.labels else ""
+        raise InputError(
+            f"Regression needs a numeric target, but {column.name!r} is {column.kind}{holds}. "
+            "Name another with --class, or remove --task regression."
+        )
+    if options.merge or options.positive is not None:
+        raise InputError("Regression has no labels to merge or to call positive. Remove that.")
+
+
+def _check_numbers(dataset: Dataset) -> None:
+    name, y = dataset.header.target.name, dataset.y[dataset.weights > 0]
+    if len(np.unique(y)) < 2:
+        raise InputError(
+            f"The target {name!r} has {counted(len(np.unique(y)), 'distinct value')} in "
+            f"{counted(len(y), 'sample')}, so there is nothing to learn. Name another with --class."
+        )
+    if np.abs(y).max() > _LARGEST_TARGET:
+        raise InputError(f"The target {name!r} goes beyond {_LARGEST_TARGET:g}. Rescale it.")
 
 
 def _merge_labels(

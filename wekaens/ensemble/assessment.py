@@ -35,9 +35,8 @@ class Assessment:
         names = np.arange(len(scored.y)) if self.groups is None else self.groups
         distinct, unit = np.unique(names, return_inverse=True)
         samples = []
-        for _ in range(
-            np.clip(_CELLS_TO_SAMPLE // scored.proba.size, _FEWEST_SAMPLES, _MOST_SAMPLES)
-        ):
+        affordable = _CELLS_TO_SAMPLE // scored.outcome.proba.size
+        for _ in range(np.clip(affordable, _FEWEST_SAMPLES, _MOST_SAMPLES)):
             times = np.bincount(
                 rng.integers(len(distinct), size=len(distinct)), minlength=len(distinct)
             )
@@ -51,6 +50,10 @@ class Assessment:
 
     @property
     def baseline(self) -> str:
+        if self.scored.is_regression:
+            return (
+                f"Always answering the mean of these rows has an RMSE of {self.scored.spread:.5g}."
+            )
         support = self.scored.counts.support
         commonest, share = self.labels[support.argmax()], support.max() / support.sum()
         return f"Always answering {commonest!r} scores an accuracy of {share:.2%}."

@@ -12,6 +12,7 @@ import numpy as np
 from wekaens.core.arrays import Floats, Ints
 from wekaens.core.errors import HeapFullError, TrainingError
 from wekaens.core.predictions import Member
+from wekaens.core.voting import abstention
 from wekaens.ensemble.pool import Candidate, Setting
 from wekaens.ensemble.validation import Part, Validation
 from wekaens.learners.learner import FilteredModel, Learner
@@ -112,7 +113,7 @@ class Trainer:
             if len(part.held_out):
                 attempt.total[part.split.test] += model.model.predict(part.held_out)
                 attempt.votes[part.split.test] += 1
-            attempt.total[validation.in_bag(part, sample)] = 0
+            attempt.total[validation.in_bag(part, sample)] = abstention(rows.outputs)
             if not validation.refit:
                 attempt.models.append(model)
             attempt.parts_done += 1

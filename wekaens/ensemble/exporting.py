@@ -23,6 +23,7 @@ from wekaens.store.atomic import check_replaceable, write_bytes
 _NO_SUCH_CLASS = {
     "dynamic": "the model chooses members for each row, and Weka's Vote has fixed weights",
     "stacker": "Weka's Stacking takes only a meta-learner that it has trained itself",
+    "linear-stacker": "Weka's Stacking takes only a meta-learner that it has trained itself",
 }
 
 

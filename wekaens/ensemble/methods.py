@@ -45,7 +45,10 @@ BASELINES = {
     "random-forest": "weka.classifiers.trees.RandomForest",
     "bagging": "weka.classifiers.meta.Bagging",
     "adaboost": "weka.classifiers.meta.AdaBoostM1",
+    "m5p": "weka.classifiers.trees.M5P",
+    "linear": "weka.classifiers.functions.LinearRegression",
 }
+_ONLY_NUMBERS, _ONLY_CLASSES = ("m5p", "linear"), ("j48", "smo", "naive-bayes", "adaboost")
 
 
 @dataclass(frozen=True)
@@ -90,6 +93,7 @@ class Shared:
     pools: PoolTables = field(default_factory=dict)
     filters: Sequence[str] = ()
     select_features: int | None = None
+    is_regression: bool = False
     # For methods that do not say.
     vote: Vote | None = None
     label_noise: float = 0.0
@@ -125,6 +129,7 @@ def make_method(name: str, table: Mapping[str, Any], shared: Shared) -> Method:
         if key in parameters and key not in own
     }
     extras = checked(_Extras, {"label_noise": shared.label_noise} | general, f"Method {name!r}")
+    _check_suits(name, use, goal, extras, shared.is_regression)
     if is_single_learner(name, table):
         method = _single_learner(name, use, parameters)
     else:
@@ -132,7 +137,7 @@ def make_method(name: str, table: Mapping[str, Any], shared: Shared) -> Method:
     pool = method.pool
     if goal and goal.may_set_threshold and not pool.validates_on_unseen_rows:
         # A threshold that suits rows which the members have seen would suit no others.
-        pool = replace(pool, validation="out-of-fold", refit=True)
+        pool = pool.validated_out_of_fold()
     last = [best_features_filter(shared.select_features)] if shared.select_features else []
     pool = replace(
         pool,
@@ -148,6 +153,19 @@ class _Extras:
     vote: Vote | None = None
     label_noise: NoisePercent = 0.0
     time_limit: Positive | None = None
+
+
+def _check_suits(
+    name: str, use: Any, goal: Goal | None, extras: _Extras, is_regression: bool
+) -> None:
+    if goal:
+        goal.check_suits(is_regression)
+    if is_regression and (extras.vote == "majority" or extras.label_noise):
+        raise InputError(f"Method {name!r}: A majority vote and label noise need classes.")
+    if is_regression and use in _ONLY_CLASSES:
+        raise InputError(f"{use} needs classes. For regression, use m5p, linear or random-forest.")
+    if not is_regression and use in _ONLY_NUMBERS:
+        raise InputError(f"{use} predicts numbers. Add --task regression.")
 
 
 def own_parameters(use: Any, shared: Shared) -> list[str]:
@@ -183,7 +201,8 @@ def _single_learner(name: str, use: Any, parameters: dict[str, Any]) -> Method:
 def _selective(name: str, use: Any, parameters: dict[str, Any], shared: Shared) -> Method:
     choice = parameters.pop("pool", {})
     selector = make_selector(use, parameters, shared.folder)
-    pool_name, pool = _pool(choice, selector.default_pool, shared.pools)
+    selector.check_suits(shared.is_regression)
+    pool_name, pool = _pool(choice, selector.default_pool, shared)
     if pool.validation == "none":
         raise InputError(
             f"Pool {pool_name!r} has no validation rows to select on. Choose a scheme."
@@ -192,17 +211,17 @@ def _selective(name: str, use: Any, parameters: dict[str, Any], shared: Shared) 
     return Method(name, name_of(selector), pool_name, pool, selector)
 
 
-def _pool(choice: object, default: str, pools: PoolTables) -> tuple[str, Pool]:
+def _pool(choice: object, default: str, shared: Shared) -> tuple[str, Pool]:
     """A pool by name, or a table of changes to the pool that it would otherwise `use`."""
-    changes = as_pool_table(choice)
+    changes, pools = as_pool_table(choice), shared.pools
     if default == "auto" and "varied" in pools and "auto" not in pools:
         default = "varied"  # which `auto` used in release 0.1, and this job has changed for it
     stands_alone = "use" not in changes and ("learners" in changes or "base" in changes)
     name = str(changes.pop("use", default))
-    start = {} if stands_alone else pool_table(name, pools)
+    start = {} if stands_alone else pool_table(name, pools, shared.is_regression)
     if "learners" in changes:  # a race suits the learners that it was tuned for
         start.pop("race", None)
-    return name, make_pool(name, start | with_base(changes))
+    return name, make_pool(name, start | with_base(changes, shared.is_regression))
 
 
 def as_pool_table(choice: object) -> dict[str, Any]:

@@ -21,6 +21,7 @@ from wekaens.core.seeds import stage_seeds
 from wekaens.core.voting import Outcome
 from wekaens.ensemble.bisection import Members, fresh_members, predict_members
 from wekaens.ensemble.fitting import fit_pool
+from wekaens.ensemble.intervals import residual_sizes
 from wekaens.ensemble.methods import Method
 from wekaens.ensemble.pool import Candidate
 from wekaens.ensemble.shelf import Shelf
@@ -94,17 +95,23 @@ def _with_no_clock(method: Method, places: tuple[int, ...]) -> Method:
 
 
 def _details(recipe: Method, data: Dataset, validation: Predictions, combiner: Combiner) -> Details:
-    is_validated = len(validation.y) > 0
-    shares = np.bincount(data.y, data.weights, len(data.header.labels)) / data.weights.sum()
-    return Details(
+    details = Details(
         recipe=_arguments(recipe, data.header),
         from_array=False,
         validation=for_rows(recipe.pool, len(data)).validation,
-        member_scores=tuple(
-            validation.accuracies[combiner.members].tolist() if is_validated else ()
-        ),
-        validation_metrics=evaluate(validation.scored(combiner)) if is_validated else {},
-        class_shares=tuple(shares.tolist()),
+    )
+    if labels := len(data.header.labels):
+        shares = np.bincount(data.y, data.weights, labels) / data.weights.sum()
+        details = replace(details, class_shares=tuple(shares.tolist()))
+    if not len(validation.y):
+        return details
+    scored = validation.scored(combiner)
+    gives_intervals = scored.is_regression and recipe.pool.validates_on_unseen_rows
+    return replace(
+        details,
+        member_scores=tuple(validation.choose([member]).score for member in combiner.members),
+        validation_metrics=evaluate(scored),
+        residuals=residual_sizes(scored) if gives_intervals else (),
     )
 
 
@@ -121,7 +128,7 @@ def _arguments(method: Method, header: Header) -> dict[str, object]:
     recipe: dict[str, object] = {"method": method.use, "filters": method.pool.filters}
     recipe["text"] = [column.name for column in header.columns if column.kind == "string"]
     if method.goal:
-        recipe |= asdict(method.goal) | {"positive": header.positive}
+        recipe |= given(**asdict(method.goal), positive=header.positive)
     if method.selector_identity is not None:
         learners = [_by_name(candidate) for candidate in method.pool.learners]
         recipe["pool"] = asdict(replace(method.pool, filters=())) | {"learners": learners}

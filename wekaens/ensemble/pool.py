@@ -37,6 +37,12 @@ Validation = Literal[
 
 POOL_FILES = {path.stem: path for path in sorted(Path(__file__).parent.glob("pools/*.toml"))}
 
+_FOR_REGRESSION = {
+    "auto": "auto-regression",
+    "mixed": "mixed-regression",
+    "bagged": "bagged-regression",
+    "bagged-holdout": "bagged-regression",
+}
 _READS_TEXT = re.compile(r"StringToWordVector|StringToNominal|MultinomialText|SGDText")
 # The prefix keeps a word from taking the name of a column.
 _WORD_FEATURES = "weka.filters.unsupervised.attribute.StringToWordVector -L -P word:"
@@ -175,6 +181,10 @@ class Pool:
     def validates_on_unseen_rows(self) -> bool:
         return self.validation not in ("bootstrap", "training", "none")
 
+    def validated_out_of_fold(self) -> "Pool":
+        """The same members in the end, but judged on rows that they had not seen."""
+        return replace(self, validation="out-of-fold", refit=True)
+
     @property
     def reads_text(self) -> bool:
         return any(_READS_TEXT.search(options) for options in self.weka_options)
@@ -217,17 +227,17 @@ def best_features_filter(count: int) -> str:
     )
 
 
-def pool_table(name: str, defined: PoolTables) -> dict[str, Any]:
+def pool_table(name: str, defined: PoolTables, is_regression: bool = False) -> dict[str, Any]:
     """The whole table of a job's own pool, or else of a built-in one."""
     if name not in defined and name not in POOL_FILES:
         raise unknown("pool", name, [*defined, *POOL_FILES])
     table = dict(defined.get(name, {}))
     if name in POOL_FILES and "learners" not in table:
         table.setdefault("base", name)
-    return with_base(table)
+    return with_base(table, is_regression)
 
 
-def with_base(table: Mapping[str, Any]) -> dict[str, Any]:
+def with_base(table: Mapping[str, Any], is_regression: bool = False) -> dict[str, Any]:
     """A table, completed by the built-in pool that it names as its `base`."""
     changes = dict(table)
     if "base" not in changes:
@@ -235,6 +245,8 @@ def with_base(table: Mapping[str, Any]) -> dict[str, Any]:
     base = str(changes.pop("base"))
     if base not in POOL_FILES:
         raise unknown("pool", base, POOL_FILES)
+    if is_regression:
+        base = _FOR_REGRESSION.get(base, base)
     return tomllib.loads(POOL_FILES[base].read_text(encoding="utf-8"))["pools"][base] | changes
 
 

@@ -12,7 +12,7 @@ from wekaens.core.arrays import Floats, Ints
 from wekaens.core.dataset import Column, Dataset, Header
 from wekaens.core.errors import counted, unknown
 from wekaens.core.scored import Scored
-from wekaens.core.voting import Outcome
+from wekaens.core.voting import Outcome, answers
 from wekaens.data.align import Aligner
 from wekaens.data.files import aligned_blocks
 from wekaens.data.sheet import ReadOptions, Sheet
@@ -25,7 +25,11 @@ _CODE = re.compile(r"0\d+|\d{16,}")
 _MOST_NAMING_COLUMNS = 5
 _RELATION = "wekaens-labels"
 # By these an earlier output is known.
-CSV_SIGNATURE, ARFF_SIGNATURE = b"prediction,p_", _RELATION.encode()
+ARFF_SIGNATURE = _RELATION.encode()
+
+
+def csv_signature(header: Header) -> bytes:
+    return b"prediction_of_" if header.is_regression else b"prediction,p_"
 
 
 class Predictor:
@@ -41,21 +45,26 @@ class Predictor:
     def blocks(self, path: Path, options: ReadOptions) -> Iterator[tuple[Sheet, Dataset, Outcome]]:
         for sheet, block in aligned_blocks(path, options, self._aligner):
             outcome, known = self._vote(block), is_scored(block)
-            self._unclassified += int((outcome.predicted < 0).sum())
+            self._unclassified += int((~answers(outcome.proba)).sum())
             self._labelled.append(Scored(outcome, block.y, block.weights).as_array()[known])
             if block.groups is not None:
                 self._groups.append(block.groups[known])
             yield sheet, block, outcome
 
     def texts(
-        self, path: Path, options: ReadOptions, carry: Sequence[str], as_arff: bool
+        self,
+        path: Path,
+        options: ReadOptions,
+        carry: Sequence[str],
+        as_arff: bool,
+        half_width: float | None = None,
     ) -> Iterator[str]:
         kept: list[Column] | None = None
         for sheet, _, outcome in self.blocks(path, options):
             carried = carried_columns(sheet, self._header, carry)
             if kept is None:
                 kept = [_kept_as(sheet, index) for index in carried]
-                columns = _beside(kept, answer_columns(self._header))
+                columns = _beside(kept, answer_columns(self._header, half_width))
                 names = [[column.name for column in columns]]
                 yield arff_header(_RELATION, columns) if as_arff else csv_lines(names)
             cells: list[Any] = [
@@ -63,7 +72,7 @@ class Predictor:
                 sheet.column(i).tolist() if as_arff and one.kind == "numeric" else sheet.texts(i)
                 for i, one in zip(carried, kept, strict=True)
             ]
-            cells += answer_cells(outcome, self._header)
+            cells += answer_cells(outcome, self._header, half_width)
             yield (arff_lines if as_arff else csv_lines)(zip(*cells, strict=True))
 
     @property
@@ -98,7 +107,7 @@ class RowNames:
         ours = [Column("row"), Column("truth"), *answer_columns(self._header)]
         theirs = _beside(list(map(Column, self._cells)), ours)[: len(self._cells)]
         cells = [[column[row] for row in rows] for column in self._cells.values()]
-        truth = [labels[code] for code in scored.y]
+        truth = [labels[code] for code in scored.y] if labels else scored.y.tolist()
         return (
             [column.name for column in (ours[0], *theirs, *ours[1:])],
             [(rows + 1).tolist(), *cells, truth, *answer_cells(scored.outcome, self._header)],
@@ -106,7 +115,7 @@ class RowNames:
 
 
 def is_scored(data: Dataset) -> np.ndarray:
-    return (data.y >= 0) & (data.weights > 0)
+    return data.has_class & (data.weights > 0)
 
 
 def carried_columns(sheet: Sheet, header: Header, carry: Sequence[str] = ()) -> list[int]:
@@ -117,13 +126,21 @@ def carried_columns(sheet: Sheet, header: Header, carry: Sequence[str] = ()) -> 
     return [index for index, name in enumerate(sheet.names) if name not in read]
 
 
-def answer_columns(header: Header) -> list[Column]:
+def answer_columns(header: Header, half_width: float | None = None) -> list[Column]:
+    if header.is_regression:
+        ends = [] if half_width is None else ["lower", "upper"]
+        return [Column(name) for name in (f"prediction_of_{header.target.name}", *ends)]
     labels = header.labels
     return [Column("prediction", "nominal", labels), *(Column(f"p_{label}") for label in labels)]
 
 
-def answer_cells(outcome: Outcome, header: Header) -> list[list[Any]]:
+def answer_cells(
+    outcome: Outcome, header: Header, half_width: float | None = None
+) -> list[list[Any]]:
     """A list for each of `answer_columns`."""
+    if header.is_regression:
+        shifts = [0] if half_width is None else [0, -half_width, half_width]
+        return [(outcome.predicted + shift).tolist() for shift in shifts]
     names = np.array([*header.labels, None], dtype=object)  # -1 is an unclassified row
     return [names[outcome.predicted].tolist(), *outcome.proba.T.tolist()]
 

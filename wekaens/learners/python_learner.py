@@ -92,7 +92,9 @@ class PythonModel(Model):
             return outputs
         X = self._encoder.encode(rows)
         with self._lock, _on_one_thread(f"Predicting with {type(estimator).__name__}"):
-            if hasattr(estimator, "predict_proba"):
+            if not rows.labels:
+                outputs[:, 0] = estimator.predict(X)
+            elif hasattr(estimator, "predict_proba"):
                 outputs[:, estimator.classes_] = estimator.predict_proba(X)
             else:
                 outputs[np.arange(len(rows)), estimator.predict(X)] = 1
@@ -137,10 +139,17 @@ class PythonLearner(Learner):
         self.options = PREFIX + " ".join(repr(estimator).split())
 
     def check(self) -> None:
-        from sklearn.base import is_classifier
+        if self._kind not in ("classifier", "regressor"):
+            raise InputError(
+                f"{self.options} is not a scikit-learn classifier or regressor. Give one."
+            )
 
-        if not (hasattr(self.estimator, "__sklearn_tags__") and is_classifier(self.estimator)):
-            raise InputError(f"{self.options} is not a scikit-learn classifier. Give one.")
+    @property
+    def _kind(self) -> str | None:
+        from sklearn.utils import get_tags
+
+        has_tags = hasattr(self.estimator, "__sklearn_tags__")
+        return get_tags(self.estimator).estimator_type if has_tags else None
 
     def check_can_be_saved(self) -> None:
         if _untrusted(_skops().dumps(self.estimator))[1]:
@@ -150,6 +159,8 @@ class PythonLearner(Learner):
         return fingerprint([self.estimator, self._scale])
 
     def objection(self, rows: Rows) -> str | None:
+        if self._kind != ("classifier" if rows.labels else "regressor"):
+            return f"it is a {self._kind}"
         if rows.has_text:
             return "it takes no text; add the filter StringToWordVector"
         if len(rows) * rows.features > limits.DENSE_CELLS.value:

@@ -14,6 +14,7 @@ from wekaens.core.metrics import METRICS, class_auc, class_auprc, weight_by_leve
 from wekaens.core.scored import Scored
 from wekaens.ensemble.assessment import CLASS_COLUMNS, LEVEL, Assessment
 from wekaens.report.page import Content, Section, write_page
+from wekaens.report.residuals import residual_plots
 from wekaens.report.style import GREY, Plot, colour, label
 from wekaens.report.tables import Cell, Number, Table, number
 from wekaens.store.output_folder import OutputFolder
@@ -38,6 +39,8 @@ def metrics_table(assessment: Assessment) -> Table:
 
 
 def class_tables(assessment: Assessment) -> list[Table]:
+    if assessment.scored.is_regression:
+        return []
     matrix = assessment.scored.counts.matrix
     labels = assessment.labels[: len(matrix)]
     by_class: list[list[Cell]] = [
@@ -69,7 +72,7 @@ def write_evaluation(
     ]
     with (folder := OutputFolder(path)).for_one_page():
         folder.write_all({"predictions.csv": csv_lines([names, *every_row])})
-        return write_page(folder, title, sections, assessment.labels)
+        return write_page(folder, title, [one for one in sections if one.parts], assessment.labels)
 
 
 def _cell(value: Any) -> Cell:
@@ -79,6 +82,8 @@ def _cell(value: Any) -> Cell:
 
 
 def _curves(assessment: Assessment) -> list[Content]:
+    if assessment.scored.is_regression:
+        return residual_plots(assessment.scored)
     scored, support = assessment.scored, assessment.scored.counts.support
     commonest = np.argsort(-support, kind="stable")[: min(np.count_nonzero(support), _MOST_CURVES)]
     drawn = sorted(commonest.tolist()) if scored.positive is None else [scored.positive]

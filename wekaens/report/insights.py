@@ -27,9 +27,11 @@ def curves_section(results: Results, palette: Palette) -> Section:
     contents: list[Content] = []
     curves, remark = _first(frames.curves(results), "dataset")
     if len(curves):
-        in_percent = curves.assign(error=100 * curves.error, pool_error=100 * curves.pool_error)
-        what = f"Error on {results.scored_on} (%)"
-        draw = partial(figures.size_curves, curves=in_percent, what=what, palette=palette)
+        what = f"RMSE on {results.scored_on}"
+        if not results.is_regression:
+            curves = curves.assign(error=100 * curves.error, pool_error=100 * curves.pool_error)
+            what = f"Error on {results.scored_on} (%)"
+        draw = partial(figures.size_curves, curves=curves, what=what, palette=palette)
         caption = (
             "Error of the first members in each method's order, as a mean over the folds. A dashed "
             f"line is a whole pool, by a method's vote.{remark}"

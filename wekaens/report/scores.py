@@ -24,7 +24,7 @@ _MEASURES = {
     "models": ("models kept", 1, 1),
     "seconds": ("CPU seconds a fold, the pool's training included", 1, 2),
 }
-_MAIN = ("accuracy", "macro_f1", "auc")
+_MAIN = ("accuracy", "macro_f1", "auc", "rmse", "mae", "r2")
 
 
 def describe_protocol(results: Results) -> str:
@@ -35,6 +35,9 @@ def describe_protocol(results: Results) -> str:
         "test-file": "Trained on one file and scored on another",
         "training": "Training accuracy, not an estimate for new data: scored on the training rows",
     }[protocol["kind"]]
+    if results.is_regression:
+        what = what.replace("Stratified split", "Split").removeprefix("Stratified ")
+        what = what.replace("accuracy", "error")
     given = [name for name, data in results.about.items() if data.get("given_folds")]
     if given and len(given) == len(results.about):
         what = "Cross-validation on the folds that came with the data"
@@ -45,7 +48,9 @@ def describe_protocol(results: Results) -> str:
 
 def axis_title(results: Results) -> str:
     training = "training " if results.on_training_rows else ""
-    return f"Mean {training}{_MEASURES[results.metric.name][0]}"
+    baseline = results.baseline(results.metric.name)
+    relative = f", relative to {baseline}" if baseline else ""
+    return f"Mean {training}{_MEASURES[results.metric.name][0]}{relative}"
 
 
 def vote_notices(results: Results) -> list[str]:
@@ -87,10 +92,11 @@ def measure_table(results: Results, measure: str) -> Table:
     spreads = grid * float("nan") if is_cost else scale * results.grid(f"{measure}_std")
     lines = {name: zip(grid.loc[name], spreads.loc[name], strict=True) for name in grid.index}
     named = list(lines.items())
-    common = scale * results.comparable(measure)
-    if len(common) > 1:
-        means = common.mean().reindex(grid.columns)
-        named.append((f"Mean of {len(common)}", zip(means, means * float("nan"), strict=True)))
+    sets, baseline = len(results.comparable(measure)), results.baseline(measure)
+    if sets > 1:
+        means = scale * results.means(measure).reindex(grid.columns)
+        name = f"Ratio to {baseline}" if baseline else f"Mean of {sets}"
+        named.append((name, zip(means, means * float("nan"), strict=True)))
     rows: list[list[Cell]] = []
     for name, pairs in named:
         cells = [number(value, decimals, spread) for value, spread in pairs]
@@ -98,6 +104,8 @@ def measure_table(results: Results, measure: str) -> Table:
             [name, *(cells if is_cost else mark_best(cells, METRICS[measure].lower_is_better))]
         )
     notes = ["Mean ± standard deviation over repeats."] if spreads.notna().any(axis=None) else []
+    if baseline:
+        notes.append("The ratio is a geometric mean. Ranks and tests across data sets use ratios.")
     if grid.isna().any(axis=None):
         notes.append("n/a: not every fold has a value. The mean leaves out such data sets.")
     if not is_cost and not METRICS[measure].of_counts:
@@ -113,7 +121,7 @@ def measure_table(results: Results, measure: str) -> Table:
 
 
 def main_metrics(results: Results) -> list[str]:
-    return list(dict.fromkeys([results.metric.name, *_MAIN]))
+    return list(dict.fromkeys([results.metric.name, *filter(results.folds.__contains__, _MAIN)]))
 
 
 def summary_section(results: Results) -> Section:
@@ -123,7 +131,7 @@ def summary_section(results: Results) -> Section:
 
 def other_measures_section(results: Results) -> Section:
     rest = [measure for measure in _MEASURES if measure not in (*main_metrics(results), "size")]
-    rest = [measure for measure in rest if results.summary[measure].notna().any()]
+    rest = [measure for measure in rest if measure in results.summary.dropna(axis=1, how="all")]
     return Section("Other measures", [measure_table(results, one) for one in rest], folded=True)
 
 
@@ -141,7 +149,7 @@ def size_section(results: Results, palette: Palette) -> Section:
     if selective and scores.size and scores.shape[1] > 1:
         draw = partial(
             figures.metric_against_size,
-            scores=scores.mean() * _MEASURES[results.metric.name][1],
+            scores=results.means(results.metric.name) * _MEASURES[results.metric.name][1],
             sizes=kept.loc[scores.index].mean(),
             what=axis_title(results),
             palette=palette,

@@ -150,5 +150,6 @@ def _bayesian_table(results: Results, scores: pd.DataFrame, first: str) -> Table
         for against, *chances in bayesian_signed_ranks(scores, first, rope).itertuples(index=False)
     ]
     header = ["Method", "Against", "P(better)", "P(equivalent)", "P(worse)"]
-    note = f"Methods whose {results.metric.title} differs by less than {rope:g} are equivalent."
+    gap = f"{rope:.1%} of itself" if results.metric.has_unit else f"{rope:g}"
+    note = f"Methods whose {results.metric.title} differs by less than {gap} are equivalent."
     return Table("bayesian", "Bayesian signed-rank test", header, rows, note)

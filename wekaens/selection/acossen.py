@@ -17,7 +17,9 @@ LEAVE, TAKE = 0, 1
 
 @dataclass(frozen=True, kw_only=True)
 class Acossen(Selector):
-    """Ant colony search (Wang and Su)."""
+    """Ant colony search (Wang and Su). Its use on numbers is our extension."""
+
+    needs_classes = False
 
     ants: Annotated[Count, about("Subsets tried in each iteration.")] = 20
     alpha: Annotated[NonNegative, about("The power of a trail.")] = 1.0

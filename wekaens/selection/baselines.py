@@ -15,6 +15,8 @@ from wekaens.selection.selector import Selector
 class Alone(Selector):
     """For a pool of one learner, which needs validation rows only to set a threshold."""
 
+    needs_classes = False
+
     def select(self, predictions: Predictions, rng: np.random.Generator) -> Selection:
         if len(predictions.y):
             return predictions.choose([0])
@@ -25,6 +27,8 @@ class Alone(Selector):
 class All(Selector):
     """The whole pool, equally weighted."""
 
+    needs_classes = False
+
     vote: Annotated[Vote, about("How the kept members vote.")] = "average"
 
     def select(self, predictions: Predictions, rng: np.random.Generator) -> Selection:
@@ -34,6 +38,8 @@ class All(Selector):
 @dataclass(frozen=True, kw_only=True)
 class TopK(Selector):
     """The k most accurate members."""
+
+    needs_classes = False
 
     k: Annotated[Count, about("How many to keep.")] = 5
     vote: Annotated[Vote, about("How the kept members vote.")] = "average"
@@ -48,6 +54,8 @@ class TopK(Selector):
 class Best(Selector):
     """The most accurate member alone."""
 
+    needs_classes = False
+
     def select(self, predictions: Predictions, rng: np.random.Generator) -> Selection:
         return predictions.choose([predictions.merits.argmax()], evaluations=len(predictions))
 
@@ -55,6 +63,8 @@ class Best(Selector):
 @dataclass(frozen=True, kw_only=True)
 class RandomSubset(Selector):
     """k members drawn at random."""
+
+    needs_classes = False
 
     k: Annotated[Count, about("How many to keep.")] = 5
     vote: Annotated[Vote, about("How the kept members vote.")] = "average"

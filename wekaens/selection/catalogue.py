@@ -43,7 +43,7 @@ from wekaens.selection.pareto import Pareto
 from wekaens.selection.random_search import RandomSearch
 from wekaens.selection.reduced_error import ReducedError
 from wekaens.selection.selector import Selector
-from wekaens.selection.stacking import Stacker, Stacking
+from wekaens.selection.stacking import LinearStacker, Stacker, Stacking
 
 SELECTORS: dict[str, type[Selector]] = {
     "auto": Auto,
@@ -74,7 +74,9 @@ SELECTORS: dict[str, type[Selector]] = {
     "random": RandomSubset,
 }
 # What a selector can return, by its name in a model file.
-COMBINERS: dict[str, type[Combiner]] = {kind.kind: kind for kind in (Thresholded, Stacker, Dynamic)}
+COMBINERS: dict[str, type[Combiner]] = {
+    kind.kind: kind for kind in (Thresholded, Stacker, LinearStacker, Dynamic)
+}
 ENTRY_POINT_GROUP = "wekaens.selectors"
 
 
@@ -171,6 +173,7 @@ def run_selector(
 
     `vote` is for a selector that has no parameter of that name.
     """
+    selector.check_suits(predictions.is_regression)
     if vote:
         predictions = dataclasses.replace(predictions, vote=vote)
     if goal and goal.metric:

@@ -26,15 +26,38 @@ def checked_predictions(
 ) -> Predictions:
     array = _stacked(proba, names)
     members, rows, classes = array.shape
-    names = [f"member {index}" for index in range(members)] if names is None else names
-    if len(names) != members:
-        raise InputError(f"There are {len(names)} names for {members} members. Give one each.")
+    names = _names(names, members)
     for name, member in zip(names, array, strict=True):
         _check_member(name, member)
     codes, texts = _class_codes(np.asarray(y), labels, rows, classes)
     weights = checked_weights(sample_weight, rows)
     partial = not all(total(member).all() for member in array)
     return Predictions(array, codes, texts, tuple(names), weights, partial)
+
+
+def checked_numbers(
+    numbers: ArrayLike,
+    y: ArrayLike,
+    names: Sequence[str] | None = None,
+    sample_weight: ArrayLike | None = None,
+) -> Predictions:
+    """For regression. NaN means that a member does not cover a row."""
+    outputs, truth = np.atleast_3d(np.array(numbers, dtype=float)), np.array(y, dtype=float)
+    if outputs.shape[1:] != (*truth.shape, 1) or not outputs.size:
+        raise InputError(
+            f"The predictions have shape {np.shape(numbers)}, and y has {truth.shape}. "
+            "Give them as (members, rows) and (rows,)."
+        )
+    if np.isinf(outputs).any() or not np.isfinite(truth).all():
+        raise InputError("The predictions or y hold a number that is not finite. Remove its row.")
+    weights, partial = checked_weights(sample_weight, len(truth)), bool(np.isnan(outputs).any())
+    return Predictions(outputs, truth, (), _names(names, len(outputs)), weights, partial)
+
+
+def _names(names: Sequence[str] | None, members: int) -> tuple[str, ...]:
+    if names is not None and len(names) != members:
+        raise InputError(f"There are {len(names)} names for {members} members. Give one each.")
+    return tuple([f"member {index}" for index in range(members)] if names is None else names)
 
 
 def checked_weights(sample_weight: ArrayLike | None, rows: int) -> Floats:

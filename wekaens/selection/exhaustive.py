@@ -20,6 +20,8 @@ _LARGEST_POOL = 20
 class Exhaustive(Selector):
     """The most accurate of all equally weighted subsets, for pools of up to 20."""
 
+    needs_classes = False
+
     vote: Annotated[Vote, about("How the kept members vote.")] = "majority"
 
     def check_pool_size(self, members: int) -> None:

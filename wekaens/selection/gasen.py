@@ -17,6 +17,8 @@ from wekaens.selection.selector import Selector
 class Gasen(Selector):
     """Evolve weights, and keep the members above a threshold (Zhou, Wu and Tang)."""
 
+    needs_classes = False
+
     population: Annotated[Several, about("Weight vectors in each generation.")] = 20
     generations: Annotated[Count, about("How long they evolve.")] = 100
     crossover: Annotated[Fraction, about("The chance that a child has two parents.")] = 0.8

@@ -20,8 +20,10 @@ from wekaens.selection.selector import Selector
 class Greedy(Selector):
     """Forward selection with replacement (Caruana and others)."""
 
+    needs_classes = False
+
     steps: Annotated[Count, about("Members added, with replacement.")] = 50
-    metric: Annotated[MetricName, about("What each step improves.")] = "brier"
+    metric: Annotated[MetricName, about("What each step improves; rmse for numbers.")] = "brier"
     sorted_start: Annotated[Whole, about("Begin with so many of the best members.")] = 0
     bags: Annotated[Count, about("Searches to average.")] = 1
     bag_fraction: Annotated[Share, about("The share of the pool in each of them.")] = 0.5
@@ -33,9 +35,15 @@ class Greedy(Selector):
             self.metric == "auprc" or METRICS[self.metric].needs_positive or super().heeds_positive
         )
 
+    def check_suits(self, is_regression: bool) -> None:
+        if self.metric != Greedy.metric:
+            METRICS[self.metric].check_suits(is_regression)
+
     def select(self, predictions: Predictions, rng: np.random.Generator) -> Selection:
         members, most = len(predictions), self.most_members(predictions)
-        metric = METRICS[(predictions.goal and predictions.goal.metric) or self.metric]
+        metric = METRICS[self.metric]
+        if predictions.goal and predictions.goal.metric and not metric.for_regression:
+            metric = METRICS[predictions.goal.metric]
         if metric.needs_positive and predictions.positive is None:
             raise InputError(f"The metric {metric.name} needs a positive label. Name one.")
         loss = running_loss(predictions, metric)

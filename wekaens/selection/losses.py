@@ -6,6 +6,7 @@ from functools import partial
 import numpy as np
 
 from wekaens.core.arrays import Floats
+from wekaens.core.goal import unitless_loss
 from wekaens.core.metrics import Metric
 from wekaens.core.predictions import Predictions
 from wekaens.core.scored import Scored
@@ -18,6 +19,8 @@ _WORST = 1e6
 
 def running_loss(predictions: Predictions, metric: Metric) -> RunningLoss:
     """Three metrics have a short cut. Any other is measured again for each candidate."""
+    if metric.for_regression:
+        return _RunningMean(predictions, metric)
     if predictions.goal and metric.of_counts:  # at the threshold that suits each candidate
         return _Recomputed(predictions, lambda scored: 1 - predictions.merit_of(scored))
     y, weights = predictions.y, predictions.row_weights / predictions.row_weights.sum()
@@ -29,14 +32,31 @@ def running_loss(predictions: Predictions, metric: Metric) -> RunningLoss:
         np.allclose(total(p), 1, atol=1e-4) for p in predictions.proba
     ):
         return _RunningBrier(predictions, weights)
-    return _Recomputed(predictions, partial(_as_loss, metric))
+    return _Recomputed(predictions, partial(unitless_loss, metric))
 
 
-def _as_loss(metric: Metric, scored: Scored) -> float:
-    value = metric.measure(scored)
-    if np.isnan(value):  # as the AUC of rows that have one class
-        return 0.5
-    return value if metric.lower_is_better else 1 - value
+class _RunningMean(RunningLoss):
+    def __init__(self, predictions: Predictions, metric: Metric) -> None:
+        self._predictions, self._metric = predictions, metric
+        self._numbers = np.nan_to_num(predictions.proba[..., 0])
+        self.reset()
+
+    def reset(self) -> None:
+        self._total, self._voters = np.zeros((2, len(self._predictions.y)))
+
+    def add(self, member: int) -> None:
+        self._total += self._numbers[member]
+        self._voters += self._predictions.covered[member]
+
+    def losses(self) -> Floats:
+        return np.array([self._with(member) for member in range(len(self._numbers))])
+
+    def _with(self, member: int) -> float:
+        voters = self._voters + self._predictions.covered[member]
+        mean = (self._total + self._numbers[member]) / np.maximum(voters, 1)
+        weights = self._predictions.row_weights * (voters > 0)
+        scored = Scored(Outcome(mean, mean[:, None]), self._predictions.y, weights)
+        return unitless_loss(self._metric, scored) if weights.any() else _WORST
 
 
 class _RunningBrier(RunningLoss):

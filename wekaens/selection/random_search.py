@@ -18,6 +18,8 @@ from wekaens.selection.selector import Selector
 class RandomSearch(Selector):
     """The best of as many random subsets as ACOSSEN tries."""
 
+    needs_classes = False
+
     p: Annotated[Share, about("The chance that a member is drawn.")] = 0.25
     evaluations: Annotated[Count | None, about("Subsets to try; else as the ants.")] = None
     vote: Annotated[Vote, about("How the kept members vote.")] = "majority"

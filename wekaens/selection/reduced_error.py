@@ -1,4 +1,7 @@
-"""Margineantu and Dietterich (1997), without backfitting as in Martinez-Munoz and others (2009)."""
+"""Margineantu and Dietterich (1997), without backfitting as in Martinez-Munoz and others (2009).
+
+In regression it is the ordered aggregation of Hernandez-Lobato, Martinez-Munoz and Suarez (2011).
+"""
 
 from dataclasses import dataclass
 
@@ -14,6 +17,8 @@ from wekaens.selection.ordering import Ordering, best_unused
 @dataclass(frozen=True, kw_only=True)
 class ReducedError(Ordering):
     """Next comes the member that leaves the vote with the least error."""
+
+    needs_classes = False
 
     def order(self, predictions: Predictions, length: int) -> list[int]:
         def support(proba: Floats) -> Floats:

@@ -25,8 +25,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from wekaens.core.arrays import Bools, Floats
+from wekaens.core.goal import Goal
 from wekaens.core.predictions import Predictions
-from wekaens.core.voting import Vote, ballots, combine
+from wekaens.core.voting import Vote, ballots, combine, normalised
 from wekaens.selection.margins import margins_of
 
 _CELLS_AT_ONCE = 2**18
@@ -69,7 +70,24 @@ class Scorer:
 
 
 def scorer_for(predictions: Predictions, vote: Vote) -> Scorer:
+    if predictions.goal == Goal(metric="rmse") and not predictions.partial:
+        return RmseScorer(predictions, vote)
     return (Scorer if predictions.goal else AccuracyScorer)(predictions, vote)
+
+
+class RmseScorer(Scorer):
+    """The squared error of a mean is w @ C @ w, where C holds the products of members' errors."""
+
+    def __init__(self, predictions: Predictions, vote: Vote) -> None:
+        super().__init__(predictions, vote)
+        spread = predictions.scored(predictions.choose([0])).spread or 1
+        errors = (predictions.proba[..., 0] - predictions.y) / spread
+        self._products = errors * predictions.row_weights @ errors.T / predictions.row_weights.sum()
+
+    def _measure(self, subsets: Subsets) -> list[float]:
+        shares = normalised(subsets.astype(float))
+        squares = (shares @ self._products * shares).sum(axis=1).clip(min=0)
+        return list(np.where(shares.any(axis=1), 1 / (1 + np.sqrt(squares)), 0))
 
 
 class AccuracyScorer(Scorer):

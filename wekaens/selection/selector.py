@@ -7,6 +7,7 @@ from typing import Annotated, ClassVar
 import numpy as np
 
 from wekaens.core.combiner import Combiner
+from wekaens.core.errors import InputError
 from wekaens.core.parameters import Count, about
 from wekaens.core.predictions import Predictions
 
@@ -41,6 +42,8 @@ class Selector(ABC):
     revision: ClassVar[int] = 1
     default_pool: ClassVar[str] = "bagged"
     needs_features: ClassVar[bool] = False
+    # Make it False in a selector that also serves regression.
+    needs_classes: ClassVar[bool] = True
 
     max_size: Annotated[Count | None, about("The most members to keep.")] = None
 
@@ -52,6 +55,13 @@ class Selector(ABC):
     def heeds_positive(self) -> bool:
         """May another positive label change its answer? Of a stranger's, that is not known."""
         return not type(self).__module__.startswith("wekaens.")
+
+    def check_suits(self, is_regression: bool) -> None:
+        if is_regression and self.needs_classes:
+            raise InputError(
+                f"{type(self).__name__} needs classes, so it cannot do regression. "
+                "`wekaens list` marks the methods that can."
+            )
 
     def most_members(self, predictions: Predictions) -> int:
         """The most members that `select` may keep."""

@@ -6,13 +6,12 @@ from typing import Annotated
 
 import numpy as np
 
-from wekaens.core.arrays import Floats
+from wekaens.core.arrays import Floats, Ints
 from wekaens.core.combiner import Combiner, State
 from wekaens.core.matrices import Matrix
-from wekaens.core.metrics import accuracy
 from wekaens.core.parameters import Positive, about
 from wekaens.core.predictions import Predictions
-from wekaens.core.voting import Outcome, normalised
+from wekaens.core.voting import Outcome, answers, combine, normalised
 from wekaens.selection.selector import Selector
 
 
@@ -27,33 +26,47 @@ class Stacker(Combiner):
     intercepts: Floats
 
     def combine(self, outputs: Sequence[Floats], X: Matrix | None = None) -> Outcome:
+        logits = self._linear(outputs)
+        proba = normalised(np.exp(logits - logits.max(axis=1, keepdims=True)))
+        return Outcome(proba.argmax(axis=1), proba)
+
+    def _linear(self, outputs: Sequence[Floats]) -> Floats:
         logits = self.intercepts
         for proba, slopes in zip(_filled(outputs), self.slopes, strict=True):
             logits = logits + np.einsum("rc,cd->rd", proba, slopes)
-        proba = normalised(np.exp(logits - logits.max(axis=1, keepdims=True)))
-        return Outcome(proba.argmax(axis=1), proba)
+        return logits
 
     def state(self) -> State:
         return {"slopes": self.slopes, "intercepts": self.intercepts}
 
 
+@dataclass(frozen=True, eq=False, kw_only=True)
+class LinearStacker(Stacker):
+    """For regression, where the model's one logit is the answer itself."""
+
+    kind = "linear-stacker"
+
+    def combine(self, outputs: Sequence[Floats], X: Matrix | None = None) -> Outcome:
+        numbers = self._linear(outputs)
+        return Outcome(numbers[:, 0], numbers)
+
+
 def _filled(outputs: Sequence[Floats]) -> list[Floats]:
     """Where a member has no answer, the average of the others stands in."""
-    average = normalised(sum(outputs, np.zeros(())))
-    return [np.where(proba.any(axis=1, keepdims=True), proba, average) for proba in outputs]
+    average = combine(outputs, np.ones(len(outputs))).proba
+    return [np.where(answers(one)[:, None], one, average) for one in outputs]
 
 
 @dataclass(frozen=True, kw_only=True)
 class Stacking(Selector):
-    """A regularised logistic model on the members' validation probabilities."""
+    """A regularised logistic or linear model on the members' validation outputs."""
 
+    needs_classes = False
     default_pool = "bagged-holdout"
 
     penalty: Annotated[Positive, about("On the squares of the slopes: 1 / C.")] = 1.0
 
     def select(self, predictions: Predictions, rng: np.random.Generator) -> Combiner:
-        from sklearn.linear_model import LogisticRegression  # slow to import
-
         best = np.argsort(-predictions.merits, kind="stable")[: self.most_members(predictions)]
         plain = predictions.choose(best, vote="average")
         weights = predictions.weights_for(plain.members)
@@ -61,16 +74,38 @@ class Stacking(Selector):
         if len(np.unique(predictions.y[rows])) < 2:
             return plain
         inputs = np.hstack(_filled([predictions.proba[member, rows] for member in plain.members]))
+        y, columns = predictions.y[rows], predictions.proba.shape[2]
+        if predictions.is_regression:
+            kind: type[Stacker] = LinearStacker
+            slopes, intercepts = self._ridge(inputs, y, weights[rows])
+        else:
+            kind = Stacker
+            slopes, intercepts = self._logistic(inputs, y, weights[rows], columns)
+        by_member = slopes.reshape(len(plain.members), columns, columns)
+        sizes = np.abs(by_member).sum(axis=(1, 2)) + 1e-12
+        stacker = kind.like(
+            plain, weights=sizes / sizes.sum(), slopes=by_member, intercepts=intercepts
+        )
+        return replace(stacker, score=predictions.headline.measure(predictions.scored(stacker)))
+
+    def _logistic(
+        self, inputs: Floats, y: Ints, weights: Floats, classes: int
+    ) -> tuple[Floats, Floats]:
+        from sklearn.linear_model import LogisticRegression  # slow to import
+
         model = LogisticRegression(C=1 / self.penalty, max_iter=1000)
-        model.fit(inputs, predictions.y[rows], sample_weight=weights[rows])
+        model.fit(inputs, y, sample_weight=weights)
         # Of two classes, scikit-learn fits only the second. One that no row had is never answered.
-        classes, fitted = len(predictions.labels), model.classes_[-len(model.coef_) :]
+        fitted = model.classes_[-len(model.coef_) :]
         slopes, intercepts = np.zeros((inputs.shape[1], classes)), np.full(classes, -np.inf)
         intercepts[model.classes_] = 0
         slopes[:, fitted], intercepts[fitted] = model.coef_.T, model.intercept_
-        by_member = slopes.reshape(len(plain.members), classes, classes)
-        sizes = np.abs(by_member).sum(axis=(1, 2)) + 1e-12
-        stacker = Stacker.like(
-            plain, weights=sizes / sizes.sum(), slopes=by_member, intercepts=intercepts
-        )
-        return replace(stacker, score=accuracy(predictions.scored(stacker)))
+        return slopes, intercepts
+
+    def _ridge(self, inputs: Floats, y: Floats, weights: Floats) -> tuple[Floats, Floats]:
+        """No slope is negative, as Breiman (1996) advises. The target's unit does not matter."""
+        from sklearn.linear_model import Ridge  # slow to import
+
+        model = Ridge(alpha=self.penalty, positive=True, tol=1e-8)
+        model.fit(inputs / y.std(), y / y.std(), sample_weight=weights)
+        return model.coef_, np.array([model.intercept_ * y.std()])

@@ -43,6 +43,8 @@ class Details:
     validation: str | None = None
     member_scores: tuple[float, ...] = ()
     validation_metrics: dict[str, float] = field(default_factory=dict)
+    # In regression, the sizes of the errors on unseen validation rows, rising.
+    residuals: tuple[float, ...] = ()
     # The weight of each class in training.
     class_shares: tuple[float, ...] = ()
     # What --nested-cv found: its folds, and each metric's value with the ends of its interval.
@@ -62,7 +64,7 @@ class ModelInfo:
     weights: tuple[Positive, ...]
     vote: Vote
     filters: tuple[str, ...]
-    # Optimistic, since selection used the same rows. None for a single learner.
+    # In regression the RMSE. Optimistic, since selection used those rows. None for one learner.
     validation_accuracy: float | None
     left_out: tuple[str, ...]
     block_rows: Count
@@ -126,11 +128,8 @@ def _as_stored(info: ModelInfo) -> tuple[dict[str, Any], dict[str, Any]]:
     }
     newer = {name: value for name in _FORMAT_2_FIELDS if (value := fields.pop(name)) is not None}
     has_python = any(member.options.startswith("python ") for member in info.members)
-    manifest = {
-        "format": 2 if newer or has_python or info.header.has_text else 1,
-        **fields,
-        **newer,
-    }
+    is_new = newer or has_python or info.header.has_text or info.header.is_regression
+    manifest = {"format": 2 if is_new else 1, **fields, **newer}
     return manifest, details | {"seal": _seal(manifest)}
 
 

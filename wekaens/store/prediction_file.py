@@ -20,7 +20,7 @@ from wekaens.core.predictions import Predictions
 from wekaens.store.text_tables import arff_header, arff_word
 from wekaens.store.versions import check_format
 
-FORMAT = 1
+FORMAT = 2  # only regression needs it
 RELATION = "wekaens-predictions"
 
 Role = Literal["validation", "test"]
@@ -37,28 +37,36 @@ class PredictionFile:
 def encode(file: PredictionFile, packed: bool = False) -> bytes:
     predictions = file.predictions
     about = {
-        "format": FORMAT,
+        "format": FORMAT if predictions.is_regression else 1,
         "role": file.role,
         "seed": file.seed,
         "rows": len(predictions.y),
         "members": predictions.names,
         "labels": predictions.labels,
     }
-    names = [f"{name}: {label}" for name in predictions.names for label in predictions.labels]
+    outputs = predictions.labels or ("prediction",)
+    names = [f"{name}: {output}" for name in predictions.names for output in outputs]
     if len(set(names)) < len(names):
         names = [f"{number} {name}" for number, name in enumerate(names, start=1)]
-    # A test row may have a class that training lacks.
-    lacking = range(len(predictions.labels), predictions.y.max(initial=0) + 1)
-    labels = (*predictions.labels, *(f"class {code + 1}, not in training" for code in lacking))
-    columns = [*map(Column, [*names, "weight"]), Column("class", "nominal", labels)]
+    target, words = _truth(predictions)
+    columns = [*map(Column, [*names, "weight"]), target]
     numbers = np.column_stack([*predictions.proba, predictions.row_weights])
-    words = [arff_word(label) for label in labels]
     lines = [
-        f"{','.join(map(repr, row.tolist()))},{words[y]}\n"
-        for row, y in zip(numbers, predictions.y, strict=True)
+        f"{','.join(map(repr, row.tolist())).replace('nan', '?')},{word}\n"
+        for row, word in zip(numbers, words, strict=True)
     ]
     data = f"% {json.dumps(about)}\n{arff_header(RELATION, columns)}{''.join(lines)}".encode()
     return gzip.compress(data, compresslevel=3, mtime=0) if packed else data
+
+
+def _truth(predictions: Predictions) -> tuple[Column, list[str]]:
+    if predictions.is_regression:
+        return Column("class"), list(map(repr, predictions.y.tolist()))
+    # A test row may have a class that training lacks.
+    lacking = range(len(predictions.labels), predictions.y.max(initial=0) + 1)
+    labels = (*predictions.labels, *(f"class {code + 1}, not in training" for code in lacking))
+    words = [arff_word(label) for label in labels]
+    return Column("class", "nominal", labels), [words[code] for code in predictions.y]
 
 
 def decode(data: bytes, name: str) -> PredictionFile:
@@ -67,11 +75,12 @@ def decode(data: bytes, name: str) -> PredictionFile:
         about = json.loads(document["description"])
         check_format(about["format"], FORMAT, "The file")
         members, labels = tuple(about["members"]), tuple(about["labels"])
-        rows = np.fromiter(document["data"], (float, len(members) * len(labels) + 2))
+        outputs = len(labels) or 1
+        rows = np.fromiter(document["data"], (float, len(members) * outputs + 2))
         if len(rows) != about["rows"]:
             raise InputError(f"It has {len(rows)} of its {about['rows']} rows. Copy it again.")
-        proba = rows[:, :-2].reshape(len(rows), len(members), len(labels)).swapaxes(0, 1).copy()
-        y = np.array([int(code) for code in rows[:, -1]])
+        proba = rows[:, :-2].reshape(len(rows), len(members), outputs).swapaxes(0, 1).copy()
+        y = np.array([int(code) for code in rows[:, -1]]) if labels else rows[:, -1].copy()
         predictions = Predictions(proba, y, labels, members, rows[:, -2].copy())
         return PredictionFile(predictions, about["role"], about["seed"])
 

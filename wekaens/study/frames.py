@@ -51,7 +51,7 @@ def along_key(results: Results, key: str) -> pd.DataFrame:
     from scipy import stats
 
     name, rows = results.metric.name, []
-    scores = results.comparable(name)
+    scores, means = results.comparable(name), results.means(name)
     for method in results.manifest.methods:
         if key not in method["varied"] or method["name"] not in scores:
             continue
@@ -60,9 +60,11 @@ def along_key(results: Results, key: str) -> pd.DataFrame:
         by_set = folds.groupby("dataset")
         overlap = by_set.test_rows.sum() / by_set.train_rows.sum()
         variances = by_set[name].var() * (1 / by_set.size() + overlap)
+        if results.baseline(name):  # each data set's share in a geometric mean
+            variances *= (means[method["name"]] / scores[method["name"]]) ** 2
         t = stats.t.ppf(0.975, max(len(folds) - len(scores), 1))
         margin = t * np.sqrt(variances.sum(min_count=1)) / max(len(scores), 1)
         held = {other: value for other, value in method["varied"].items() if other != key}
         line = case_name(method["family"], held)
-        rows.append((line, method["varied"][key], scores[method["name"]].mean(), margin))
+        rows.append((line, method["varied"][key], means[method["name"]], margin))
     return pd.DataFrame(rows, columns=["line", "value", "mean", "margin"])

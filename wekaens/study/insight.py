@@ -1,9 +1,11 @@
 """Curves and diversity: what a pool's test predictions tell of a selection from it."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from wekaens.core.combiner import Combiner, Thresholded, layers
 from wekaens.core.diversity import pairwise_diversity, pairwise_kappa
@@ -29,12 +31,16 @@ def insight_of(
     threshold = combiner.threshold if isinstance(combiner, Thresholded) else None
     if len(test) == 1 or not test.row_weights.any():
         return None if threshold is None else Insight(threshold=threshold)
-    correct, weights = test.correct, test.row_weights
-    inner = layers(combiner)[0]
-    return Insight(
-        threshold=threshold,
-        pool_error=1 - test.choose(range(len(test)), vote=combiner.vote).score,
+    curves = Insight(
+        pool_error=_error(test, range(len(test)), None, combiner.vote),
         curve=list(_curve(combiner, test)) if isinstance(combiner, Selection) else [],
+    )
+    if test.is_regression:
+        return curves
+    correct, weights, inner = test.correct, test.row_weights, layers(combiner)[0]
+    return replace(
+        curves,
+        threshold=threshold,
         oracle=float(np.average(correct.any(axis=0), weights=weights)),
         members_per_row=inner.members_per_row(test.proba, X)
         if isinstance(inner, Dynamic)
@@ -47,15 +53,20 @@ def insight_of(
     )
 
 
+def _error(test: Predictions, members: ArrayLike, weights: ArrayLike | None, vote: Vote) -> float:
+    score = test.choose(members, weights, vote).score
+    return score if test.headline.lower_is_better else 1 - score
+
+
 def _curve(selection: Selection, test: Predictions) -> Iterator[float]:
     """Where a member can come twice, a size has many prefixes: the kept one, or else the last."""
     order = selection.order
     prefix_of_size = {len(set(order[:end])): order[:end] for end in range(1, len(order) + 1)}
     for prefix in list(prefix_of_size.values())[:_LONGEST_CURVE]:
         if set(prefix) == set(selection.members.tolist()):
-            yield 1 - test.choose(selection.members, selection.weights, selection.vote).score
+            yield _error(test, selection.members, selection.weights, selection.vote)
         else:
-            yield 1 - test.choose(prefix, vote=selection.vote).score
+            yield _error(test, prefix, None, selection.vote)
 
 
 def _pairs(combiner: Combiner, test: Predictions) -> list[tuple[float, float, bool]]:

@@ -1,13 +1,14 @@
 """A job: what a job file says, once checked."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, Literal
 
 from wekaens.bridge.sampling import WekaFolds
+from wekaens.core.dataset import Problem
 from wekaens.core.errors import InputError
-from wekaens.core.metrics import MetricName
+from wekaens.core.metrics import METRICS, MetricName
 from wekaens.core.parameters import (
     Count,
     NoisePercent,
@@ -27,6 +28,7 @@ from wekaens.study.varying import varied_methods
 
 FORMAT = 1
 DEFAULT_METHODS = ("acossen", "hsdu", "j48", "random-forest")
+DEFAULT_REGRESSION_METHODS = ("auto", "m5p", "linear", "random-forest")
 
 KeepPredictions = Literal["plain", "gzip", "none"]
 
@@ -71,6 +73,7 @@ class _Tables:
     format: int = FORMAT
     name: str = "run"
     seed: SeedNumber = 1
+    task: Problem = "classification"
     data: tuple[DataSpec, ...]
     filters: tuple[str, ...] = ()
     select_features: Count | None = None
@@ -114,12 +117,18 @@ def make_job(document: Mapping[str, Any], folder: Path) -> Job:
             "The test-file protocol needs a `test` for each data file, and no other takes one. "
             "Add the missing ones, or change the protocol."
         )
+    if any(spec.task not in (None, tables.task) for spec in tables.data):
+        raise InputError("A job has one task. Put `task` at the top of its file.")
+    is_regression = tables.task == "regression"
+    if tables.metric:
+        METRICS[tables.metric].check_suits(is_regression)
     for name in tables.pools:
         make_pool(name, pool_table(name, tables.pools))
     shared = Shared(
         pools=tables.pools,
         filters=tables.filters,
         select_features=tables.select_features,
+        is_regression=is_regression,
         vote=tables.vote,
         label_noise=tables.label_noise,
         folder=folder,
@@ -130,7 +139,7 @@ def make_job(document: Mapping[str, Any], folder: Path) -> Job:
     return Job(
         name=tables.name,
         seed=tables.seed,
-        data=tables.data,
+        data=tuple(replace(spec, task=tables.task) for spec in tables.data),
         filters=tables.filters,
         keep_predictions=tables.keep_predictions,
         protocol=protocol,

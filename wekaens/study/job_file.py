@@ -12,7 +12,7 @@ from wekaens.core.parameters import given
 from wekaens.data.folders import BUNDLED, data_files, locate, short_name
 from wekaens.ensemble.methods import as_pool_table, is_single_learner, with_parameters
 from wekaens.store.versions import check_format
-from wekaens.study.job import DEFAULT_METHODS, FORMAT, Job, make_job
+from wekaens.study.job import DEFAULT_METHODS, DEFAULT_REGRESSION_METHODS, FORMAT, Job, make_job
 from wekaens.study.varying import flat_grid
 
 
@@ -97,15 +97,16 @@ def _overridden(document: dict[str, Any], flags: Overrides) -> dict[str, Any]:
     packages = [str(locate_package(str(one))) for one in flags.packages]
     if isinstance(own := document.get("packages", []), list):
         document = document | {"packages": [*own, *packages]}
-    changes = {"vary": grid} | given(**flags.top_level)
+    document = document | {"vary": grid} | given(**flags.top_level)
     if isinstance(document.get("data"), list):
-        changes["data"] = _data(document["data"], flags)
-    return document | changes | {"protocol": protocol, "methods": _methods(document, flags)}
+        document["data"] = _data(document["data"], flags)
+    return document | {"protocol": protocol, "methods": _methods(document, flags)}
 
 
 def _methods(document: Mapping[str, Any], flags: Overrides) -> dict[str, dict[str, Any]]:
     defined = _table(document.get("methods", {}), "methods")
-    names = list(defined or DEFAULT_METHODS) if flags.methods is None else flags.methods
+    usual = DEFAULT_REGRESSION_METHODS if document.get("task") == "regression" else DEFAULT_METHODS
+    names = list(defined or usual) if flags.methods is None else flags.methods
     methods = {name: _table(defined.get(name, {}), f"methods.{name}") for name in names}
     for name, parameters in flags.parameters.items():
         if name not in methods:

@@ -60,7 +60,7 @@ class Plan:
             if not task.stored:
                 train, test = sizes[task.dataset]
                 rows = train * validation_share(task.pool, train) + test
-                cells += rows * (task.pool.size * len(source.data.header.labels) + 1)
+                cells += rows * (task.pool.size * (len(source.data.header.labels) or 1) + 1)
         return round(cells * _BYTES_A_PROBABILITY[self.job.keep_predictions])
 
 
@@ -115,6 +115,8 @@ def load_plan(job: Job, heap: str | None, listener: Listener) -> Plan:
 
 def _summary(data: dict[str, Any]) -> str:
     size = f"{data['rows']:,} rows, {data['attributes']:,} attributes"
+    if data["regression"]:
+        return f"{data['name']}: {size}, numeric target {data['class']!r}"
     positive = "" if data["positive"] is None else f", of which {data['positive']!r} is positive"
     return (
         f"{data['name']}: {size}, class {data['class']!r} with {data['classes']} labels{positive}"

@@ -11,7 +11,7 @@ import pandas as pd
 
 from wekaens.core.arrays import Floats
 from wekaens.core.errors import InputError
-from wekaens.core.metrics import METRICS, Metric, evaluate, metrics_for
+from wekaens.core.metrics import METRICS, Metric, evaluate, headline, metrics_for
 from wekaens.core.parameters import checked
 from wekaens.core.scored import Scored
 from wekaens.store.keys import filters_inside_validation
@@ -81,7 +81,11 @@ class Results:
     @property
     def metric(self) -> Metric:
         """The one that tests, ranks and figures follow."""
-        return METRICS[self.focus.metric or "accuracy"]
+        return METRICS[self.focus.metric] if self.focus.metric else headline(self.is_regression)
+
+    @property
+    def is_regression(self) -> bool:
+        return any(data.get("regression") for data in self.manifest.datasets)
 
     @cached_property
     def time_limited(self) -> set[str]:
@@ -115,7 +119,33 @@ class Results:
     def merits(self, metric: Metric) -> pd.DataFrame:
         """The comparable grid, turned so that higher is better."""
         scores = self.comparable(metric.name)
+        if metric.has_unit:  # a gap between two methods is then the log of their ratio
+            scores = np.log(self._relative(scores))
         return -scores if metric.lower_is_better else scores
+
+    def baseline(self, column: str) -> str | None:
+        """The method that means are relative to, where data sets have their own units."""
+        scores = self.comparable(column)
+        if column not in METRICS or not METRICS[column].has_unit or len(scores) < 2:
+            return None
+        return self._control_among(scores)
+
+    def means(self, column: str) -> pd.Series:
+        """Over the comparable data sets. With a baseline, geometric means of ratios to it."""
+        scores = self.comparable(column)
+        if self.baseline(column) is None:
+            return scores.mean()
+        return np.exp(np.log(self._relative(scores)).mean())
+
+    def _control_among(self, scores: pd.DataFrame) -> str:
+        return str(self.focus.control if self.focus.control in scores else scores.columns[0])
+
+    def _relative(self, errors: pd.DataFrame) -> pd.DataFrame:
+        if not errors.size:
+            return errors
+        # An error of 0 has no ratio, so it counts as a billionth of the data set's largest.
+        errors = errors.clip(lower=errors.max(axis=1) * 1e-9 + 1e-300, axis=0)
+        return errors.div(errors[self._control_among(errors)], axis=0)
 
 
 def load_results(folder: RunFolder, focus: Mapping[str, Any] | None = None) -> Results:
@@ -123,6 +153,7 @@ def load_results(folder: RunFolder, focus: Mapping[str, Any] | None = None) -> R
     manifest = folder.read_manifest()
     results = Results(manifest, checked(Focus, manifest.focus | dict(focus or {}), "Report"))
     results.focus.check(results.methods)
+    results.metric.check_suits(results.is_regression)
     methods = {method["name"]: method for method in manifest.methods}
     results.outdated = _outdated(results.manifest)
     groups: defaultdict[Pair, list[Entry]] = defaultdict(list)
@@ -146,10 +177,8 @@ def load_results(folder: RunFolder, focus: Mapping[str, Any] | None = None) -> R
         vote = "; ".join(sorted({record.vote for _, record in done}))
         summary.append(row | whole | {"folds_planned": len(entries), "vote": vote})
         _note_details(results, pair, [record for _, record in done])
-    results.folds = pd.DataFrame(folds, columns=FOLD_COLUMNS).assign(scored_on=results.scored_on)
-    results.summary = pd.DataFrame(summary, columns=SUMMARY_COLUMNS).assign(
-        scored_on=results.scored_on
-    )
+    results.folds = _table(folds, FOLD_COLUMNS, results)
+    results.summary = _table(summary, SUMMARY_COLUMNS, results)
     for key, column in results.varied_columns.items():
         values = {name: method["varied"].get(key) for name, method in methods.items()}
         for table in (results.folds, results.summary):
@@ -160,6 +189,17 @@ def load_results(folder: RunFolder, focus: Mapping[str, Any] | None = None) -> R
     if asked and results.summary.folds_done.any() and results.folds[asked].isna().all():
         raise InputError(f"No result of this run has a value for {asked}. Choose another metric.")
     return results
+
+
+def _table(rows: list[Any], columns: tuple[str, ...], results: Results) -> pd.DataFrame:
+    """With only the columns that belong to the run's task."""
+    table = pd.DataFrame(rows, columns=columns).assign(scored_on=results.scored_on)
+    alien = [name for name, one in METRICS.items() if one.for_regression != results.is_regression]
+    alien += [f"{name}_std" for name in alien]
+    if results.is_regression:
+        alien += ["best_accuracy", "threshold", "oracle_bound"]
+        table = table.rename(columns={"validation_accuracy": "validation_rmse"})
+    return table.drop(columns=alien, errors="ignore")
 
 
 def _outdated(manifest: Manifest) -> list[str]:
@@ -249,7 +289,7 @@ def _pooled(
         values = np.array([score.get(metric, np.nan) for score in scores])
         pooled[metric] = float(values.mean())
         pooled[f"{metric}_std"] = float(values.std(ddof=1)) if len(values) > 1 else np.nan
-    best = max(score["accuracy"] for score in scores)
+    best = max(score.get("accuracy", np.nan) for score in scores)
     return pooled | {"best_accuracy": best, "repeats": len(scores)}
 
 

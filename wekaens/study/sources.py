@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from wekaens.core.dataset import Dataset
+from wekaens.core.dataset import Dataset, strata_of
 from wekaens.core.errors import HeapFullError, InputError, counted, listing
 from wekaens.core.resampling import GivenFolds, Population, Resampling, check_groups
 from wekaens.core.seeds import key_of
@@ -129,7 +129,8 @@ def _parts(spec: Found, keep_strings: bool) -> list[Dataset]:
     train = _training_rows(first, keep_strings)
     others = [Path(spec.test)] if spec.test else files[1:]
     parts = [train, *(load_test(path, spec, train.header) for path in others)]
-    if any(part.y.max() >= len(train.header.labels) for part in parts[2::2]):
+    classes = len(train.header.labels)
+    if classes and any(part.y.max() >= classes for part in parts[2::2]):
         raise InputError(f"{spec.path}: The folds declare different classes. Give all one header.")
     return parts
 
@@ -151,7 +152,7 @@ def _source(spec: Found, protocol: Protocol, keep_strings: bool) -> Source:
         facts = {"kind": "given", "folds": digest}
     elif protocol.kind == "cv":
         notices += _check_folds(spec.path or str(spec.name), train, protocol.folds)
-    population = Population(data.y, given, data.group_codes)
+    population = Population(strata_of(data.y), given, data.group_codes)
     if population.groups is not None:
         notices += _check_groups(population, protocol)
     key = data_key(train, test)
@@ -174,6 +175,7 @@ def _source(spec: Found, protocol: Protocol, keep_strings: bool) -> Source:
             "classes": len(train.header.labels),
             "digest": train.digest,
             "test_digest": test.digest if test else None,
+            "regression": train.header.is_regression,
             "labels": train.header.labels,
             "positive": train.header.positive,
             "group": train.header.group_column,
@@ -200,7 +202,7 @@ def _check_folds(where: str, data: Dataset, folds: int) -> list[str]:
             "Use fewer --folds, or more rows."
         )
     labels = data.header.labels
-    counts = np.bincount(data.y, minlength=len(labels))
-    rare = [label for label, count in zip(labels, counts, strict=True) if 0 < count < folds]
+    counts = np.bincount(strata_of(data.y), minlength=len(labels))
+    rare = [label for label, count in zip(labels, counts, strict=False) if 0 < count < folds]
     warning = f"Fewer rows than the {folds} folds, so some folds lack the class: "
     return [f"{warning}{listing(rare)}."] if rare else []

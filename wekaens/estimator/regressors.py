@@ -1,0 +1,136 @@
+"""scikit-learn regressors."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from sklearn.base import RegressorMixin
+from sklearn.utils import column_or_1d
+
+from wekaens.core.arrays import Floats
+from wekaens.core.dataset import Column
+from wekaens.core.errors import InputError
+from wekaens.ensemble.intervals import half_width
+from wekaens.ensemble.model import Ensemble
+from wekaens.estimator.base import Estimator, Selective, Single
+from wekaens.selection.selector import Selector
+
+
+class _Regressor(RegressorMixin, Estimator):
+    _task = "regression"
+
+    def _target(self, name: str, y: Any) -> tuple[Column, Floats, None]:
+        cells = pd.Series(column_or_1d(y, warn=True))
+        try:
+            numbers = pd.to_numeric(cells).to_numpy(float, na_value=np.nan)
+        except (TypeError, ValueError) as error:
+            raise InputError(
+                f"y must hold numbers: {error}. For labels, use a classifier."
+            ) from error
+        if np.isinf(numbers).any():
+            raise InputError("y holds an infinite number. Write NaN to leave its row out.")
+        return Column(name), numbers, None
+
+    def _adopt(self, ensemble: Ensemble) -> None:
+        super()._adopt(ensemble)
+        self.validation_rmse_ = ensemble.info.validation_accuracy
+
+    def predict(self, X: Any) -> Floats:
+        """The numbers."""
+        return self._vote(X).predicted
+
+
+class EnsembleRegressor(_Regressor, Selective):
+    """A selective ensemble of Weka regressors.
+
+    Parameters
+    ----------
+    method : str or Selector
+        A name that `wekaens list` marks for regression, a `module:Class`, or a selector.
+    metric : {"rmse", "mae", "r2", "correlation"}, optional
+        Choose the members for this metric. The default is RMSE.
+    pool, parameters, filters, select_features, text, time_limit, packages, random_state, threads
+        As for `EnsembleClassifier`.
+
+    Attributes
+    ----------
+    members_ : list of str
+    weights_ : array
+    validation_rmse_ : float
+        It is optimistic, since selection used those rows.
+
+    Examples
+    --------
+    >>> import wekaens
+    >>> from sklearn.datasets import load_diabetes
+    >>> X, y = load_diabetes(return_X_y=True)
+    >>> model = wekaens.EnsembleRegressor("greedy").fit(X[:300], y[:300])
+    >>> model.predict_interval(X[300:], 0.9).shape
+    (142, 2)
+    """
+
+    def __init__(
+        self,
+        method: str | Selector = "auto",
+        *,
+        pool: str | Sequence[Any] | Mapping[str, Any] | None = None,
+        parameters: Mapping[str, Any] | None = None,
+        filters: Sequence[str] = (),
+        select_features: int | None = None,
+        text: Sequence[str] = (),
+        metric: str | None = None,
+        time_limit: float | None = None,
+        packages: Sequence[str] = (),
+        random_state: int | np.random.RandomState | None = 1,
+        threads: int | None = None,
+    ) -> None:
+        self.method = method
+        self.pool = pool
+        self.parameters = parameters
+        self.filters = filters
+        self.select_features = select_features
+        self.text = text
+        self.metric = metric
+        self.time_limit = time_limit
+        self.packages = packages
+        self.random_state = random_state
+        self.threads = threads
+
+    def predict_interval(self, X: Any, level: float = 0.9) -> Floats:
+        """For each row, the two ends of a conformal interval from the validation residuals."""
+        predicted = self.predict(X)
+        margin = half_width(self._ensemble.info.details.residuals, level)
+        return np.column_stack([predicted - margin, predicted + margin])
+
+
+class WekaRegressor(_Regressor, Single):
+    """Any one Weka learner for a numeric class.
+
+    Parameters
+    ----------
+    options, filters, text, packages, threads
+        As for `WekaClassifier`.
+
+    Examples
+    --------
+    >>> import wekaens
+    >>> line = wekaens.WekaRegressor("weka.classifiers.functions.LinearRegression")
+    >>> line.fit([[0], [1], [2], [3]], [1, 3, 5, 7]).predict([[10]]).round(3).tolist()
+    [21.0]
+    """
+
+    def __init__(
+        self,
+        options: str = "weka.classifiers.trees.M5P",
+        *,
+        filters: Sequence[str] = (),
+        text: Sequence[str] = (),
+        packages: Sequence[str] = (),
+        threads: int | None = None,
+    ) -> None:
+        self.options = options
+        self.packages = packages
+        self.text = text
+        self.filters = filters
+        self.threads = threads

@@ -38,6 +38,27 @@ def test_the_python_tutorial():
     assert names["proba"].shape == (38, 3) and len(names["results"]) == 20
 
 
+def test_the_tutorial_on_a_rare_class(cli):
+    exec(blocks("rare-class.md", "python")[0], {})
+    run_commands(cli, "rare-class.md")
+    assert "Nested 3-fold CV sensitivity" in cli("show", "screen.zip").out
+    rows = pd.read_csv("nested/predictions.csv").query("truth == 'sick'")
+    assert (rows.prediction == "sick").mean() > 0.75 and "patient" in rows
+    assert {path.stem for path in Path("page/plots").iterdir()} >= {"roc", "calibration"}
+
+
+def test_the_regression_example(cli):
+    exec(blocks("regression.md", "python")[0], {})
+    assert "RMSE" in run_commands(cli, "regression.md").out
+    assert pd.read_csv("predictions.csv").columns.tolist()[-2:] == ["lower", "upper"]
+
+
+def test_the_own_dynamic_selector():
+    names = {"__name__": "__main__"}
+    exec(blocks("own-selector.md", "python")[1], names)
+    assert names["results"].accuracy.mean() > 0.85
+
+
 def test_the_own_selector(cli):
     Path("backward.py").write_text(blocks("own-selector.md", "python")[0])
     Path("compare.toml").write_text(blocks("own-selector.md", "toml")[0])

@@ -15,18 +15,24 @@ from sklearn.utils.estimator_checks import parametrize_with_checks
 
 import wekaens
 from tests.support import BAYES, J48
-from wekaens import EnsembleClassifier, WekaClassifier
+from wekaens import EnsembleClassifier, EnsembleRegressor, WekaClassifier, WekaRegressor
 from wekaens.data.frames import sheet_of
 
 
 def cannot_pass(estimator):
     reason = "Samples and folds are drawn by row, so a weight is not the same as copies."
-    kinds = ("dense", "sparse") if isinstance(estimator, EnsembleClassifier) else ()
+    kinds = ("dense", "sparse") if hasattr(estimator, "pool") else ()
     return {f"check_sample_weight_equivalence_on_{kind}_data": reason for kind in kinds}
 
 
 @parametrize_with_checks(
-    [WekaClassifier(), EnsembleClassifier(pool=[J48, BAYES])], expected_failed_checks=cannot_pass
+    [
+        WekaClassifier(),
+        EnsembleClassifier(pool=[J48, BAYES]),
+        WekaRegressor(),
+        EnsembleRegressor(pool=["weka.classifiers.trees.REPTree", "weka.classifiers.lazy.IBk"]),
+    ],
+    expected_failed_checks=cannot_pass,
 )
 @pytest.mark.filterwarnings("ignore::wekaens.WekaensWarning")
 def test_scikit_learns_checks(estimator, check):

@@ -9,11 +9,13 @@ import pandas as pd
 from sklearn.ensemble import HistGradientBoostingClassifier
 from threadpoolctl import threadpool_limits
 
-from wekaens.bridge.sampling import weka_folds
+from wekaens.bridge.sampling import WekaFolds
 from wekaens.core.metrics import evaluate
+from wekaens.core.resampling import Population
+from wekaens.core.scored import Scored
 from wekaens.core.voting import Outcome
-from wekaens.loading.files import load_training
-from wekaens.loading.sheet import ReadOptions
+from wekaens.data.files import load_training
+from wekaens.data.sheet import ReadOptions
 
 
 def boosting_summary(path: Path, folds: int, repeats: int, seed: int) -> dict[str, object]:
@@ -28,9 +30,10 @@ def _repeats(path: Path, folds: int, seeds: range) -> Iterator[dict[str, float]]
     nominal = [column.kind == "nominal" for column in data.header.features]
     for seed in seeds:
         proba, began = np.zeros((len(y), len(data.header.labels))), time.process_time()
-        for split in weka_folds(y, folds, seed):
+        for split in WekaFolds(folds).splits(Population(y), seed):
             model = HistGradientBoostingClassifier(categorical_features=nominal, random_state=seed)
             model.fit(features[split.train], y[split.train])
             proba[np.ix_(split.test, model.classes_)] = model.predict_proba(features[split.test])
         seconds = (time.process_time() - began) / folds
-        yield evaluate(Outcome(proba.argmax(axis=1), proba), y, data.weights) | {"seconds": seconds}
+        scored = Scored(Outcome(proba.argmax(axis=1), proba), y, data.weights)
+        yield evaluate(scored) | {"seconds": seconds}

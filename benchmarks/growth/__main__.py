@@ -7,6 +7,7 @@ from benchmarks.growth import files, selectors, soak
 GROUPS = {
     "selectors": selectors.growth,
     "largest": selectors.largest,
+    "dynamic": selectors.dynamic,
     "reading": files.reading,
     "fitting": files.fitting,
     "predicting": files.predicting,

@@ -8,12 +8,13 @@ import psutil
 
 from benchmarks.growth.files import measure
 from benchmarks.tables import print_header, print_row
-from wekaens.batch.executors import Resources
-from wekaens.batch.job_file import Overrides, load_job
-from wekaens.batch.running import execute, prepare
 from wekaens.bridge.jvm import java
 from wekaens.core.listener import Listener
-from wekaens.formats.run_folder import RunFolder
+from wekaens.store.run_folder import RunFolder
+from wekaens.study.execution import execute
+from wekaens.study.executors import Resources
+from wekaens.study.job_file import Overrides, load_job
+from wekaens.study.plan import load_plan
 
 DATA, METHOD, REPEATS = "bundled:iris", "weka.classifiers.rules.ZeroR", 5000
 MARKS = (1000, 2000, 10_000, 25_000, 50_000)
@@ -41,7 +42,7 @@ def soak() -> None:
         run = ["run", DATA, "--methods", METHOD, "--repeats", REPEATS, "--out", out]
         planning = measure(*run, "--dry-run")
         with (folder := RunFolder(Path(out))).locked():
-            execute(prepare(job, resources, Listener()), folder, resources, Gauge())
+            execute(load_plan(job, resources.heap, Listener()), folder, resources, Gauge())
         print_header(f"{10 * REPEATS:,} tasks", "Seconds", "Peak memory, MB")
         print_row(["Planning, none done", *planning])
         print_row(["Planning, all done", *measure(*run, "--dry-run")])

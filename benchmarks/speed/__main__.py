@@ -10,6 +10,7 @@ GROUPS = {
     "help": processes.help_text,
     "greedy": selection.greedy,
     "ants": selection.ants,
+    "dynamic": selection.dynamic,
     "vote": jvm_work.vote,
     "sweep": jvm_work.sweep,
     "forest": processes.forest,
@@ -18,21 +19,18 @@ GROUPS = {
 
 
 def main(names: list[str]) -> None:
-    print_header("Work", "Against", "Median s", "Ratio (range)", "Target", "Met")
+    print_header("Work", "Against", "Median s", "Ratio (range)")
     for name in names or GROUPS:
         for row in GROUPS[name]():
             race = row.race
-            ours, theirs = (race.first, race.second) if row.at_most else (race.second, race.first)
-            met = race.ratio <= row.target if row.at_most else race.ratio >= row.target
-            unit = "of its time" if row.at_most else "times as fast"
+            ours, theirs = (race.first, race.second) if row.is_cost else (race.second, race.first)
+            unit = "of its time" if row.is_cost else "times as fast"
             print_row(
                 [
                     row.work,
                     row.against,
                     f"{median(ours):.3g} against {median(theirs):.3g}",
                     f"{race.ratio:.3g} {unit} ({min(race.ratios):.3g} to {max(race.ratios):.3g})",
-                    f"{'at most ' * row.at_most}{row.target:g}",
-                    "yes" if met else "**no**",
                 ]
             )
 

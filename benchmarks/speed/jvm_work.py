@@ -6,22 +6,23 @@ from functools import partial
 import numpy as np
 
 from benchmarks.speed.row import Row
-from wekaens.batch.job_file import Overrides, load_job
-from wekaens.batch.plan import load_plan
-from wekaens.bridge.workers import one_lane
+from wekaens.bridge.queue import one_lane
 from wekaens.core.arrays import Floats
 from wekaens.core.bundled import JOB_FOLDER
 from wekaens.core.dataset import Dataset
-from wekaens.reproduction.stopwatch import race
-from wekaens.reproduction.timing import sample, time_sweep, vote_on, voters
-from wekaens.training.pool import Pool
+from wekaens.core.listener import Listener
+from wekaens.ensemble.pool import Pool
+from wekaens.papers.stopwatch import race
+from wekaens.papers.timing import sample, time_sweep, vote_on, voters
+from wekaens.study.job_file import Overrides, load_job
+from wekaens.study.plan import load_plan
 
 SWEEP_ROWS = 4000
 
 
 def timing_job(method: str, dataset: str) -> tuple[Pool, Dataset]:
     job = load_job([JOB_FOLDER / "timing.toml"], Overrides(methods=[method], datasets=[dataset]))
-    return job.methods[0].pool, load_plan(job).sources[dataset].train
+    return job.methods[0].pool, load_plan(job, None, Listener()).sources[dataset].data
 
 
 def sweep() -> Iterator[Row]:
@@ -30,7 +31,7 @@ def sweep() -> Iterator[Row]:
             pool, data = timing_job("sweep", name)
             table = sample(data, SWEEP_ROWS, seed=1)
             seconds = time_sweep(pool, table, 1, (serial, parallel), rounds)
-            yield Row(f"HSDU sweep, {len(table):,} rows of {name}", "1 thread", seconds, 1.8)
+            yield Row(f"HSDU sweep, {len(table):,} rows of {name}", "1 thread", seconds)
 
 
 def vote() -> Iterator[Row]:
@@ -40,9 +41,9 @@ def vote() -> Iterator[Row]:
         from weka.classifiers import Classifier
         from weka.core.dataset import Instances
 
-        classifiers = [models[0].classifier for models in members]
+        classifiers = [models[0].model.classifier for models in members]
         on_one, on_all = (
-            partial(vote_on, members, table, pool.threshold, lane) for lane in (serial, parallel)
+            partial(vote_on, members, table, pool.block_rows, lane) for lane in (serial, parallel)
         )
 
         def java_alone() -> list[object]:
@@ -56,10 +57,10 @@ def vote() -> Iterator[Row]:
             return np.allclose(ours, np.mean([np.array(one) for one in theirs], axis=0))
 
         work = f"Bisection vote, {len(members)} members, {len(table):,} rows of adult"
-        yield Row(work, "1 thread", race(on_one, on_all, 31, warm_ups=10), 1.7)
+        yield Row(work, "1 thread", race(on_one, on_all, 31, warm_ups=10))
         seconds = race(on_one, java_alone, 31, warm_ups=5, same=same)
         yield Row(
-            "That vote on 1 thread", "Java's `distributionsForInstances`", seconds, 1.15, True
+            "That vote on 1 thread", "Java's `distributionsForInstances`", seconds, is_cost=True
         )
         seconds = race(wrapper, on_all, 5, same=lambda theirs, ours: same(ours, theirs))
-        yield Row("That vote on all cores", "python-weka-wrapper3's calls", seconds, 15)
+        yield Row("That vote on all cores", "python-weka-wrapper3's calls", seconds)

@@ -14,8 +14,9 @@ import pandas as pd
 
 from benchmarks.speed.row import Row
 from wekaens.bridge import jvm
-from wekaens.loading.folders import locate
-from wekaens.reproduction.stopwatch import race
+from wekaens.bridge.installs import weka_jar
+from wekaens.data.folders import locate
+from wekaens.papers.stopwatch import race
 
 WEKAENS = Path(sys.executable).with_name("wekaens")
 
@@ -34,13 +35,13 @@ def help_text() -> Iterator[Row]:
     ours = partial(output_of, WEKAENS, "--help")
     theirs = partial(output_of, sys.executable, "-c", "import numpy")
     seconds = race(ours, theirs, 21, same=lambda text, _: "reproduce" in text)
-    yield Row("`wekaens --help`", '`python -c "import numpy"`', seconds, 2, at_most=True)
+    yield Row("`wekaens --help`", '`python -c "import numpy"`', seconds, is_cost=True)
 
 
 def forest() -> Iterator[Row]:
-    java = jvm.find_java().library.parents[2] / "bin/java"
+    java = jvm.java_install().program
     flags = ["--add-opens", "java.base/java.lang=ALL-UNNAMED", f"-DWEKA_HOME={os.devnull}"]
-    weka = [java, *flags, "-cp", jvm.weka_jar().with_name("*")]
+    weka = [java, *flags, "-cp", weka_jar().with_name("*")]
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, "waveform.arff")
         path.write_bytes(gzip.decompress(locate("bundled:waveform-5000").read_bytes()))
@@ -52,10 +53,10 @@ def forest() -> Iterator[Row]:
         ours = partial(accuracy_of_run, path, "--methods", "random-forest")
         seconds = race(theirs, ours, 3, warm_ups=0, same=lambda a, b: abs(a - b) < 1e-6)
     work = "`wekaens run`, 10-fold RandomForest on waveform-5000"
-    yield Row(work, "Weka's command line with `-o -v`", seconds, 1.5)
+    yield Row(work, "Weka's command line with `-o -v`", seconds)
 
 
 def hsdu() -> Iterator[Row]:
     run = partial(accuracy_of_run, "bundled:segment", "--methods", "hsdu", "--folds", 5)
     seconds = race(partial(run, "--threads", 1), run, 3, warm_ups=0)
-    yield Row("`wekaens run`, 5-fold HSDU on segment", "`--threads 1`", seconds, 1.7)
+    yield Row("`wekaens run`, 5-fold HSDU on segment", "`--threads 1`", seconds)

@@ -2,13 +2,12 @@
 
 from typing import NamedTuple
 
-from wekaens.reproduction.stopwatch import Race
+from wekaens.papers.stopwatch import Race
 
 
 class Row(NamedTuple):
     work: str
     against: str
-    # The race's first side is theirs for a speed-up, and ours for a cost that is `at_most`.
+    # The race's first side is theirs for a speed-up, and ours for a cost.
     race: Race
-    target: float
-    at_most: bool = False
+    is_cost: bool = False

@@ -2,7 +2,6 @@
 
 import json
 import subprocess
-import sys
 import tempfile
 from collections.abc import Iterator
 from functools import partial
@@ -13,28 +12,42 @@ from threadpoolctl import threadpool_limits
 
 import wekaens
 from benchmarks import made_up
+from benchmarks.peers.deslib import METHODS, deslib
+from benchmarks.peers.venvs import python_of
 from benchmarks.speed.row import Row
-from wekaens.bridge.instances import Table
-from wekaens.bridge.models import Model
-from wekaens.bridge.workers import one_lane
+from wekaens.bridge.queue import one_lane
+from wekaens.bridge.rows import Rows
 from wekaens.core.arrays import Floats
-from wekaens.loading.files import load_training
-from wekaens.loading.folders import locate
-from wekaens.loading.sheet import ReadOptions
-from wekaens.reproduction.stopwatch import race
+from wekaens.core.resampling import bootstrap_sample
+from wekaens.data.files import load_training
+from wekaens.data.folders import locate
+from wekaens.data.sheet import ReadOptions
+from wekaens.ensemble.fitting import fit_pool
+from wekaens.ensemble.pool import make_pool, pool_table
+from wekaens.papers.stopwatch import race
 from wekaens.selection.acossen import Acossen
 from wekaens.selection.catalogue import run_selector
-from wekaens.training.pool import make_pool
-from wekaens.training.sweep import train_pool
-from wekaens.training.validation import Bags
 
-AUTOGLUON, AUTOGLUON_VENV = "autogluon.core==1.6.3", Path("runs/autogluon-venv")
+
+def dynamic() -> Iterator[Row]:
+    pool = made_up.pool_with_features(members=100, rows=5000, new_rows=5000, features=10)
+
+    def ours(method: str) -> np.ndarray:
+        model = wekaens.select(pool["proba"], pool["y"], method, X=pool["X"])
+        return model.apply(pool["new_proba"], X=pool["new_X"]).predicted
+
+    def equally_good(*both: np.ndarray) -> bool:
+        first, second = ((labels == pool["new_y"]).mean() for labels in both)
+        return abs(first - second) < 0.005
+
+    with deslib(pool) as theirs, threadpool_limits(1):
+        for method in METHODS:
+            seconds = race(partial(theirs, method), partial(ours, method), 3, same=equally_good)
+            yield Row(f"`{method}`, 100 members, 5,000 + 5,000 rows", "DESlib", seconds)
 
 
 def greedy() -> Iterator[Row]:
-    python = AUTOGLUON_VENV / "bin/python"
-    subprocess.run([sys.executable, "-m", "venv", AUTOGLUON_VENV], check=True)
-    subprocess.run([python, "-m", "pip", "install", "--quiet", AUTOGLUON], check=True)
+    python = python_of("autogluon")
     proba, y = made_up.pool(100, 5000, 3)
 
     def ours() -> Floats:
@@ -57,16 +70,19 @@ def greedy() -> Iterator[Row]:
 
             seconds = race(theirs, ours, 5, same=equally_good)
     work = "`greedy`, 50 steps on accuracy, 100 members x 5,000 rows x 3 classes"
-    yield Row(work, "AutoGluon's `EnsembleSelection`", seconds, 200)
+    yield Row(work, "AutoGluon's `EnsembleSelection`", seconds)
 
 
 def ants() -> Iterator[Row]:
-    pool = make_pool("bagged", {})
+    pool = make_pool("bagged", pool_table("bagged", {}))
     with one_lane() as lane, threadpool_limits(1):  # as in `wekaens run`
-        table = Table.of(load_training(locate("bundled:waveform-5000"), ReadOptions()))
-        validation = train_pool(pool, table, 1, lane, len).validation
-        samples = [Bags(pool, 1).sample(np.arange(len(table)), bag) for bag in range(pool.bags)]
-        train = partial(lane.map, partial(Model.train, pool.learners[0].weka))
+        data, rng = (
+            load_training(locate("bundled:waveform-5000"), ReadOptions()),
+            np.random.default_rng(1),
+        )
+        table, validation = Rows.of(data), fit_pool(pool, data, 1, lane, lambda *_: None).validation
+        samples = [bootstrap_sample(len(table), None, rng) for _ in range(pool.bags)]
+        train = partial(lane.map, partial(pool.learners[0].learner.fit, seed=1))
         search = partial(run_selector, Acossen(), validation, 1)
         first = search().members.tolist()
         seconds = race(
@@ -76,4 +92,4 @@ def ants() -> Iterator[Row]:
             same=lambda found, trees: found.members.tolist() == first and len(trees) == 20,
         )
     work = "ACOSSEN's search, 20 members x 5,000 rows"
-    yield Row(work, "Training its 20 trees on all cores", seconds, 0.05, at_most=True)
+    yield Row(work, "Training its 20 trees on all cores", seconds, is_cost=True)

@@ -27,13 +27,14 @@ with zipfile.ZipFile(weka_jar()) as jar:
     )
 NOT_FOR_THESE_ROWS = re.compile(
     r"Rule$|RuleStats|HashKey|Multinomial(?!Text)|GaussianProcesses|LinearRegression|SMOreg|M5"
-    r"|AdditiveRegression|RegressionByDiscretization|CostSensitive"
+    r"|AdditiveRegression|RegressionByDiscretization|CostSensitive|MultiClassClassifierUpdateable"
 )
 FILTERS = "weka.filters.unsupervised.attribute"
 OPTIONS = [
     *(name.replace("/", ".") for name in FOUND if not NOT_FOR_THESE_ROWS.search(name)),
     f"{BAYES} -D",
     f"{BAYES} -K",
+    "weka.classifiers.meta.MultiClassClassifierUpdateable -W weka.classifiers.functions.SGD",
     f"weka.classifiers.meta.Bagging -W {BAYES} -- -D",
     f"weka.classifiers.meta.AdaBoostM1 -Q -W {BAYES} -- -D",
     f"weka.classifiers.meta.Vote -R MAJ -B {J48} -B {BAYES}",

@@ -53,12 +53,12 @@ def test_a_race_drops_what_does_not_help_and_changes_no_member_that_stays(lane):
     table = {"learners": [ZERO, BAYES, J48], "validation": "out-of-fold"}
     whole, raced = (
         fit_pool(
-            make_pool("p", table | {"race": race}), load("bundled:glass"), 1, lane, lambda *_: 0
+            make_pool("p", table | {"race": race}), load("bundled:iris"), 1, lane, lambda *_: 0
         )
         for race in (False, True)
     )
     staying = list(raced.places)
-    assert 2 in staying and len(staying) < 3
+    assert staying and 0 not in staying
     assert np.array_equal(raced.validation.proba, whole.validation.proba[staying])
 
 

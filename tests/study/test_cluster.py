@@ -36,8 +36,9 @@ def cluster(start, *flags_of_workers):
     address = json.loads(file.read_text())["address"]
     command = [*dask, "worker", address, "--nthreads", "1", "--no-nanny", *LOOPBACK]
     workers = [start(*command, *more, folder=f"w{i}") for i, more in enumerate(flags_of_workers)]
-    with distributed.Client(address) as client:
-        client.wait_for_workers(len(workers), timeout=120)
+    if workers:
+        with distributed.Client(address) as client:
+            client.wait_for_workers(len(workers), timeout=120)
     return address, workers
 
 

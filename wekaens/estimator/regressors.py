@@ -115,14 +115,14 @@ class WekaRegressor(_Regressor, Single):
     Examples
     --------
     >>> import wekaens
-    >>> line = wekaens.WekaRegressor("weka.classifiers.functions.LinearRegression")
+    >>> line = wekaens.WekaRegressor()
     >>> line.fit([[0], [1], [2], [3]], [1, 3, 5, 7]).predict([[10]]).round(3).tolist()
     [21.0]
     """
 
     def __init__(
         self,
-        options: str = "weka.classifiers.trees.M5P",
+        options: str = "weka.classifiers.functions.LinearRegression",
         *,
         filters: Sequence[str] = (),
         text: Sequence[str] = (),

@@ -31,7 +31,7 @@ _REACHES_OUTSIDE = re.compile(
     r"|__import__|eval|exec|globals|subprocess|system|CDLL"
 )
 # What Python, abc and dataclasses put in a class or module, and that does not steer it.
-_BOOKKEEPING = re.compile(r"_abc_impl|__\w+__")
+_BOOKKEEPING = re.compile(r"_abc_impl|__\w+__|set_\w+_request")  # the last is scikit-learn's
 
 
 class _UnknowableError(Exception):

@@ -55,9 +55,14 @@ class MetaDes(DynamicSelector):
             similar = similar[region.own_rows]
         yield hits.take(region.neighbours, axis=1)
         yield on_truth.take(region.neighbours, axis=1)
-        yield region.accuracies[:, :, None]
+        yield _tenths(region.accuracies)[:, :, None]
         yield hits.take(similar[:, np.arange(self.profiles) % similar.shape[1]], axis=1)
-        yield highest(region.proba)[:, :, None]
+        yield _tenths(highest(region.proba))[:, :, None]
+
+
+def _tenths(shares: Floats) -> Floats:
+    """A multinomial model takes counts."""
+    return np.floor(10 * shares + 1e-9)
 
 
 def _profiles(proba: Floats) -> Floats:
@@ -71,7 +76,7 @@ def _of_validation(pool: Predictions) -> tuple[Floats, Floats, Neighbours]:
     assert pool.features
     on_truth = pool.proba[:, np.arange(len(pool.y)), pool.y]
     hits, on_truth = (
-        np.where(pool.covered, x, pool.accuracies[:, None]) for x in (pool.correct, on_truth)
+        _tenths(np.where(pool.covered, x, pool.accuracies[:, None])) for x in (pool.correct, on_truth)
     )
     answers = _profiles(pool.proba)
     numeric = np.zeros(answers.shape[1], dtype=bool)

@@ -1,0 +1,1 @@
+"""Accuracy for each second on ten larger data sets, against AutoGluon."""

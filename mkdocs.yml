@@ -1,5 +1,6 @@
 site_name: wekaens
 theme: readthedocs
+hooks: [scripts/site_hooks.py]
 validation:
   omitted_files: warn
   anchors: warn

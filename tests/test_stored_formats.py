@@ -6,10 +6,11 @@ import shutil
 from pathlib import Path
 
 import pandas as pd
+import pytest
 
 from tests.support import FIXTURES, results_of
 
-STORED = FIXTURES / "format-1"
+STORED, SECOND = FIXTURES / "format-1", FIXTURES / "format-2"
 
 
 def test_a_model_file_predicts_as_it_did(cli):
@@ -31,3 +32,20 @@ def test_prediction_files_select_as_they_did(cli):
     files = (STORED / "run/predictions/labor").glob("small-r0-f0-*")
     answer = json.loads(cli("select", *files, "--method", "greedy", "--json").out)
     assert "; ".join(answer["names"]) == results_of(STORED / "run").members[0]
+
+
+@pytest.mark.parametrize("name", ["threshold", "dynamic", "stacking", "regression"])
+def test_a_model_file_of_format_2_predicts_as_it_did(cli, name):
+    data = "bundled:iris" if name == "regression" else "bundled:labor"
+    now = pd.read_csv(io.StringIO(cli("predict", SECOND / f"{name}.zip", data).out))
+    pd.testing.assert_frame_equal(now, pd.read_csv(SECOND / f"{name}.csv"))
+
+
+def test_a_run_folder_and_prediction_files_of_format_2(cli):
+    shutil.copytree(SECOND / "run", "run")
+    assert "4 done, 0 to do" in cli("run", SECOND / "job.toml", "--out", "run").err
+    then = results_of(SECOND / "run")
+    pd.testing.assert_frame_equal(results_of(Path("run"))[then.columns], then)
+    files = (SECOND / "run/predictions/iris").glob("bagged-r0-f0-*")
+    answer = json.loads(cli("select", *files, "--json").out)
+    assert answer["test_rmse"] == pytest.approx(then.rmse[0])

@@ -6,7 +6,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 endif
 
-.PHONY: demo test docs benchmark
+.PHONY: demo test test-slow docs benchmark
 
 demo: .venv/installed
 	$(BIN)/wekaens demo
@@ -16,7 +16,10 @@ test: .venv/installed
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
-	$(BIN)/pytest -n 2 --dist worksteal
+	$(BIN)/pytest -n 2 --dist worksteal -m 'not slow'
+
+test-slow: .venv/installed
+	$(BIN)/pytest -n 2 -m slow
 
 docs: .venv/installed
 	$(BIN)/mkdocs build --strict

@@ -4,8 +4,12 @@ import pytest
 from hypothesis import settings
 
 from tests.support import REFERENCE_DATA
+from wekaens.bridge import jvm
 from wekaens.bridge.queue import one_lane
 from wekaens.cli.main import exit_status
+
+# On so little data, Java's optimising compiler costs more than it saves.
+jvm._FLAGS += ("-XX:TieredStopAtLevel=1",)
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=40)
 settings.load_profile("seeded")

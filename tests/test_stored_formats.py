@@ -43,7 +43,8 @@ def test_a_model_file_of_format_2_predicts_as_it_did(cli, name):
 
 def test_a_run_folder_and_prediction_files_of_format_2(cli):
     shutil.copytree(SECOND / "run", "run")
-    assert "4 done, 0 to do" in cli("run", SECOND / "job.toml", "--out", "run").err
+    assert "4 done, 0 to do" in cli("run", SECOND / "job.toml", "--out", "run", "--dry-run").out
+    cli("report", "run")
     then = results_of(SECOND / "run")
     pd.testing.assert_frame_equal(results_of(Path("run"))[then.columns], then)
     files = (SECOND / "run/predictions/iris").glob("bagged-r0-f0-*")

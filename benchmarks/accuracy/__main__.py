@@ -40,7 +40,9 @@ def measure(half: str, out: Path, without: tuple[str, ...]) -> pd.DataFrame:
     methods["auto --pool mixed"] = {"use": "auto", "pool": "mixed"}
     for pool, names in SHARING.items():
         methods |= {f"{pool}: {name}": {"use": name, "pool": pool} for name in names}
-    methods = {name: table for name, table in methods.items() if name.partition(":")[0] not in without}
+    methods = {
+        name: table for name, table in methods.items() if name.partition(":")[0] not in without
+    }
     job = {
         "name": f"accuracy benchmark, {half} half",
         "seed": SEED,

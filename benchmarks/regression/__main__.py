@@ -16,7 +16,6 @@ from wekaens import EnsembleRegressor
 
 METHODS = {
     "auto": EnsembleRegressor(threads=1),
-    "auto --pool mixed": EnsembleRegressor(pool="mixed", threads=1),
     **{
         name: EnsembleRegressor(name, threads=1)
         for name in (

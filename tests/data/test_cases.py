@@ -54,7 +54,7 @@ def test_a_numeric_class_is_nominal_if_few_and_whole_and_else_refused(cli):
     score, err = accuracy(cli, "numeric-class")
     assert score > 0.9 and "taken as nominal" in err
     refusal = cli("run", CASES / "numeric-class.arff", "--class", "first", status=2).err
-    assert "continuous" in refusal and "no regression" in refusal
+    assert "continuous" in refusal and "--task regression" in refusal
 
 
 def test_class_first(cli):

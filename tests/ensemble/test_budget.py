@@ -78,7 +78,7 @@ def test_python_members_take_labels_and_gaps_are_seeded_and_save_without_pickle(
         ExtraTreesClassifier(5, n_jobs=2),
         make_pipeline(StandardScaler(), KNeighborsClassifier()),
     ]
-    filters = ["weka.filters.supervised.instance.Resample -Z 150"]
+    filters = ["weka.filters.unsupervised.attribute.Normalize"]
     model = wekaens.EnsembleClassifier("all", pool=pool, filters=filters).fit(
         X, y, np.resize([1, 2], 57)
     )

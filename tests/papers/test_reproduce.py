@@ -9,6 +9,7 @@ def comparison(paper, protocol):
     return table[(table.paper == paper) & (table.protocol == protocol)]
 
 
+@pytest.mark.slow
 def test_table_1s_baselines_on_the_reference_data(cli, reference_data):
     flags = ["--data", reference_data, "--repeats", 2, "--out", "out"]
     cli("reproduce", "acossen", *flags)
@@ -54,6 +55,7 @@ def test_all_on_small_bundled_data(cli):
     assert Path("out/report.html").read_text() == page
 
 
+@pytest.mark.slow
 def test_the_vote_is_timed_for_both_figures(cli):
     flags = ["--datasets", "adult", "--rounds", 1, "--sweep-rows", 60, "--out", "out"]
     cli("reproduce", "timing", *flags)

@@ -39,7 +39,7 @@ def test_exact_round_trip_and_weka_opens_it(labels, names):
     [
         (lambda data: data[: data.rindex(b"\n", 0, -1) + 1], "59 of its 60 rows"),
         (lambda data: data[:-30], "Not a whole ARFF"),
-        (lambda data: data.replace(b'"format": 1', b'"format": 2'), "Upgrade wekaens"),
+        (lambda data: data.replace(b'"format": 1', b'"format": 3'), "Upgrade wekaens"),
     ],
 )
 def test_a_damaged_or_newer_file_is_refused(damage, message):

@@ -74,6 +74,7 @@ def test_a_run_says_that_it_waits_for_workers(start):
     assert f"dask worker {address}" in told
 
 
+@pytest.mark.slow
 def test_a_workers_heap_is_never_ignored_in_silence(start):
     address, _ = cluster(start, ["--memory-limit", "2GiB"])
     job = ["run", "bundled:iris", "--methods", "j48", "--folds", 2, "--scheduler", address]

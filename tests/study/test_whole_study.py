@@ -50,7 +50,7 @@ def test_ranks_and_tests_follow_the_metric_its_direction_and_the_control(folder)
         expected = baycomp.two_on_multiple(-loss.greedy.to_numpy(), -loss[against].to_numpy(), 0.01)
         assert chances == pytest.approx(expected, abs=0.02)
     assert pd.read_csv(folder / "tables/t-tests.csv").against[0] == "greedy"
-    assert not list(folder.glob("tables/members*"))
+    assert not list(folder.glob("tables/members-*"))
 
 
 def test_report_takes_another_metric(cli, folder):

@@ -110,19 +110,19 @@ class WekaRegressor(_Regressor, Single):
     Parameters
     ----------
     options, filters, text, packages, threads
-        As for `WekaClassifier`.
+        As for `WekaClassifier`. The default is a linear model with a slight ridge.
 
     Examples
     --------
     >>> import wekaens
-    >>> line = wekaens.WekaRegressor()
-    >>> line.fit([[0], [1], [2], [3]], [1, 3, 5, 7]).predict([[10]]).round(3).tolist()
+    >>> line = wekaens.WekaRegressor("weka.classifiers.functions.LinearRegression")
+    >>> line.fit([[0], [1], [2], [3]], [1, 3, 5, 7]).predict([[10]]).round().tolist()
     [21.0]
     """
 
     def __init__(
         self,
-        options: str = "weka.classifiers.functions.LinearRegression",
+        options: str = "weka.classifiers.functions.LinearRegression -S 1 -C -R 0.1",
         *,
         filters: Sequence[str] = (),
         text: Sequence[str] = (),

@@ -76,7 +76,8 @@ def _of_validation(pool: Predictions) -> tuple[Floats, Floats, Neighbours]:
     assert pool.features
     on_truth = pool.proba[:, np.arange(len(pool.y)), pool.y]
     hits, on_truth = (
-        _tenths(np.where(pool.covered, x, pool.accuracies[:, None])) for x in (pool.correct, on_truth)
+        _tenths(np.where(pool.covered, x, pool.accuracies[:, None]))
+        for x in (pool.correct, on_truth)
     )
     answers = _profiles(pool.proba)
     numeric = np.zeros(answers.shape[1], dtype=bool)

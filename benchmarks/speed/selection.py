@@ -42,7 +42,9 @@ def dynamic() -> Iterator[Row]:
 
     with deslib(pool) as theirs, threadpool_limits(1):
         for method in METHODS:
-            seconds = race(partial(theirs, method), partial(ours, method), 3, same=equally_good)
+            seconds = race(
+                partial(theirs, method), partial(ours, method), 3, warm_ups=0, same=equally_good
+            )
             yield Row(f"`{method}`, 100 members, 5,000 + 5,000 rows", "DESlib", seconds)
 
 

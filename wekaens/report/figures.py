@@ -1,6 +1,5 @@
 """The figures. Each function draws on the empty figure that it is given."""
 
-import textwrap
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
@@ -10,6 +9,7 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
 from wekaens.report.style import GREY, Palette, label
+from wekaens.report.tables import broken_into_lines
 
 _MOST_BARS = 100
 
@@ -111,7 +111,7 @@ def panels(
     made = []
     for place, title in enumerate(titles, start=1):
         made.append(figure.add_subplot(rows, columns, place))
-        made[-1].set_title(textwrap.fill(label(title), 30), fontsize=9)
+        made[-1].set_title("\n".join(broken_into_lines(label(title), 28)), fontsize=9)
         made[-1].ticklabel_format(axis="y", useOffset=False)
         made[-1].grid()
     return made

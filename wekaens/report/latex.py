@@ -1,12 +1,11 @@
 """Tables for pdflatex: each as a bare booktabs tabular, and all as one document."""
 
 import re
-import textwrap
 import unicodedata
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from wekaens.report.tables import Cell, Number, Table, one_line
+from wekaens.report.tables import Cell, Number, Table, broken_into_lines, one_line
 
 _ESCAPES = (
     {mark: f"\\{mark}" for mark in "&%$#_{}"}
@@ -67,10 +66,7 @@ def _character(char: str) -> str:
 def _lines(cell: Cell, width: int) -> list[str]:
     if isinstance(cell, Number):
         return [cell.text]
-    # A zero-width mark lets a long name break before a bracket, and after a comma or point.
-    text = re.sub(r"(?<=\S)(?=\[)|(?<=[,.])(?=[^\s\d])", "\0 ", one_line(cell))
-    lines = textwrap.wrap(text, width) or [""]
-    return [line.replace("\0 ", "").replace("\0", "") for line in lines[: _PAGE_LINES // 2]]
+    return broken_into_lines(one_line(cell), width)[: _PAGE_LINES // 2]
 
 
 def _widths(table: Table) -> list[int]:

@@ -26,7 +26,9 @@ def _against_truth(scored: Scored, figure: Figure) -> None:
     axes, centre = figure.subplots(), scored.mean(scored.y)
     axes.axline((centre, centre), slope=1, color=GREY, linewidth=1, linestyle=":")
     axes.scatter(scored.y, scored.outcome.predicted, 10, colour(0), alpha=0.5, linewidths=0)
-    axes.set(xlabel="True", ylabel="Predicted")
+    ends = [*axes.get_xlim(), *axes.get_ylim()]
+    span = min(ends), max(ends)
+    axes.set(xlabel="True", ylabel="Predicted", xlim=span, ylim=span)
     axes.grid()
 
 

@@ -82,7 +82,7 @@ def _standings(results: Results, metric: Metric) -> list[list[Cell]]:
     records[control] = Number(float("nan"), "control")
     return [
         ["Mean rank", *mark_best(map(number, ranks), lowest=True)],
-        ["Wins/ties/losses", *(records.get(name, absent) for name in results.methods)],
+        ["Win/tie/loss", *(records.get(name, absent) for name in results.methods)],
     ]
 
 

@@ -2,6 +2,7 @@
 
 import math
 import re
+import textwrap
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 
@@ -92,3 +93,10 @@ def as_markdown(table: Table) -> str:
 
 def one_line(cell: Cell) -> str:
     return visible(" ".join(str(cell).splitlines()))
+
+
+def broken_into_lines(text: str, width: int) -> list[str]:
+    """A long name may also break before a bracket, and after a comma or point."""
+    marked = re.sub(r"(?<=\S)(?=\[)|(?<=[,.])(?=[^\s\d])", "\0 ", text)
+    lines = [line.replace("\0 ", "").replace("\0", "") for line in textwrap.wrap(marked, width + 1)]
+    return [line for line in lines if line] or [""]

@@ -63,7 +63,7 @@ def draw(means: pd.DataFrame) -> None:
     axes.set_xlim(0, 1.1 * means[means.limit > 0].seconds.max())
     axes.margins(y=0.12)
     axes.grid(alpha=0.3)
-    axes.legend(frameon=False)
+    axes.legend(loc="lower right")
     figure.savefig(PLOT, dpi=130)
 
 

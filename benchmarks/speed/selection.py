@@ -32,19 +32,17 @@ from wekaens.selection.catalogue import run_selector
 def dynamic() -> Iterator[Row]:
     pool = made_up.pool_with_features(members=100, rows=5000, new_rows=5000, features=10)
 
-    def ours(method: str) -> np.ndarray:
+    def ours(method: str) -> Floats:
         model = wekaens.select(pool["proba"], pool["y"], method, X=pool["X"])
-        return model.apply(pool["new_proba"], X=pool["new_X"]).predicted
+        return model.apply(pool["new_proba"], X=pool["new_X"]).proba
 
-    def equally_good(*both: np.ndarray) -> bool:
-        first, second = ((labels == pool["new_y"]).mean() for labels in both)
-        return abs(first - second) < 0.005
+    def same(labels: np.ndarray, proba: Floats) -> bool:
+        """But for ties, which the two break in their own ways."""
+        return np.isclose(proba[np.arange(len(labels)), labels], proba.max(axis=1)).mean() > 0.995
 
     with deslib(pool) as theirs, threadpool_limits(1):
         for method in METHODS:
-            seconds = race(
-                partial(theirs, method), partial(ours, method), 3, warm_ups=0, same=equally_good
-            )
+            seconds = race(partial(theirs, method), partial(ours, method), 3, warm_ups=0, same=same)
             yield Row(f"`{method}`, 100 members, 5,000 + 5,000 rows", "DESlib", seconds)
 
 

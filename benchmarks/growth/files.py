@@ -81,10 +81,9 @@ def predicting() -> None:
 
 
 def fitting() -> None:
-    print_header("`wekaens fit` with `auto`, 20 features", "Seconds", "Peak memory, MB")
+    print_header("`wekaens fit --pool varied`, 20 features", "Seconds", "Peak memory, MB")
     with tempfile.TemporaryDirectory() as name:
         for rows in (1000, 5000, 12_000, 60_000):
             train = dense_file(Path(name, "train.arff"), rows)
-            print_row(
-                [f"{rows:,} rows", *measure("fit", train, "--model", Path(name, "model.zip"))]
-            )
+            cells = measure("fit", train, "--model", Path(name, "model.zip"), "--pool=varied")
+            print_row([f"{rows:,} rows", *cells])

@@ -26,6 +26,8 @@ PREFIX = "python "
 # Besides skops's own list of plain values, arrays and estimators.
 _TRUSTED_PACKAGES = ("sklearn.", "lightgbm.")
 _TRUSTED_TYPES = ("collections.OrderedDict", "collections.defaultdict", "numpy.dtype")
+# numpy reads an array's header with `ast`, which in Python 3.11 fails if two threads use it.
+_reading = threading.Lock()
 _EXTRA = "Install wekaens with the extra `mixed`: pip install '.[mixed]' in its folder."
 
 
@@ -126,10 +128,11 @@ def _untrusted(data: bytes) -> tuple[list[str], list[str]]:
 
 
 def from_file(data: bytes) -> PythonModel:
-    trusted, others = _untrusted(data)
-    if others:
-        raise InputError(f"it holds {listing(others)}, which is not on the allow-list")
-    estimator, encoder = _skops().loads(data, trusted=trusted)
+    with _reading:
+        trusted, others = _untrusted(data)
+        if others:
+            raise InputError(f"it holds {listing(others)}, which is not on the allow-list")
+        estimator, encoder = _skops().loads(data, trusted=trusted)
     return PythonModel(estimator, Encoder(**encoder))
 
 

@@ -73,7 +73,7 @@ def _standings(results: Results, metric: Metric) -> list[list[Cell]]:
     scores, absent = results.merits(metric), number(float("nan"))
     if min(scores.shape) < 2:
         return []
-    control = str(results.focus.control if results.focus.control in scores else scores.columns[0])
+    control = results.control_among(scores)
     ranks = mean_ranks(scores).reindex(results.methods)
     counts = wins_ties_losses(gaps_between(scores, list(scores), [control] * scores.shape[1]))
     records = {

@@ -128,7 +128,7 @@ class Results:
         scores = self.comparable(column)
         if column not in METRICS or not METRICS[column].has_unit or len(scores) < 2:
             return None
-        return self._control_among(scores)
+        return self.control_among(scores)
 
     def means(self, column: str) -> pd.Series:
         """Over the comparable data sets. With a baseline, geometric means of ratios to it."""
@@ -137,7 +137,7 @@ class Results:
             return scores.mean()
         return np.exp(np.log(self._relative(scores)).mean())
 
-    def _control_among(self, scores: pd.DataFrame) -> str:
+    def control_among(self, scores: pd.DataFrame) -> str:
         return str(self.focus.control if self.focus.control in scores else scores.columns[0])
 
     def _relative(self, errors: pd.DataFrame) -> pd.DataFrame:
@@ -145,7 +145,7 @@ class Results:
             return errors
         # An error of 0 has no ratio, so it counts as a billionth of the data set's largest.
         errors = errors.clip(lower=errors.max(axis=1) * 1e-9 + 1e-300, axis=0)
-        return errors.div(errors[self._control_among(errors)], axis=0)
+        return errors.div(errors[self.control_among(errors)], axis=0)
 
 
 def load_results(folder: RunFolder, focus: Mapping[str, Any] | None = None) -> Results:

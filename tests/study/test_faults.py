@@ -50,8 +50,9 @@ def test_ctrl_c_during_a_long_training(where, tmp_path):
             children = psutil.Process(run.pid).children(recursive=True)
             os.killpg(run.pid, signal.SIGINT)  # as a terminal does
             err = run.communicate(timeout=60)[1]
-        finally:
-            run.kill()
+        except BaseException:
+            os.killpg(run.pid, signal.SIGKILL)  # or the workers would train for ever
+            raise
     assert run.returncode == 130 and "again to resume" in err
     assert "Traceback" not in err and "Warning" not in err
     wait_for(lambda: all(not c.is_running() or c.status() == "zombie" for c in children), 30)

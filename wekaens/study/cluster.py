@@ -14,6 +14,7 @@ from pathlib import Path
 from typing import Any
 
 import cloudpickle
+import dask.base
 import dask.config
 import distributed
 from threadpoolctl import threadpool_limits
@@ -124,6 +125,7 @@ class Cluster(Executor):
         self._client, self._resources, self._listener = client, resources, listener
         self._executor = client.get_executor(pure=False)
         self._sent: tuple[Source, Any] | None = None
+        self._submitted = 0
         self._threads, self._checked = -1, -math.inf
         self.check()
 
@@ -150,14 +152,11 @@ class Cluster(Executor):
                 warnings.filterwarnings("ignore", "Sending large graph")
                 payload = pickle.dumps(source)
                 self._sent = source, self._client.submit(pickle.loads, payload, pure=False)
-        return self._executor.submit(
-            _run_on_worker,
-            _with_its_code(task),
-            self._sent[1],
-            self._resources,
-            versions(),
-            self._packages,
-        )
+        arguments = _with_its_code(task), self._sent[1], self._resources, versions(), self._packages
+        self._submitted += 1
+        # Dask would start tasks that arrive together in any order, and not in the job's.
+        with dask.base.annotate(priority=-self._submitted):
+            return self._executor.submit(_run_on_worker, *arguments)
 
 
 @contextmanager

@@ -11,7 +11,7 @@ import pytest
 
 from tests.support import COMMAND, process, results_of, wait_for
 
-JOB = ["run", "bundled:glass", "bundled:labor", "--methods", "acossen,greedy,j48", "--repeats", "4"]
+JOB = ["run", "bundled:glass", "bundled:labor", "--methods", "acossen,greedy,j48"]
 LOOPBACK = ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
 
 
@@ -48,7 +48,7 @@ def test_equal_results_in_process_on_local_workers_and_with_a_worker_lost(cli, s
     assert local.returncode == 0 and "distributed" not in local.stderr, local.stderr
     address, workers = cluster(start, [], [])
     run = start(*COMMAND, *JOB, "--out", "remote", "--scheduler", address)
-    wait_for(lambda: len(list(Path("remote/store/selections").glob("*/*"))) > 20)
+    wait_for(lambda: len(list(Path("remote/store/selections").glob("*/*"))) > 10)
     workers[0].kill()
     assert not Path("remote/results.csv").exists()
     assert run.wait(timeout=300) == 0

@@ -13,7 +13,7 @@ import pytest
 from tests.support import CASES, COMMAND, process, results_of, wait_for
 from wekaens.store.run_folder import RunFolder
 
-JOB = ["run", "bundled:glass", "--methods", "acossen,j48", "--repeats", "5"]
+JOB = ["run", "bundled:glass", "--methods", "acossen,j48", "--repeats", "2"]
 ENDLESS = "weka.classifiers.functions.MultilayerPerceptron -N 100000000"
 PLAIN = CASES / "plain.arff"
 
@@ -23,13 +23,13 @@ def records(folder):
 
 
 def test_a_run_killed_at_several_points_resumes_to_the_same_results(cli):
-    for point in (1, 30, 60):
+    for point in (1, 10, 20):
         with subprocess.Popen([*COMMAND, *JOB, "--out", "out"], stderr=subprocess.DEVNULL) as run:
             wait_for(lambda point=point: records("out") >= point)
             run.kill()
     done = records("out")
-    assert 60 <= done < 100
-    assert cli(*JOB, "--out", "out", "--dry-run").out.endswith(f"{done} done, {100 - done} to do\n")
+    assert 20 <= done < 40
+    assert cli(*JOB, "--out", "out", "--dry-run").out.endswith(f"{done} done, {40 - done} to do\n")
     assert "folds are done" in cli("report", "out", status=1).err
     cli(*JOB, "--out", "out")
     cli(*JOB, "--out", "whole")

@@ -38,15 +38,19 @@ def describe(info: "ModelInfo") -> None:
         for place, (m, weight) in enumerate(zip(info.members, info.weights, strict=True), start=1)
     ]
     show(table([("#", "weight", "member", "options"), *rows]))
+    _combiners(info)
+    _estimates(info)
+
+
+def _combiners(info: "ModelInfo") -> None:
+    from wekaens.selection.catalogue import COMBINERS
+
     for step in info.combiners or ():
-        if step["kind"] == "dynamic":
-            show("Members are weighed anew for each row, so the model holds its validation rows.")
-        if step["kind"] in ("stacker", "linear-stacker"):
-            show("A linear model joins the members. A weight is a member's share of its slopes.")
         if step["kind"] == "threshold":
             threshold = step["values"]["threshold"]
-            show(f"Threshold: {header.positive!r} from a probability of {threshold:.4f}")
-    _estimates(info)
+            show(f"Threshold: {info.header.positive!r} from a probability of {threshold:.4f}")
+        elif remark := COMBINERS[step["kind"]].remark:
+            show(remark)
 
 
 def _estimates(info: "ModelInfo") -> None:

@@ -22,6 +22,10 @@ class Combiner(ABC):
 
     # Its name in a model file.
     kind: ClassVar[str]
+    # What a model's description says of it, if it is more than a vote with fixed weights.
+    remark: ClassVar[str | None] = None
+    # Why plain Weka cannot do the same, if it cannot.
+    beyond_weka: ClassVar[str | None] = None
 
     members: Ints
     weights: Floats

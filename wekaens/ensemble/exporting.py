@@ -20,12 +20,6 @@ from wekaens.ensemble.model import Ensemble
 from wekaens.learners.weka_learner import WekaModel
 from wekaens.store.atomic import check_replaceable, write_bytes
 
-_NO_SUCH_CLASS = {
-    "dynamic": "the model chooses members for each row, and Weka's Vote has fixed weights",
-    "stacker": "Weka's Stacking takes only a meta-learner that it has trained itself",
-    "linear-stacker": "Weka's Stacking takes only a meta-learner that it has trained itself",
-}
-
 
 def whole_weights(weights: Floats, most: int) -> tuple[Ints, float]:
     """The nearest counts that sum to about `most` or less, and how far a probability can move."""
@@ -56,7 +50,7 @@ def export(ensemble: Ensemble, path: Path, most_votes: int, lane: Lane) -> float
     """Returns the largest change that rounding the weights can make to a probability."""
     check_replaceable(path, RELATION.encode())
     info = ensemble.info
-    if why := _NO_SUCH_CLASS.get(layers(ensemble.combiner)[0].kind):
+    if why := layers(ensemble.combiner)[0].beyond_weka:
         raise InputError(f"Plain Weka cannot do this: {why}. Use `wekaens predict`.")
     pairs = zip(info.members, ensemble.members, strict=True)
     if python := [

@@ -158,6 +158,8 @@ class Dynamic(Combiner):
     """Holds the validation rows. Its `score` judges each by its neighbours among the others."""
 
     kind = "dynamic"
+    remark = "Members are weighed anew for each row, so the model holds its validation rows."
+    beyond_weka = "the model chooses members for each row, and Weka's Vote has fixed weights"
 
     selector: DynamicSelector
     validation: Predictions

@@ -20,6 +20,8 @@ class Stacker(Combiner):
     """A logistic model. Its `weights` are only each member's share of the slopes' sizes."""
 
     kind = "stacker"
+    remark = "A linear model joins the members. A weight is a member's share of its slopes."
+    beyond_weka = "Weka's Stacking takes only a meta-learner that it has trained itself"
 
     # By [member, the member's class, the class answered].
     slopes: Floats

@@ -13,7 +13,8 @@ import numpy as np
 
 from wekaens.core.arrays import Bools, Floats, Ints
 
-_CELLS_AT_ONCE = 2**20
+_CELLS_AT_ONCE = 2**19  # few enough to stay in the processor's cache
+_FEWEST_ROWS_AT_ONCE = 32
 _FARTHEST = 1e12  # in ranges; its square still fits a float32
 _DECIMALS = 12  # distances that agree this far are tied, and the earlier row is the nearer
 
@@ -38,6 +39,7 @@ class Neighbours:
             self._low = np.nan_to_num(np.fmin.reduce(numbers))
             self._width = np.nan_to_num(np.fmax.reduce(numbers) - self._low)
         self._numbers, self._labels = self._scaled(X), X[:, nominal]
+        self._with_gaps = np.isnan(self._numbers).any(axis=0)
         self._present = [np.unique(column[~np.isnan(column)]) for column in self._labels.T]
         # Every method on a fold asks about the same rows.
         self._answers: dict[tuple[bool, int], tuple[Floats, Nearest]] = {}
@@ -58,12 +60,13 @@ class Neighbours:
         scaled = np.where(
             self._width > 0, numbers / np.where(self._width > 0, self._width, 1), 0 * numbers
         )
-        return scaled.clip(-_FARTHEST, _FARTHEST)
+        return np.ascontiguousarray(scaled.clip(-_FARTHEST, _FARTHEST))
 
     def _search(self, X: Floats, k: int, among_others: bool) -> Nearest:
         found = Nearest(np.zeros((len(X), k), dtype=np.int64), np.full((len(X), k), np.inf))
         lacking = np.isnan(X[:, ~self.nominal]).sum(axis=0) > 0
-        stored, step = self._stored_side(lacking), max(_CELLS_AT_ONCE // len(self), 1)
+        stored = self._stored_side(lacking)
+        step = max(_CELLS_AT_ONCE // len(self), _FEWEST_ROWS_AT_ONCE)
         largest = np.abs(stored).max(axis=1)
         for start in range(0, len(X), step):
             block = X[start : start + step]
@@ -84,37 +87,39 @@ class Neighbours:
         return found
 
     def _exact(self, numbers: Floats, labels: Floats, row: Ints, other: Ints) -> Floats:
-        squares = np.zeros(len(row))
-        for asked, stored in zip(numbers.T, self._numbers.T, strict=True):
-            gap = asked[row] - stored[other]
-            if (unknown := np.isnan(gap)).any():
-                gap[unknown] = _from_missing(np.fmax(asked[row[unknown]], stored[other[unknown]]))
-            squares += gap**2
-        for asked, stored in zip(labels.T, self._labels.T, strict=True):
-            squares += asked[row] != stored[other]
+        squares, step = np.zeros(len(row)), max(_CELLS_AT_ONCE // self.X.shape[1], 1)
+        for start in range(0, len(row), step):
+            pairs = slice(start, start + step)
+            asked, stored = numbers[row[pairs]], self._numbers[other[pairs]]
+            gap = asked - stored
+            unknown = np.isnan(gap)
+            gap[unknown] = _from_missing(np.fmax(asked[unknown], stored[unknown]))
+            unlike = labels[row[pairs]] != self._labels[other[pairs]]
+            squares[pairs] = (gap**2).sum(axis=1) + unlike.sum(axis=1)
         return squares
 
     # The product of the two sides is the squared distance, less what is the same for a whole row.
     # Their terms: a * -2s + s^2; a missing s; a missing a; and labels that match.
 
     def _stored_side(self, lacking: Bools) -> Floats:
-        missing, filled = np.isnan(self._numbers), np.nan_to_num(self._numbers)
+        missing = np.isnan(self._numbers)
+        filled = np.where(missing, 0, self._numbers)
         terms = [
             -2 * filled,
             (filled**2).sum(axis=1, keepdims=True),
-            missing[:, missing.any(axis=0)],
-            (~missing * (_from_missing(self._numbers) ** 2 - filled**2))[:, lacking],
+            missing[:, self._with_gaps],
+            ~missing[:, lacking] * _added_by_missing(self._numbers[:, lacking]),
             *(-1.0 * (c[:, None] == p) for c, p in zip(self._labels.T, self._present, strict=True)),
         ]
         return np.ascontiguousarray(np.hstack(terms).T, dtype=np.float32)
 
     def _asked_side(self, numbers: Floats, labels: Floats, lacking: Bools) -> Floats:
-        filled = np.nan_to_num(numbers)
+        missing = np.isnan(numbers)
         terms = [
-            filled,
+            np.where(missing, 0, numbers),
             np.ones((len(numbers), 1)),
-            (_from_missing(numbers) ** 2 - filled**2)[:, np.isnan(self._numbers).any(axis=0)],
-            np.isnan(numbers)[:, lacking],
+            _added_by_missing(numbers[:, self._with_gaps]),
+            missing[:, lacking],
             *(column[:, None] == p for column, p in zip(labels.T, self._present, strict=True)),
         ]
         return np.hstack(terms).astype(np.float32)
@@ -122,6 +127,11 @@ class Neighbours:
 
 def _from_missing(numbers: Floats) -> Floats:
     return np.where(np.isnan(numbers), 1, np.maximum(numbers, 1 - numbers))
+
+
+def _added_by_missing(numbers: Floats) -> Floats:
+    """The squared distance from a missing value, less that from the zero which stands in for it."""
+    return _from_missing(numbers) ** 2 - np.nan_to_num(numbers) ** 2
 
 
 def _kth_at_most(rough: Floats, k: int) -> Floats:

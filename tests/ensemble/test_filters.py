@@ -88,3 +88,30 @@ def test_a_filter_that_counts_rows_does_not_change_a_second_prediction(where):
         model = wekaens.WekaClassifier(learner, filters=[add_id])
     first = model.fit(X, y).predict_proba(X)
     assert first[0, 0] != first[1, 0] and np.array_equal(model.predict_proba(X), first)
+
+
+def test_a_learners_own_filters_are_wekas_filtered_classifier_and_enter_its_key():
+    removal = 'weka.filters.unsupervised.attribute.RemoveByName -E "^(Mg|Al)$"'
+    bins = "weka.filters.unsupervised.attribute.Discretize -B 3"
+    spelt_out = (
+        'weka.classifiers.meta.FilteredClassifier -F "weka.filters.MultiFilter -F '
+        r"\"weka.filters.unsupervised.attribute.Remove -R 3,4\" "
+        rf'-F \"{bins}\"" -W {J48} -- -M 9'
+    )
+
+    def accuracies(**learner):
+        pool = {"learners": [learner], "refit": True}
+        table = wekaens.run("bundled:glass", {"all": {"pool": pool}}, folds=2, out="out")
+        return table.accuracy.tolist()
+
+    sweep = {"option": "M", "start": 9, "stop": 9, "step": 1}
+    plain = accuracies(weka=J48, sweep=sweep)
+    filtered = accuracies(weka=J48, sweep=sweep, filters=[removal, bins])
+    assert filtered == wekaens.run("bundled:glass", [spelt_out], folds=2).accuracy.tolist() != plain
+
+
+def test_max_columns_counts_each_label():
+    X, y = pd.DataFrame({"place": [*"abcde"] * 8, "x": range(40)}), [0, 1] * 20
+    learners = [{"weka": J48, "max_columns": 5}, {"weka": BAYES, "max_columns": 6}]
+    with pytest.warns(wekaens.WekaensWarning, match="J48 .* more than 5 columns"):
+        assert wekaens.EnsembleClassifier("all", pool=learners).fit(X, y).members_ == [BAYES]

@@ -12,10 +12,11 @@ from sklearn.linear_model import Ridge
 from sklearn.metrics import r2_score
 
 import wekaens
-from tests.support import CASES, plain_weka
+from tests.support import CASES, plain_weka, python
 from wekaens.core.errors import InputError
 from wekaens.ensemble.intervals import half_width
 from wekaens.ensemble.methods import BASELINES
+from wekaens.ensemble.pool import pool_table
 from wekaens.selection.catalogue import SELECTORS
 from wekaens.selection.checking import checked_numbers
 from wekaens.selection.scorer import RmseScorer, Scorer
@@ -87,6 +88,11 @@ def test_intervals_cover_new_rows(cli, method):
     assert wekaens.load("m").predict_interval(new) == pytest.approx(found[["lower", "upper"]])
 
 
+def test_info_describes_a_numeric_target(cli):
+    Path("d.csv").write_text("x,y\n1,-2.5\n2,0.5\n3,7\n")
+    assert "from -2.5 to 7, with a median of 0.5" in cli("info", "d.csv", *REGRESSION).out
+
+
 def test_the_interval_is_the_conformal_order_statistic():
     assert half_width(range(1, 20), 0.9) == 18 and half_width(range(1, 10), 0.9) == 9
     with pytest.raises(InputError, match="too few"):
@@ -152,10 +158,44 @@ def test_python_members_join_save_and_classifiers_do_not():
     assert wekaens.load("m").predict(X) == pytest.approx(Ridge().fit(X, y).predict(X))
 
 
-def test_auto_does_not_extrapolate_wildly():
+@pytest.mark.parametrize("pool", ["auto", "mixed"])
+def test_no_learner_is_left_out_or_extrapolates_wildly(pool):
     rows = generated(80)
-    model = wekaens.EnsembleRegressor("all", pool="auto").fit(rows.iloc[:, :-1], rows.y)
-    assert abs(model.predict(rows.iloc[:1, :-1].assign(a=1e6))[0]) < 2 * rows.y.abs().max()
+    changes = {"use": pool, "validation": "holdout"}
+    model = wekaens.EnsembleRegressor("all", pool=changes, parameters={"max_size": 99})
+    model.fit(rows.iloc[:, :-1], rows.y).save("m")
+    assert len(model.members_) == len(pool_table(pool, {}, is_regression=True)["learners"])
+    far = wekaens.load("m").predict(rows.iloc[:1, :-1].assign(a=1e6))
+    assert abs(far[0]) < 2 * rows.y.abs().max()
+
+
+def test_auto_follows_a_heavy_tail_and_exports_it(cli):
+    rng = np.random.default_rng(0)
+    X = np.exp(rng.normal(size=(400, 3)))
+    rows = pd.DataFrame(X, columns=[*"abc"]).assign(y=X.prod(axis=1) * rng.lognormal(0, 0.05, 400))
+    rows[:120].to_csv("train.csv", index=False)
+    rows[120:].to_csv("test.csv", index=False)
+    assert "Log" in cli("fit", "train.csv", *REGRESSION, "--model", "m").out
+    ours = json.loads(cli("evaluate", "m", "test.csv", "--json").out)["metrics"]
+    forest = wekaens.WekaRegressor(BASELINES["random-forest"]).fit(X[:120], rows.y[:120])
+    assert ours["rmse"] < np.sqrt(((forest.predict(X[120:]) - rows.y[120:]) ** 2).mean())
+    cli("export", "m", "--out", "m.model")
+    cli("convert", "test.csv", "--like", "m", "--out", "test.arff")
+    wekas = plain_weka("weka.classifiers.meta.Vote", "-l", "m.model", "-T", "test.arff")
+    assert ours["rmse"] == pytest.approx(wekas_metrics(wekas)["rmse"], abs=5.1e-5)
+
+
+def test_workers_give_the_same_numbers_and_a_time_limit_leaves_a_model():
+    rows, methods = generated(60), {"greedy": {"pool": SMALL}, "m5p": {}}
+    job = {"paths": {"d": rows}, "methods": methods, "task": "regression", "folds": 2}
+    assert wekaens.run(**job, workers=1).rmse.tolist() == wekaens.run(**job).rmse.tolist()
+    endless = "weka.classifiers.functions.MultilayerPerceptron -N 100000000"
+    code = (
+        "import wekaens\nfrom sklearn.datasets import load_diabetes\n"
+        f"model = wekaens.EnsembleRegressor(pool={[endless, BASELINES['linear']]}, time_limit=6)\n"
+        "print(*model.fit(*load_diabetes(return_X_y=True)).members_)"
+    )
+    assert python(code).stdout.split() == [BASELINES["linear"]]
 
 
 @pytest.mark.parametrize(

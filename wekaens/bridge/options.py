@@ -3,6 +3,7 @@
 import os
 import re
 import zipfile
+from collections.abc import Sequence
 from functools import cache
 from math import inf
 from pathlib import Path
@@ -126,6 +127,22 @@ def add_option(options: str, flag: str, value: str, inner: bool) -> str:
     for inner_level in levels[1:]:
         joined += ["--", *inner_level]
     return str(java("weka.core.Utils").joinOptions(joined))
+
+
+def behind_filters(classifier: str, filters: Sequence[str]) -> str:
+    """The options of a FilteredClassifier, if there are filters. This needs no JVM."""
+    if not filters:
+        return classifier
+    chain = " ".join(["weka.filters.MultiFilter", *(f"-F {_quoted(one)}" for one in filters)])
+    only = filters[0] if len(filters) == 1 else chain
+    name, _, options = classifier.strip().partition(" ")
+    wrapped = f"weka.classifiers.meta.FilteredClassifier -F {_quoted(only)} -W {name}"
+    return f"{wrapped} -- {options}" if options else wrapped
+
+
+def _quoted(options: str) -> str:
+    escaped = options.replace("\\", "\\\\").replace('"', '\\"')
+    return f'"{escaped}"' if " " in options else options
 
 
 def full_options(built: JavaObject) -> str:

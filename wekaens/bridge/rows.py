@@ -42,6 +42,14 @@ class Rows:
         return int(self.instances.numAttributes()) - 1
 
     @property
+    def width(self) -> int:
+        """The features, with one for each label of a nominal one that has more than two."""
+        header, target = self.instances, self.instances.classIndex()
+        places = (at for at in range(header.numAttributes()) if at != target)
+        counts = (int(header.attribute(at).numValues()) for at in places)
+        return sum(count if count > 2 else 1 for count in counts)
+
+    @property
     def has_text(self) -> bool:
         return bool(self.instances.checkForStringAttributes())
 

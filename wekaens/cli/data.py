@@ -10,6 +10,7 @@ from wekaens.cli.terminal import Terminal, show, table
 from wekaens.core.errors import InputError, counted, listing
 
 if TYPE_CHECKING:
+    from wekaens.core.dataset import Dataset
     from wekaens.data.sheet import ReadOptions, Sheet
 
 _MOST_COLUMNS = 200
@@ -28,6 +29,7 @@ def info(
     context: Context,
     data: flags.Data,
     target: flags.Target = None,
+    task: flags.Task = None,
     ignore: flags.Ignore = None,
     text: flags.Text = None,
     group: flags.Group = None,
@@ -39,8 +41,6 @@ def info(
     sheet_name: flags.Sheet = None,
 ) -> None:
     """Show a data file's rows, types, missing values and class counts."""
-    import numpy as np
-
     from wekaens.data.training_data import class_column, near_duplicate_labels, training_data
 
     options = flags.read_options(context)
@@ -62,11 +62,21 @@ def info(
         notices = [*sheet.all_notices, *near_duplicate_labels(sheet.columns)]
         notices.append(f"Not fit for training as it is. {error}")
     else:
-        notices, labels = list(dataset.notices), dataset.header.labels
-        counts = zip(labels, np.bincount(dataset.y, minlength=len(labels)), strict=True)
-        show(f"\nClass: {dataset.header.target.name}\n{table([('label', 'rows'), *counts])}")
+        notices = list(dataset.notices)
+        show(f"\n{_target_summary(dataset)}")
     for notice in notices:
         Terminal().notice(notice)
+
+
+def _target_summary(data: "Dataset") -> str:
+    import numpy as np
+
+    name, labels = data.header.target.name, data.header.labels
+    if data.header.is_regression:
+        low, median, high = np.quantile(data.y, [0, 0.5, 1])
+        return f"Target: {name}, from {low:g} to {high:g}, with a median of {median:g}"
+    counts = zip(labels, np.bincount(data.y, minlength=len(labels)), strict=True)
+    return f"Class: {name}\n{table([('label', 'rows'), *counts])}"
 
 
 def convert(

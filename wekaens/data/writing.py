@@ -60,7 +60,9 @@ def like_model(path: Path, options: ReadOptions, header: Header) -> tuple[Sheet,
     """A file's rows under the header that a model's export needs, and notices."""
     aligner, blocks = Aligner(header), []
     for sheet, data in aligned_blocks(path, options, aligner):
-        y = np.where((data.y < 0) | (data.y >= len(header.labels)), np.nan, data.y)
+        y = data.y
+        if not header.is_regression:  # Weka would refuse a class that training lacks
+            y = np.where((y < 0) | (y >= len(header.labels)), np.nan, y)
         block = Sheet(
             data.header.columns, replace_columns(data.values, {header.class_index: y}), data.weights
         )

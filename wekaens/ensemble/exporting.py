@@ -80,7 +80,7 @@ def weka_command(header: Header, path: Path, more_jars: Sequence[Path] = ()) -> 
         os.pathsep.join([*weka_jars(), *map(str, more_jars)]),
         "weka.classifiers.meta.Vote",
     ]
-    words += ["-l", str(path), "-T", "test.arff"]
+    words += ["-l", str(path), "-o", "-T", "test.arff"]
     position = header.place_of_class
     if position and position != len(header.columns) + len(header.unused_columns):
         words += ["-c", str(position)]

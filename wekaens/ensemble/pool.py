@@ -85,6 +85,8 @@ class Candidate:
     """One entry of a pool's `learners`: a learner, perhaps with a parameter to sweep."""
 
     weka: str | None = None
+    # Weka filters for this learner alone.
+    filters: tuple[str, ...] = ()
     # A scikit-learn estimator or its `module:Class`, with more parameters.
     python: Any = None
     parameters: dict[str, Any] = field(default_factory=dict)
@@ -103,11 +105,13 @@ class Candidate:
             raise ValueError("A learner needs either `weka` or `python`. Give one.")
         if self.weka is not None and (self.parameters or self.scale):
             raise ValueError("parameters and scale are for `python`. Put options in `weka`.")
+        if self.weka is None and self.filters:
+            raise ValueError("A learner's own filters are for `weka`. Give them to the pool.")
 
     @cached_property
     def learner(self) -> Learner:
         if self.weka is not None:
-            return WekaLearner(self.weka)
+            return WekaLearner(self.weka, self.filters)
         return PythonLearner(built(self.python, self.parameters), self.scale)
 
     @property
@@ -206,7 +210,8 @@ class Pool:
 
     @property
     def weka_options(self) -> list[str]:
-        return [*self.filters, *(one.weka for one in self.learners if one.weka is not None)]
+        own = (one.learner.options for one in self.learners if one.weka is not None)
+        return [*self.filters, *own]
 
     def outside_influences(self) -> dict[str, Any]:
         """What its predictions depend on that its own table does not show."""

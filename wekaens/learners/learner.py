@@ -44,8 +44,10 @@ class Model(ABC):
 class Learner(ABC):
     """One algorithm with all its parameters set."""
 
-    # The text that names it, in results and in model files.
-    options: str
+    @property
+    @abstractmethod
+    def options(self) -> str:
+        """The text that names it, in results and in model files."""
 
     @abstractmethod
     def check(self) -> None:

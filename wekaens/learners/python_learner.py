@@ -5,7 +5,7 @@ import sys
 import threading
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
-from functools import cache
+from functools import cache, cached_property
 from typing import Any
 
 import numpy as np
@@ -139,7 +139,10 @@ def from_file(data: bytes) -> PythonModel:
 class PythonLearner(Learner):
     def __init__(self, estimator: Any, scale: bool) -> None:
         self.estimator, self._scale = estimator, scale
-        self.options = PREFIX + " ".join(repr(estimator).split())
+
+    @cached_property
+    def options(self) -> str:
+        return PREFIX + " ".join(repr(self.estimator).split())
 
     def check(self) -> None:
         if self._kind not in ("classifier", "regressor"):

@@ -5,7 +5,7 @@ from queue import SimpleQueue
 
 from wekaens.bridge import classifiers, state
 from wekaens.bridge.jvm import JavaObject
-from wekaens.bridge.options import add_option, build, check_options, full_options
+from wekaens.bridge.options import add_option, behind_filters, build, check_options, full_options
 from wekaens.bridge.packages import packages_in, required
 from wekaens.bridge.rows import Rows
 from wekaens.bridge.serialization import (
@@ -65,9 +65,16 @@ class WekaModel(Model):
 
 @dataclass(frozen=True)
 class WekaLearner(Learner):
-    options: str
+    classifier: str
+    filters: tuple[str, ...] = ()
+
+    @property
+    def options(self) -> str:
+        return behind_filters(self.classifier, self.filters)
 
     def check(self) -> None:
+        for options in self.filters:
+            check_options(options, "filter")
         check_options(self.options, "classifier")
 
     def objection(self, rows: Rows) -> str | None:
@@ -85,7 +92,8 @@ class WekaLearner(Learner):
 
     def with_option(self, option: str, value: str, inner: bool) -> tuple[str, Learner]:
         flag = "-" + option.removeprefix("-")
-        return f"{flag} {value}", WekaLearner(add_option(self.options, flag, value, inner))
+        changed = add_option(self.classifier, flag, value, inner)
+        return f"{flag} {value}", WekaLearner(changed, self.filters)
 
 
 def check_allowed(options: str) -> None:

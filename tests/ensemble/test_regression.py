@@ -80,7 +80,8 @@ def test_a_model_exports_evaluates_and_explains(cli, arff):
 def test_intervals_cover_new_rows(cli, method):
     generated(600).to_csv("train.csv", index=False)
     (new := generated(3000, 1)).to_csv("new.csv", index=False)
-    cli("fit", "train.csv", *REGRESSION, "--model", "m", "--method", method)
+    out = cli("fit", "train.csv", *REGRESSION, "--model", "m", "--method", method).out
+    assert ("optimistic" in out) == (method == "stacking")
     for _ in range(2):  # it knows its earlier output
         cli("predict", "m", "new.csv", "--interval", 0.9, "--out", "p.csv")
     found = pd.read_csv("p.csv")
@@ -106,6 +107,8 @@ def test_by_hand():
     best = wekaens.select(numbers, y, "exhaustive", task="regression")
     assert len(best.members) == 3 and best.score == pytest.approx(0)
     assert best.apply([[3], [4], [8]]).predicted.tolist() == [5]
+    stacked = wekaens.select([[0, 1, 2], [2, 1, 0]], [0, 1, 2], "stacking", task="regression")
+    assert stacked.members.tolist() == [0]  # the other would need a negative slope
     # Out of bag, the second is judged on its one row.
     partial = wekaens.select([[1, 1], [np.nan, 0.5]], y, "best", task="regression")
     assert (partial.members.tolist(), partial.score) == ([1], 0.5)

@@ -69,10 +69,7 @@ def _estimates(info: "ModelInfo") -> None:
         show(f"Always answering {commonest!r} scores {share:.2%}")
     if info.validation_accuracy is None:
         return
-    why = "selection used these rows"
-    if details.validation in ("bootstrap", "training"):
-        why = "the members were trained on these rows"
-    show(f"Validation {main.title}: {main.shown(info.validation_accuracy)} (optimistic: {why})")
+    show(f"Validation {main.title}: {main.shown(info.validation_accuracy)} ({_caveat(info)})")
     others = [
         f"{METRICS[name].title} {METRICS[name].shown(details.validation_metrics[name])}"
         for name in names[1:]
@@ -80,3 +77,11 @@ def _estimates(info: "ModelInfo") -> None:
     ]
     if others:
         show(f"On the same rows: {', '.join(others)}")
+
+
+def _caveat(info: "ModelInfo") -> str:
+    if info.details.validation in ("bootstrap", "training"):
+        return "optimistic: the members were trained on these rows"
+    if info.parameters or info.combiners:
+        return "optimistic: selection used these rows"
+    return "on rows that it was not trained on"

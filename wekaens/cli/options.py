@@ -151,10 +151,11 @@ def lane(context: Context) -> Iterator["Lane"]:
 
 
 def read_options(context: Context) -> "ReadOptions":
-    from wekaens.core.parameters import checked
+    from wekaens.core.parameters import checked, given
     from wekaens.data.sheet import ReadOptions
 
-    return checked(ReadOptions, reading(context), "Flags")
+    task = given(task=context.params.get("task"))
+    return checked(ReadOptions, reading(context) | task, "Flags")
 
 
 def resources(context: Context) -> "Resources":

@@ -14,6 +14,8 @@ from wekaens.core.predictions import Predictions
 from wekaens.core.voting import Outcome, answers, combine, normalised
 from wekaens.selection.selector import Selector
 
+_NO_SHARE = 1e-9
+
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Stacker(Combiner):
@@ -70,7 +72,13 @@ class Stacking(Selector):
 
     def select(self, predictions: Predictions, rng: np.random.Generator) -> Combiner:
         best = np.argsort(-predictions.merits, kind="stable")[: self.most_members(predictions)]
-        plain = predictions.choose(best, vote="average")
+        stacker = self._fitted(predictions, best)
+        # A ridge with no negative slope gives many members none.
+        useful = stacker.members[stacker.weights > _NO_SHARE]
+        return self._fitted(predictions, useful) if len(useful) < len(best) else stacker
+
+    def _fitted(self, predictions: Predictions, members: Ints) -> Combiner:
+        plain = predictions.choose(members, vote="average")
         weights = predictions.weights_for(plain.members)
         rows = weights > 0
         if len(np.unique(predictions.y[rows])) < 2:

@@ -14,7 +14,7 @@ from sklearn.metrics import log_loss
 from benchmarks.budget.datasets import HALVES, split_files
 from benchmarks.peers.tabular import autogluon
 from benchmarks.tables import print_header, print_row
-from wekaens import EnsembleClassifier, WekaClassifier
+from wekaens import EnsembleClassifier, read_arff
 
 FOLDER, PLOT = Path("runs/budget"), Path("docs/accuracy-time.png")
 LIMITS = (5, 15, 60)
@@ -69,8 +69,10 @@ def draw(means: pd.DataFrame) -> None:
 
 def main(half: str = "report") -> None:
     warnings.simplefilter("ignore")
-    WekaClassifier().fit([[0], [1]], [0, 1])  # neither side's seconds count its start
-    table = pd.DataFrame(measured(name, *case) for case in CASES for name in HALVES[half])
+    # Or the first pool would pay for Java's start, and for compiling learners that all share.
+    glass = read_arff("bundled:glass")
+    EnsembleClassifier(pool="varied", threads=1).fit(glass.iloc[:, :-1], glass.iloc[:, -1])
+    table = pd.DataFrame(measured(name, *case) for name in HALVES[half] for case in CASES)
     by_case = table.groupby(["method", "limit"], sort=False)[["accuracy", "loss", "seconds"]]
     means = by_case.agg(lambda values: values.mean(skipna=False)).reset_index()
     print_header("Pool or peer", "Limit, s", "Accuracy %", "Log loss", "CPU s", "Longest")

@@ -94,6 +94,13 @@ def test_info_describes_a_numeric_target(cli):
     assert "from -2.5 to 7, with a median of 0.5" in cli("info", "d.csv", *REGRESSION).out
 
 
+def test_a_unit_too_large_for_wekas_trees_is_named():
+    rows, forest = generated(60), wekaens.WekaRegressor(BASELINES["random-forest"])
+    with pytest.warns(wekaens.WekaensWarning, match="smaller unit"):
+        forest.fit(rows.iloc[:, :-1], rows.y * 1e-7)
+    assert forest.score(rows.iloc[:, :-1], rows.y * 1e-7) < 0.1  # the fault that it warns of
+
+
 def test_the_interval_is_the_conformal_order_statistic():
     assert half_width(range(1, 20), 0.9) == 18 and half_width(range(1, 10), 0.9) == 9
     with pytest.raises(InputError, match="too few"):

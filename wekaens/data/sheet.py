@@ -81,6 +81,11 @@ class Sheet:
         words = [None if np.isnan(value) else as_text(column, value) for value in distinct]
         return np.array(words, dtype=object)[position].tolist()
 
+    def distinct(self, index: int) -> Floats:
+        """A column's values, sorted, with none missing."""
+        values = self.column(index)
+        return np.unique(values[~np.isnan(values)])
+
     def missing_counts(self) -> Ints:
         if not is_sparse(self.values):
             return np.isnan(self.values).sum(axis=0)

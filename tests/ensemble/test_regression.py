@@ -101,6 +101,15 @@ def test_a_unit_too_large_for_wekas_trees_is_named():
     assert forest.score(rows.iloc[:, :-1], rows.y * 1e-7) < 0.1  # the fault that it warns of
 
 
+def test_small_errors_keep_three_digits_in_every_table(cli):
+    rows = generated(60)
+    rows.assign(y=rows.y * 1e-10).to_csv("d.csv", index=False)
+    out = cli("run", "d.csv", *REGRESSION, "--methods=linear,bagging", "--folds=2", "--out=out").out
+    linear, bagging = pd.read_csv("out/summary.csv").rmse
+    assert 1e-10 < linear < bagging < 1e-9 and f"{linear:.12f}" in out
+    assert f"**{linear:.12f}** | {bagging:.12f} |" in Path("out/tables/rmse.md").read_text()
+
+
 def test_the_interval_is_the_conformal_order_statistic():
     assert half_width(range(1, 20), 0.9) == 18 and half_width(range(1, 10), 0.9) == 9
     with pytest.raises(InputError, match="too few"):

@@ -13,6 +13,7 @@ from wekaens.core.errors import InputError, counted, unknown
 
 if TYPE_CHECKING:
     from wekaens.core.dataset import Header
+    from wekaens.core.metrics import Metric
     from wekaens.ensemble.assessment import Assessment
     from wekaens.ensemble.explaining import Feature
     from wekaens.report.evaluation import Columns
@@ -158,7 +159,7 @@ def explain(
             for notice in rows.notices:
                 terminal.notice(notice)
             features = with_importance(ensemble, rows, measure, shuffles, lane, terminal)
-    tables = [_features_table(features, info, measure.title), _members_table(info)]
+    tables = [_features_table(features, info, measure), _members_table(info)]
     if as_json:
         scores = info.details.member_scores or [None] * len(info.members)
         members = [
@@ -177,7 +178,7 @@ def explain(
         tell(f"Open {out / 'report.html'}.")
 
 
-def _features_table(features: list["Feature"], info: "ModelInfo", metric: str) -> "Table":
+def _features_table(features: list["Feature"], info: "ModelInfo", metric: "Metric") -> "Table":
     from wekaens.report.tables import Cell, Table, number
 
     shown = features[:_MOST_FEATURES_SHOWN]
@@ -186,9 +187,12 @@ def _features_table(features: list["Feature"], info: "ModelInfo", metric: str) -
     note = "--json lists them all. " if len(shown) < len(features) else ""
     if shown and shown[0].importance is not None:
         header.append("Importance")
+        decimals = metric.decimals(shown[0].importance, 4)
         for row, one in zip(rows, shown, strict=True):
-            row.append(number(one.importance or 0, 4, one.spread or 0))
-        note += f"Importance is how much worse the {metric} gets when the feature is shuffled."
+            row.append(number(one.importance or 0, decimals, one.spread or 0))
+        note += (
+            f"Importance is how much worse the {metric.title} gets when the feature is shuffled."
+        )
     title = f"The model uses {len(features):,} of {counted(len(info.header.features), 'feature')}"
     return Table("features", title, header, rows, note)
 

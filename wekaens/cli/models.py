@@ -103,11 +103,14 @@ def predict(
 
 
 def _assess(predictor: "Predictor", info: "ModelInfo") -> None:
+    from wekaens.core.metrics import METRICS
+
     if not (assessment := predictor.assessment()):
         return
     count, metrics = len(assessment.scored.y), assessment.metrics
     tell(f"On the {counted(count, 'row')} with a class in {info.header.target.name!r}:")
-    tell(", ".join(f"{name} {value:.4f}" for name, value in metrics.items() if value == value))
+    known = {name: value for name, value in metrics.items() if value == value}
+    tell(", ".join(f"{name} {x:.{METRICS[name].decimals(x, 4)}f}" for name, x in known.items()))
     if info.header.is_regression:
         return
     matrix, labels = assessment.scored.counts.matrix, assessment.labels

@@ -179,7 +179,8 @@ def finish(results: "Results", out: Path) -> None:
     for row in results.summary.to_dict("records"):
         cells = []
         for metric in metrics:
-            scale, decimals = (100, 2) if metric.percent else (1, 4)
+            scale, usual = (100, 2) if metric.percent else (1, 4)
+            decimals = metric.decimals(row[metric.name], usual)
             spread = row[f"{metric.name}_std"] if metric is metrics[0] else float("nan")
             cells.append(number(scale * row[metric.name], decimals, scale * spread))
         rows.append(

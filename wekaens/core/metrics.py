@@ -15,6 +15,7 @@ from wekaens.core.errors import InputError, listing, unknown
 from wekaens.core.scored import Scored
 
 SMALLEST_PROBABILITY = 1e-15
+_MOST_DECIMALS = 15
 
 
 def accuracy(scored: Scored) -> float:
@@ -114,9 +115,13 @@ class Metric:
     def shown(self, value: float) -> str:
         if np.isnan(value):
             return "n/a"
-        if self.has_unit and 0 < value < 0.1:
-            return f"{value:.4g}"
-        return f"{value:.2%}" if self.percent else f"{value:.4f}"
+        return f"{value:.2%}" if self.percent else f"{value:.{self.decimals(value, 4)}f}"
+
+    def decimals(self, value: float, usual: int) -> int:
+        """More than usual where a small value in the target's unit needs them for three digits."""
+        if not self.has_unit or not 0 < abs(value) < 1:
+            return usual
+        return int(np.clip(2 - np.floor(np.log10(abs(value))), usual, _MOST_DECIMALS))
 
     def check_suits(self, is_regression: bool) -> None:
         if self.for_regression != is_regression:

@@ -76,13 +76,14 @@ def diversity_section(results: Results, palette: Palette) -> Section:
 
 def varied_section(results: Results, palette: Palette) -> Section:
     contents: list[Content] = []
-    scale, decimals = (100, 2) if results.metric.percent else (1, 3)
+    scale, usual = (100, 2) if results.metric.percent else (1, 3)
     what = axis_title(results)
     for key in results.varied_columns:
         table = frames.along_key(results, key)
         if not len(table):
             continue
         table[["mean", "margin"]] *= scale
+        decimals = results.metric.decimals(table["mean"].min(), usual)
         name = "vary-" + ".".join(map(file_name, key.split(".")))
         note = "With 95% intervals from the spread over the folds, corrected as in the t-test."
         draw = partial(figures.along_key, table=table, key=key, what=what, palette=palette)

@@ -99,7 +99,12 @@ def measure_table(results: Results, measure: str) -> Table:
         named.append((name, zip(means, means * float("nan"), strict=True)))
     rows: list[list[Cell]] = []
     for name, pairs in named:
-        cells = [number(value, decimals, spread) for value, spread in pairs]
+        cells = [
+            number(
+                value, decimals if is_cost else METRICS[measure].decimals(value, decimals), spread
+            )
+            for value, spread in pairs
+        ]
         rows.append(
             [name, *(cells if is_cost else mark_best(cells, METRICS[measure].lower_is_better))]
         )

@@ -44,7 +44,8 @@ def _within_datasets(results: Results, tests: pd.DataFrame) -> Content:
     cells = {
         (row.dataset, row.method): Number(
             scale * row.difference,
-            f"{scale * row.difference:+.{decimals}f} (p {p_value(row.p)})",
+            f"{scale * row.difference:+.{metric.decimals(row.difference, decimals)}f} "
+            f"(p {p_value(row.p)})",
             best=row.p < LEVEL,
         )
         for row in against_base.itertuples()

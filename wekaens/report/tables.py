@@ -68,7 +68,7 @@ def mark_best(cells: Iterable[Number], lowest: bool = False) -> list[Number]:
     if len(values) < 2:
         return cells
     best = min(values) if lowest else max(values)
-    return [replace(cell, best=abs(cell.value - best) < 1e-9) for cell in cells]
+    return [replace(cell, best=math.isclose(cell.value, best)) for cell in cells]
 
 
 def as_csv(table: Table) -> str:

@@ -55,7 +55,7 @@ def test_weighted_metrics_equal_scikit_learns(classes, positive):
         "balanced_accuracy": sklearn.balanced_accuracy_score(y, labels, **weighted),
         "auc": sklearn.roc_auc_score(truth, proba, average="weighted", **weighted),
         "log_loss": sklearn.log_loss(y, proba, **weighted),
-        "brier": sklearn.brier_score_loss(y, proba, scale_by_half=False, **weighted),
+        "brier": proba.shape[1] * sklearn.mean_squared_error(truth, proba, **weighted),
         "mcc": sklearn.matthews_corrcoef(y, labels, **weighted),
         "kappa": sklearn.cohen_kappa_score(y, labels, **weighted),
         "g_mean": stats.gmean(recalls),

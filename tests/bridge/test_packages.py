@@ -54,6 +54,13 @@ def test_a_packages_version_enters_the_keys_of_those_who_use_it(package):
     assert process(*job, package / "tiny.jar", "--dry-run").stdout.endswith("2 done, 2 to do\n")
 
 
+@needs_javac
+def test_too_few_probabilities_are_not_taken_for_other_rows(package):
+    learner = "weka.classifiers.misc.Terse"
+    done = process("run", LABOR, "--methods", learner, "--folds", 2, "--package", package)
+    assert "Terse does not give a probability for every class" in done.stderr
+
+
 def test_a_well_known_add_on_is_named(cli):
     err = cli("run", LABOR, "--methods", "weka.classifiers.meta.RotationForest", status=2).err
     assert "--package rotationForest" in err and "Did you mean" not in err

@@ -1,5 +1,7 @@
 """Training a Weka classifier, and getting its answers."""
 
+from functools import cache
+
 import jpype
 import numpy as np
 
@@ -11,6 +13,8 @@ from wekaens.core.arrays import Floats
 from wekaens.core.errors import TrainingError
 
 CLASSIFIER = "weka.classifiers.Classifier"
+_INSTANCE = "weka.core.Instance"
+_BUFFER = "java.nio.DoubleBuffer"
 
 
 def train(options: str, rows: Rows) -> JavaObject:
@@ -24,19 +28,36 @@ def distributions(classifier: JavaObject, rows: Rows) -> Floats:
     """Row by row, inside Java. The committees' batch method hides failures behind zeros."""
     if not len(rows):
         return np.empty((0, rows.outputs))
-    with java_errors(f"Predicting with {classifier.getClass().getSimpleName()}"):
-        of_row = handles.method(
-            CLASSIFIER, "distributionForInstance", "double[]", "weka.core.Instance"
-        )
-        answers = rows.instances.stream().map(handles.as_function(of_row.bindTo(classifier)))
-        # Java joins the rows, since JPype would hold the GIL to copy them one by one.
-        cells = answers.flatMapToDouble(handles.doubles_as_stream()).toArray()
-        proba = np.array(cells).reshape(len(rows), -1)
+    name = classifier.getClass().getSimpleName()
+    with java_errors(f"Predicting with {name}"):
+        cells = java(_BUFFER).allocate(len(rows) * rows.outputs)
+        _prediction_loop().invokeWithArguments(rows.instances, cells, classifier)
+        if cells.hasRemaining():
+            raise TrainingError(f"{name} does not give a probability for every class.")
+        proba = np.array(cells.array()).reshape(len(rows), rows.outputs)
     if not np.isfinite(proba).all():  # Weka leaves such a row unclassified
         if not rows.labels:
-            raise TrainingError(f"{classifier.getClass().getSimpleName()} gives a row no number.")
+            raise TrainingError(f"{name} gives a row no number.")
         proba[~np.isfinite(proba).all(axis=1)] = 0
     return proba
+
+
+@cache
+def _prediction_loop() -> JavaObject:
+    """`for (row : rows) cells.put(classifier.distributionForInstance(row))`.
+
+    A stream would call a proxy for each row, and two threads then run little faster than one.
+    """
+    combinators = handles.handles()
+    of_row = handles.method(CLASSIFIER, "distributionForInstance", "double[]", _INSTANCE)
+    step = combinators.collectArguments(
+        handles.method(_BUFFER, "put", _BUFFER, "double[]"), 1, of_row
+    )
+    step = step.asType(handles.signature("void", _BUFFER, CLASSIFIER, _INSTANCE))
+    # A loop's body takes the row, and then the loop's own arguments.
+    arguments = handles.signature("void", _INSTANCE, "java.lang.Iterable", _BUFFER, CLASSIFIER)
+    body = combinators.permuteArguments(step, arguments, 2, 3, 0)
+    return combinators.iteratedLoop(None, None, body)
 
 
 def objection(options: str, rows: Rows) -> str | None:

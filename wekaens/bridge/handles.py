@@ -42,22 +42,10 @@ def implement(interface: str, handle: JavaObject) -> JavaObject:
     return proxies.asInterfaceInstance(java_type(interface), handle)
 
 
-def as_function(handle: JavaObject) -> JavaObject:
-    return implement("java.util.function.Function", handle)
-
-
 @cache
 def function(interface: str, owner: str, name: str, returns: str) -> JavaObject:
     """`owner::name` as an instance of `java.util.function.<interface>`."""
     return implement(f"java.util.function.{interface}", method(owner, name, returns))
-
-
-@cache
-def doubles_as_stream() -> JavaObject:
-    """`Arrays::stream` for a `double[]`."""
-    kind = signature("java.util.stream.DoubleStream", "double[]")
-    handle = handles().publicLookup().findStatic(java_type("java.util.Arrays"), "stream", kind)
-    return as_function(handle)
 
 
 @cache

@@ -1,5 +1,6 @@
 """Groups, thresholds, evaluation, explanation, wide tables and text."""
 
+import html
 import io
 import json
 import re
@@ -73,6 +74,21 @@ def test_groups_in_a_run_enter_its_keys_and_too_few_are_refused(cli):
         "too few groups"
         in cli("fit", "d.csv", "--model=m", "--class=dx", "--group=g", status=2).err
     )
+
+
+def test_a_report_states_its_groups_positive_labels_and_goals(cli):
+    rare("d.csv", 60)
+    Path("job.toml").write_text(
+        f"format = 1\nmetric = 'sensitivity'\nprotocol.folds = 2\n"
+        f"data = [{{ path = '{PATIENTS}', group = 'patient_id' }}, {{ path = 'd.csv' }}]\n"
+        "methods.naive-bayes = { min_sensitivity = 0.8, time_limit = 90 }"
+    )
+    out = cli("run", "job.toml", "--out", "out").out
+    assert "cross-validation in groups by 'patient_id' ('repeated-patients')" in out
+    assert "cross-validation on Weka's folds ('d')" in out
+    page = html.unescape(Path("out/report.html").read_text())
+    assert "'sick' in d" in page
+    assert "at most 90 s" in page and "goal.min_sensitivity=0.8" in page
 
 
 def test_evaluate_prints_wekas_table_with_row_weights(cli):
@@ -159,6 +175,18 @@ def test_what_cannot_carry_or_set_a_threshold_says_why(cli):
     assert "vote=average" in cli("export", "m", "--out", "x.model", status=2).err
     assert "--positive" in cli("fit", "bundled:iris", "--model=m", "--cost=fn=5", status=2).err
     assert "Did you mean 'sick'" in cli("fit", "d.csv", "--model=m", "--positive=sik", status=2).err
+
+
+def test_a_threshold_that_gives_one_answer_is_warned_of(cli):
+    rare("d.csv", 120)
+    fit = ["fit", "d.csv", "--model=m", "--min-sensitivity=0.9", "--method"]
+    assert "always answers 'sick'" in cli(*fit, "weka.classifiers.rules.ZeroR").err
+    assert "answers 'sick'" not in cli(*fit, BAYES).err
+
+
+def test_a_text_that_would_not_be_read_is_refused(cli):
+    fit = ["fit", PATIENTS, "--model=m", "--group=patient_id", "--text=patient_id"]
+    assert "its words would not be read" in cli(*fit, status=2).err
 
 
 def test_planted_features_come_out_on_top(cli):

@@ -118,6 +118,8 @@ def fit(
         lane.count_as_busy(time.monotonic() - began)  # a time limit is for the whole command
         ensemble = fit_ensemble(data, chosen, job.seed, lane, terminal)
         info = save_ensemble(ensemble, model, lane)
+        for notice in ensemble.threshold_notices:
+            terminal.notice(notice)
         if nested_cv:
             terminal.status(f"Saved {model}. Now fitting again in each of {nested_cv} folds.")
             nested = _nested(job, data, context)

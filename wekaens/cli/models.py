@@ -108,7 +108,8 @@ def _assess(predictor: "Predictor", info: "ModelInfo") -> None:
     if not (assessment := predictor.assessment()):
         return
     count, metrics = len(assessment.scored.y), assessment.metrics
-    tell(f"On the {counted(count, 'row')} with a class in {info.header.target.name!r}:")
+    truth = "a value" if info.header.is_regression else "a class"
+    tell(f"On the {counted(count, 'row')} with {truth} in {info.header.target.name!r}:")
     known = {name: value for name, value in metrics.items() if value == value}
     tell(", ".join(f"{name} {x:.{METRICS[name].decimals(x, 4)}f}" for name, x in known.items()))
     if info.header.is_regression:
@@ -153,7 +154,7 @@ def export(
         Terminal().notice("Weka reads dates in Java's time zone. Keep -Duser.timezone=UTC.")
     if header.unused_columns and header.class_position is None:
         Terminal().notice("If the class is not the last column, add -c and its position.")
-    show(f"Saved {out}. Use it on an ARFF file with a {header.target.kind} class:")
+    show(f"Saved {out}. Write its test.arff with `wekaens convert --like`, and then:")
     needed = required(ensemble.info.packages or {}, str(model))
     for package in (one for one in needed if not one.jars):
         Terminal().notice(f"Unpack {package.source}, and add its jars to the class path.")

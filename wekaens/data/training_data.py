@@ -31,6 +31,11 @@ def training_data(sheet: Sheet, options: ReadOptions, keep_strings: bool = False
         raise InputError(
             f"{sheet.names[target]!r} is the class, so it cannot be a group or a text."
         )
+    if unread := texts & {group, *ignored}:
+        raise InputError(
+            f"{sheet.names[min(unread)]!r} is the group or is ignored, so its words would not be "
+            "read. Take it out of --text, or out of the other option."
+        )
     group_names = None if group is None else sheet.texts(group)
     ignored |= set() if group is None else {group}
     sheet = _with_text_columns(sheet, texts)

@@ -11,7 +11,7 @@ from wekaens.bridge import jvm
 from wekaens.bridge.packages import packages_in
 from wekaens.bridge.queue import Lane
 from wekaens.bridge.rows import Rows
-from wekaens.core.combiner import Combiner
+from wekaens.core.combiner import Combiner, Thresholded
 from wekaens.core.dataset import Dataset, Header
 from wekaens.core.listener import Listener
 from wekaens.core.metrics import evaluate
@@ -37,6 +37,18 @@ class Ensemble:
     # For each member, the models that it averages.
     members: Members
     combiner: Combiner
+
+    @property
+    def threshold_notices(self) -> list[str]:
+        scores = self.info.details.validation_metrics
+        rates = scores.get("sensitivity"), scores.get("specificity")
+        if not isinstance(self.combiner, Thresholded) or 0 not in rates:
+            return []
+        return [
+            f"At its threshold the model {'never' if rates[0] == 0 else 'always'} answers "
+            f"{self.info.header.positive!r} on the validation rows. Ask for another sensitivity or "
+            "cost, or use a method with finer probabilities, such as auto."
+        ]
 
     def voter(self, lane: Lane) -> Callable[[Dataset], Outcome]:
         """A function that predicts one block of rows after another, as if they were one table."""

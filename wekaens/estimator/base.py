@@ -105,7 +105,7 @@ class Estimator(BaseEstimator):
             load_packages(self.packages)
             lane.count_as_busy(time.monotonic() - began)
             fitted = fit_ensemble(data, method, seed, lane)
-        for notice in (*data.notices, *fitted.info.left_out):
+        for notice in (*data.notices, *fitted.info.left_out, *fitted.threshold_notices):
             warn(notice)
         self._inputs = sheet.names[:-1]
         absent = np.delete(data.header.labels, np.unique(data.y)).tolist() if classes else []

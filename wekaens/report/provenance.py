@@ -46,7 +46,7 @@ def row_caps_table(results: Results) -> list[Table]:
         if caps
     ]
     header = ["Data set", "Method", "Learners, and the most rows that each trained on"]
-    note = "A capped learner trains on a seeded, stratified sample of the training rows."
+    note = "A capped learner trains on a seeded sample of the training rows, stratified by class."
     return [Table("row-caps", "Row caps", header, rows, note)] if rows else []
 
 
@@ -73,7 +73,10 @@ def provenance_section(results: Results) -> Section:
     manifest = results.manifest
     facts = manifest.versions | {"seed": str(manifest.seed)}
     facts["filters"] = "; ".join(manifest.filters) or "none"
-    methods = [[method["name"], *_describe(method)] for method in manifest.methods]
+    methods = [
+        [method["name"], _learners(method, manifest.filters), _selector(method)]
+        for method in manifest.methods
+    ]
     return Section(
         "Versions, seeds and data",
         [
@@ -85,11 +88,21 @@ def provenance_section(results: Results) -> Section:
     )
 
 
-def _describe(method: dict[str, Any]) -> tuple[str, str]:
+def _learners(method: dict[str, Any], filters_of_job: list[str]) -> str:
     pool = method["pool"]
-    if not method["selector"]:
-        return str(pool["learners"][0]["weka"] or pool["learners"][0]["python"]), ""
-    bags = f", {pool['bags']} bags" if pool["bags"] else ""
-    learners = f"{counted(len(pool['learners']), 'learner')}{bags}, {pool['validation']} validation"
-    parameters = (f"{k}={v}" for k, v in method["selector"].items() if v is not None)
-    return f"Pool {method['pool_name']}: {learners}", ", ".join(parameters)
+    if method["selector"]:
+        parts = [f"Pool {method['pool_name']}: {counted(len(pool['learners']), 'learner')}"]
+        parts += [f"{pool['bags']} bags"] if pool["bags"] else []
+        parts.append(f"{pool['validation']} validation")
+    else:
+        parts = [str(pool["learners"][0]["weka"] or pool["learners"][0]["python"])]
+    parts += [f"after {one}" for one in pool.get("filters", ()) if one not in filters_of_job]
+    if pool.get("time_limit"):
+        parts.append(f"at most {pool['time_limit']:g} s")
+    return ", ".join(parts)
+
+
+def _selector(method: dict[str, Any]) -> str:
+    goal = {f"goal.{name}": value for name, value in (method.get("goal") or {}).items()}
+    stated = (method["selector"] or {}) | goal
+    return ", ".join(f"{name}={value}" for name, value in stated.items() if value is not None)

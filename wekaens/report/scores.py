@@ -1,7 +1,8 @@
 """The sections of a run's report that show what each method scored and kept."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from functools import partial
+from typing import Any
 
 from wekaens.core.errors import counted, listing
 from wekaens.core.metrics import METRICS, Metric
@@ -28,22 +29,45 @@ _MAIN = ("accuracy", "macro_f1", "auc", "rmse", "mae", "r2")
 
 
 def describe_protocol(results: Results) -> str:
-    protocol = results.manifest.protocol
-    what = {
-        "cv": f"Stratified {protocol['folds']}-fold cross-validation on Weka's folds",
-        "split": f"Stratified split with {protocol['test_percent']:.3g}% of the rows held out",
-        "test-file": "Trained on one file and scored on another",
-        "training": "Training accuracy, not an estimate for new data: scored on the training rows",
-    }[protocol["kind"]]
-    if results.is_regression:
-        what = what.replace("Stratified split", "Split").removeprefix("Stratified ")
-        what = what.replace("accuracy", "error")
-    given = [name for name, data in results.about.items() if data.get("given_folds")]
-    if given and len(given) == len(results.about):
-        what = "Cross-validation on the folds that came with the data"
-    elif given:
-        what += f", but the given folds for {listing(given)}"
+    """How the rows were divided, with the data sets named if not all were divided alike."""
+    protocol, ways = results.manifest.protocol, defaultdict(list)
+    for name, data in results.about.items():
+        ways[_division(protocol, data)].append(name)
+    what = "; ".join(
+        way if len(ways) == 1 else f"{way} ({listing(names)})" for way, names in ways.items()
+    )
+    what = what or _division(protocol, {})
     return f"{what}; {counted(protocol['repeats'], 'repeat')}; seed {results.manifest.seed}."
+
+
+def _division(protocol: dict[str, Any], data: dict[str, Any]) -> str:
+    kind, group, is_regression = protocol["kind"], data.get("group"), data.get("regression")
+    if data.get("given_folds"):
+        return "Cross-validation on the folds that came with the data"
+    if kind == "test-file":
+        return "Trained on one file and scored on another"
+    if kind == "training":
+        score = "error" if is_regression else "accuracy"
+        return f"Training {score}, not an estimate for new data: scored on the training rows"
+    if kind == "split":
+        percent = f"{protocol['test_percent']:.3g}%"
+        if group:
+            return f"Split with {percent} of the groups of {group!r} held out"
+        split = "Split" if is_regression else "Stratified split"
+        return f"{split} with {percent} of the rows held out"
+    folds = f"{'' if is_regression else 'Stratified '}{protocol['folds']}-fold cross-validation"
+    return f"{folds} in groups by {group!r}" if group else f"{folds} on Weka's folds"
+
+
+def _positive_labels(results: Results) -> str:
+    # Release 0.1 named none.
+    if not all("positive" in data for data in results.about.values()):
+        return "The positive label is the rarer of two."
+    named = {name: data["positive"] for name, data in results.about.items() if data["positive"]}
+    if len(set(named.values())) == 1:
+        return f"The positive label is {next(iter(named.values()))!r}."
+    pairs = ", ".join(f"{label!r} in {name}" for name, label in named.items())
+    return f"The positive label is {pairs}." if named else "No data set has a positive label."
 
 
 def axis_title(results: Results) -> str:
@@ -115,6 +139,8 @@ def measure_table(results: Results, measure: str) -> Table:
         notes.append("n/a: not every fold has a value. The mean leaves out such data sets.")
     if not is_cost and not METRICS[measure].of_counts:
         notes += vote_notices(results)
+    if not is_cost and METRICS[measure].needs_positive:
+        notes.append(_positive_labels(results))
     if measure == "size":
         notes.append("One Weka learner is one member, even if it is a forest.")
     title = f"training {title}" if results.on_training_rows and not is_cost else title

@@ -55,3 +55,5 @@ def test_libsvm_stays_sparse_and_a_narrower_file_keeps_its_columns(cli):
     ]
     Path("d.libsvm").write_text("1 2:1 1:1\n")
     assert "rising order" in cli("info", "d.libsvm", status=2).err
+    Path("d.libsvm").write_text("# a comment\n")
+    assert "The file has no rows" in cli("info", "d.libsvm", status=2).err

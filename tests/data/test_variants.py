@@ -154,6 +154,11 @@ def test_any_table_survives_writing_and_both_readers(sheet):
         assert (attribute.name(), labels_of(attribute)) == (column.name, column.labels)
 
 
+def test_a_curly_apostrophe_beside_a_straight_one_gets_a_warning():
+    Path("data.csv").write_text("x,illness\n1,Crohn's\n2,Crohn\u2019s\n3,none\n", encoding="utf-8")
+    assert any("count as two labels" in notice for notice in load("data.csv").notices)
+
+
 @pytest.mark.parametrize("spelling", ["Café", "cafe\u0301", "café.", "\uff43afé"])
 def test_a_label_spelt_two_ways_gets_a_warning(spelling):
     Path("data.csv").write_text(CSV.replace("café", spelling, 1), encoding="utf-8")

@@ -51,7 +51,7 @@ def _blocks(path: Path, options: ReadOptions, model: Header | None) -> Iterator[
     elif ending(path) in _LIBSVM_ENDINGS:
         from wekaens.data.libsvm import read_libsvm
 
-        yield from filter(len, [read_libsvm(path, model)])
+        yield read_libsvm(path, model)
     elif _is_table(path, options.encoding):
         from wekaens.data.csv_reader import read_csv_blocks
 

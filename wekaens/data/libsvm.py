@@ -21,6 +21,8 @@ def read_libsvm(path: Path, model: Header | None) -> Sheet:
             f"Not in LibSVM's format ({error}). Each line is a number, and then index:value "
             "pairs in rising order."
         ) from error
+    if not len(y):
+        raise InputError("The file has no rows. Add the data.")
     limits.ATTRIBUTES.check(values.shape[1], "The highest index")
     indices = list(range(0 if (values.indices == 0).any() else 1, values.shape[1]))
     if model:  # a feature that no row has is zero, and one that training lacked is of no use

@@ -170,6 +170,7 @@ def near_duplicate_labels(columns: Sequence[Column]) -> list[str]:
         seen: dict[str, str] = {}
         for label in column.labels:
             plain = unicodedata.normalize("NFKC", label).casefold().strip().removesuffix(".")
+            plain = plain.replace("\N{RIGHT SINGLE QUOTATION MARK}", "'")  # as autocorrect types it
             if whole := re.fullmatch(r"\+?0*(\d+)(?:\.0+)?", plain):
                 plain = whole[1]
             if (other := seen.setdefault(plain, label)) != label:

@@ -176,7 +176,8 @@ def _is_written(value: object) -> bool:
 
 def _is_generated(function: FunctionType) -> bool:
     made_by = inspect.unwrap(function).__code__.co_qualname
-    return made_by.startswith("__create_fn__")
+    # Since Python 3.14 a function holds a class's annotations.
+    return made_by.startswith("__create_fn__") or made_by.endswith("__annotate__")
 
 
 def _with_nested(code: CodeType) -> Iterator[CodeType]:

@@ -103,8 +103,9 @@ class Stacking(Selector):
     ) -> tuple[Floats, Floats]:
         from sklearn.linear_model import LogisticRegression  # slow to import
 
-        model = LogisticRegression(C=1 / self.penalty, max_iter=1000)
-        model.fit(inputs, y, sample_weight=weights)
+        # Lighter rows are a heavier penalty, whose own parameter is named by the library's version.
+        model = LogisticRegression(max_iter=1000)
+        model.fit(inputs, y, sample_weight=weights / self.penalty)
         # Of two classes, scikit-learn fits only the second. One that no row had is never answered.
         fitted = model.classes_[-len(model.coef_) :]
         slopes, intercepts = np.zeros((inputs.shape[1], classes)), np.full(classes, -np.inf)

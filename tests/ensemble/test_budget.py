@@ -10,10 +10,12 @@ import pandas as pd
 import pytest
 from sklearn.base import clone
 from sklearn.ensemble import ExtraTreesClassifier
+from sklearn.feature_selection import SelectKBest
 from sklearn.linear_model import LogisticRegression
 from sklearn.neighbors import KNeighborsClassifier
 from sklearn.pipeline import make_pipeline
-from sklearn.preprocessing import FunctionTransformer, StandardScaler
+from sklearn.preprocessing import FunctionTransformer, MinMaxScaler, StandardScaler
+from sklearn.tree import DecisionTreeClassifier
 
 import wekaens
 from tests.support import BAYES, CASES, J48, load, process, python
@@ -27,6 +29,31 @@ ZERO = "weka.classifiers.rules.ZeroR"
 def rows_of(name):
     frame = wekaens.read_arff(f"bundled:{name}")
     return frame.iloc[:, :-1], frame.iloc[:, -1]
+
+
+@pytest.mark.parametrize(
+    "member",
+    [
+        make_pipeline(MinMaxScaler((-1, 1)), SelectKBest(k=np.int64(2)), KNeighborsClassifier()),
+        {"python": ExtraTreesClassifier(3), "parameters": {"class_weight": {"Iris-setosa": 9}}},
+    ],
+)
+def test_a_saved_recipe_keeps_tuples_functions_and_numpys_numbers(member):
+    X, y = rows_of("iris")
+    model = wekaens.EnsembleClassifier("all", pool=[J48, member]).fit(X, y)
+    model.save("m")
+    again = clone(wekaens.load("m")).fit(X, y)
+    assert len(again.members_) == 2
+    assert np.array_equal(again.predict_proba(X), model.predict_proba(X))
+
+
+def test_class_weight_goes_by_label_and_not_by_place():
+    X, y = np.zeros((30, 1)), np.repeat([1, 2, 3], 10)
+    pool = {"learners": [DecisionTreeClassifier(class_weight={1: 8})], "validation": "training"}
+    model = wekaens.EnsembleClassifier("all", pool=pool).fit(X, y)
+    assert model.predict_proba(X)[0] == pytest.approx([0.8, 0.1, 0.1])
+    with pytest.raises(wekaens.WekaensError, match=r"names '1'.*labels: 'a', 'b', 'c'"):
+        model.fit(X, np.repeat(["a", "b", "c"], 10))
 
 
 def test_a_time_limit_selects_from_what_finished_and_can_be_made_again_with_no_clock():

@@ -27,8 +27,9 @@ from wekaens.core.parameters import (
     Whole,
     checked,
 )
+from wekaens.learners.estimator_tables import built
 from wekaens.learners.learner import Learner
-from wekaens.learners.python_learner import PythonLearner, built
+from wekaens.learners.python_learner import PythonLearner
 from wekaens.learners.weka_learner import WekaLearner
 
 Validation = Literal[

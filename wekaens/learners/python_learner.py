@@ -16,10 +16,10 @@ from wekaens.core import limits
 from wekaens.core.arrays import Floats
 from wekaens.core.errors import InputError, TrainingError, listing, message_of
 from wekaens.learners.encoding import Encoder
+from wekaens.learners.estimator_tables import INSTALL_MIXED, built
 from wekaens.learners.learner import Learner, Model
 from wekaens.learners.weka_learner import cannot_save
-from wekaens.selection import user_code
-from wekaens.selection.fingerprint import fingerprint, users_modules
+from wekaens.selection.fingerprint import fingerprint
 
 # How a member's options begin.
 PREFIX = "python "
@@ -28,41 +28,6 @@ _TRUSTED_PACKAGES = ("sklearn.", "lightgbm.")
 _TRUSTED_TYPES = ("collections.OrderedDict", "collections.defaultdict", "numpy.dtype")
 # numpy reads an array's header with `ast`, which in Python 3.11 fails if two threads use it.
 _reading = threading.Lock()
-_EXTRA = "Install wekaens with the extra `mixed`: pip install '.[mixed]' in its folder."
-
-
-def built(spec: Any, parameters: Mapping[str, Any]) -> Any:
-    """An estimator from `module:Class` or from an object. A parameter may be such a table too."""
-    from sklearn.base import clone
-
-    values = {key: _parameter(value) for key, value in parameters.items()}
-    try:
-        if not isinstance(spec, str):
-            return clone(spec).set_params(**values)
-        estimator = user_code.resolve(spec, None)(**values)
-    except Exception as error:
-        lacking = isinstance(error, ImportError) and error.name == "lightgbm"
-        remedy = _EXTRA if lacking else "Give a scikit-learn estimator, and its own parameters."
-        raise InputError(f"Cannot make {spec!r}: {message_of(error)}. {remedy}") from error
-    user_code.watch(users_modules(estimator))
-    return estimator
-
-
-def _parameter(value: Any) -> Any:
-    if isinstance(value, Mapping) and "python" in value:
-        return built(value["python"], value.get("parameters", {}))
-    return [_parameter(one) for one in value] if isinstance(value, list) else value
-
-
-def as_table(value: Any) -> Any:
-    """An estimator as `built` takes it back."""
-    if hasattr(value, "get_params"):
-        parameters = {key: as_table(one) for key, one in value.get_params(deep=False).items()}
-        return {
-            "python": f"{type(value).__module__}:{type(value).__name__}",
-            "parameters": parameters,
-        }
-    return [as_table(one) for one in value] if isinstance(value, list | tuple) else value
 
 
 @cache
@@ -116,7 +81,7 @@ def _skops() -> Any:
     try:
         import skops.io
     except ImportError as error:
-        raise InputError(f"Saving and loading Python members needs skops. {_EXTRA}") from error
+        raise InputError(f"Files of Python members need skops. {INSTALL_MIXED}") from error
     return skops.io
 
 
@@ -189,6 +154,8 @@ class PythonLearner(Learner):
                 estimator.set_params(**{name: seed % 2**31})
             elif name.endswith("n_jobs") and (value is not None or "LGBM" in self.options):
                 estimator.set_params(**{name: 1})
+            elif name.endswith("class_weight") and isinstance(value, Mapping):
+                estimator.set_params(**{name: self._by_class_number(value, rows)})
         keep_missing = get_tags(estimator).input_tags.allow_nan and not hasattr(estimator, "steps")
         encoder = Encoder.fitted(rows, keep_missing, self._scale)
         X, y, weights, weighted = encoder.encode(rows), rows.y, rows.weights, {}
@@ -202,6 +169,16 @@ class PythonLearner(Learner):
                 X, y = X[drawn], y[drawn]
             estimator.fit(X, y, **weighted)
         return PythonModel(estimator, encoder)
+
+    def _by_class_number(self, by_label: Mapping[object, float], rows: Rows) -> dict[int, float]:
+        """The estimator sees classes numbered from 0, so a label 1 would weigh another class."""
+        weights = {str(label): weight for label, weight in by_label.items()}
+        if unknown := [label for label in weights if label not in rows.labels]:
+            raise TrainingError(
+                f"Training {self.options}: class_weight names {listing(unknown)}. "
+                f"Use the class's labels: {listing(rows.labels)}."
+            )
+        return {int(code): weights.get(rows.labels[code], 1.0) for code in np.unique(rows.y)}
 
     def load(self, data: bytes) -> PythonModel:
         estimator, encoder = pickle.loads(data)

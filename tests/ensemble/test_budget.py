@@ -11,6 +11,7 @@ import pytest
 from sklearn.base import clone
 from sklearn.ensemble import ExtraTreesClassifier
 from sklearn.feature_selection import SelectKBest
+from sklearn.frozen import FrozenEstimator
 from sklearn.linear_model import LogisticRegression
 from sklearn.neighbors import KNeighborsClassifier
 from sklearn.pipeline import make_pipeline
@@ -35,6 +36,7 @@ def rows_of(name):
     "member",
     [
         make_pipeline(MinMaxScaler((-1, 1)), SelectKBest(k=np.int64(2)), KNeighborsClassifier()),
+        make_pipeline(FunctionTransformer(np.log), KNeighborsClassifier()),
         {"python": ExtraTreesClassifier(3), "parameters": {"class_weight": {"Iris-setosa": 9}}},
     ],
 )
@@ -143,11 +145,24 @@ def test_a_job_sweeps_a_python_learner_keys_on_its_code_and_refuses_to_save_it(c
     assert "cannot be saved" in err and "Fitting" not in err
 
 
-def test_a_member_that_would_call_a_strangers_function_is_not_loaded():
+def test_a_member_that_would_call_a_strangers_function_is_not_saved_but_can_be_pickled():
+    X, y = rows_of("iris")
     pipeline = make_pipeline(FunctionTransformer(pd.isna), LogisticRegression())
-    model = wekaens.EnsembleClassifier("all", pool=[pipeline]).fit(*rows_of("iris"))
-    with pytest.raises(wekaens.InputError, match="allow-list"):
+    model = wekaens.EnsembleClassifier("all", pool=[J48, pipeline]).fit(X, y)
+    with pytest.raises(wekaens.InputError, match=r"cannot be saved.*allow-list"):
         model.save("m")
+    assert np.array_equal(
+        pickle.loads(pickle.dumps(model)).predict_proba(X), model.predict_proba(X)
+    )
+
+
+def test_what_is_fitted_already_or_is_no_learner_is_refused():
+    X, y = rows_of("iris")
+    frozen = FrozenEstimator(SelectKBest(k=1).fit(X, y))
+    with pytest.raises(wekaens.InputError, match="may have seen the rows"):
+        wekaens.EnsembleClassifier(pool=[make_pipeline(frozen, LogisticRegression())]).fit(X, y)
+    with pytest.raises(wekaens.InputError, match="is not a learner"):
+        wekaens.EnsembleClassifier(pool=[("tree", J48)]).fit(X, y)
 
 
 def test_the_mixed_pool_saves_and_without_its_extra_gives_the_install_command(cli):

@@ -52,7 +52,7 @@ def _source(data: bytes) -> JavaObject:
 
 
 def from_own_bytes(data: bytes) -> JavaObject:
-    """Read what this process wrote a moment ago."""
+    """Read what is trusted, such as what this process wrote a moment ago."""
     with java_errors("Loading a model"):
         return java("weka.core.SerializationHelper").read(_source(data))
 

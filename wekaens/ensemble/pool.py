@@ -16,7 +16,7 @@ from wekaens.bridge.options import check_options, named_files
 from wekaens.bridge.packages import packages_in
 from wekaens.core import limits
 from wekaens.core.dataset import Header
-from wekaens.core.errors import unknown
+from wekaens.core.errors import InputError, unknown
 from wekaens.core.parameters import (
     Count,
     Finite,
@@ -263,7 +263,14 @@ def is_python_name(text: str) -> bool:
 def _as_table(learner: object) -> object:
     if isinstance(learner, str):
         return {"python" if is_python_name(learner) else "weka": learner}
-    return {"python": learner} if hasattr(learner, "fit") else learner
+    if hasattr(learner, "fit"):
+        return {"python": learner}
+    if not isinstance(learner, Mapping | Candidate):
+        raise InputError(
+            f"{learner!r} is not a learner. Give Weka's options, a scikit-learn estimator or a "
+            "table for each learner of a pool."
+        )
+    return learner
 
 
 def make_pool(name: str, table: Mapping[str, Any]) -> Pool:

@@ -10,9 +10,15 @@ import numpy as np
 from wekaens.bridge.classifiers import CLASSIFIER
 from wekaens.bridge.filters import Filters
 from wekaens.bridge.headers import contradicts
+from wekaens.bridge.jvm import JavaObject
 from wekaens.bridge.packages import required
 from wekaens.bridge.queue import Lane
-from wekaens.bridge.serialization import RefusedClassError, from_foreign_bytes, to_bytes
+from wekaens.bridge.serialization import (
+    RefusedClassError,
+    from_foreign_bytes,
+    from_own_bytes,
+    to_bytes,
+)
 from wekaens.core.combiner import Combiner, layers
 from wekaens.core.dataset import Header
 from wekaens.core.errors import InputError
@@ -28,7 +34,9 @@ from wekaens.store.atomic import check_replaceable, replacing
 from wekaens.store.model_file import ModelInfo
 
 
-def write_ensemble(ensemble: Ensemble, stream: BinaryIO, lane: Lane) -> None:
+def write_ensemble(
+    ensemble: Ensemble, stream: BinaryIO, lane: Lane, in_pickle: bool = False
+) -> None:
     models = [one for member in ensemble.members for one in member]
     chains = list(dict.fromkeys(filters for filters, _ in models))
     info = with_combiners(ensemble.info, ensemble.combiner)
@@ -36,7 +44,7 @@ def write_ensemble(ensemble: Ensemble, stream: BinaryIO, lane: Lane) -> None:
         info = replace(info, chain_of_model=tuple(chains.index(one.filters) for one in models))
     names = [name for names in (*info.filter_names(), *info.model_names()) for name in names]
     contents = lane.map(to_bytes, [step for chain in chains for step in chain.fitted])
-    contents += lane.map(lambda one: one.model.to_bytes(for_file=True), models)
+    contents += lane.map(lambda one: one.model.to_bytes(for_file=not in_pickle), models)
     entries = dict(zip(names, contents, strict=True))
     for step, arrays in zip(_steps(ensemble.combiner), info.array_names(), strict=True):
         for key, entry in arrays.items():
@@ -91,21 +99,28 @@ def check_can_be_saved(pool: Pool) -> None:
         candidate.learner.check_can_be_saved()
 
 
-def read_ensemble(source: Path | BinaryIO, name: str, lane: Lane) -> Ensemble:
+def read_ensemble(
+    source: Path | BinaryIO, name: str, lane: Lane, in_pickle: bool = False
+) -> Ensemble:
+    """A pickle can already run any code, so the allow-lists do not apply to a model in one."""
     info, contents = model_file.read(source, name)
 
     more = [one for package in required(info.packages or {}, name) for one in package.classes]
 
+    def load_java(entry: str, expected_class: str) -> JavaObject:
+        if in_pickle:
+            return from_own_bytes(contents[entry])
+        return from_foreign_bytes(contents[entry], expected_class, more)
+
     def load_chain(entries: list[str]) -> Filters:
-        return Filters(
-            [from_foreign_bytes(contents[e], "weka.filters.Filter", more) for e in entries]
-        )
+        return Filters([load_java(entry, "weka.filters.Filter") for entry in entries])
 
     def load_member(pair: tuple[Member, list[str]]) -> list[Model]:
         member, entries = pair
         if member.options.startswith(python_learner.PREFIX):
-            return [python_learner.from_file(contents[entry]) for entry in entries]
-        return [WekaModel(from_foreign_bytes(contents[e], CLASSIFIER, more)) for e in entries]
+            load = python_learner.from_pickle if in_pickle else python_learner.from_file
+            return [load(contents[entry]) for entry in entries]
+        return [WekaModel(load_java(entry, CLASSIFIER)) for entry in entries]
 
     try:
         chains = lane.map(load_chain, info.filter_names())

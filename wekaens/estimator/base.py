@@ -164,7 +164,7 @@ class Estimator(BaseEstimator):
         if "_ensemble" in state:  # Java objects do not pickle
             stream = io.BytesIO()
             with one_lane(self.threads) as lane:
-                write_ensemble(self._ensemble, stream, lane)
+                write_ensemble(self._ensemble, stream, lane, in_pickle=True)
             state["_ensemble"] = stream.getvalue()
         return state
 
@@ -175,7 +175,8 @@ class Estimator(BaseEstimator):
         if "_ensemble" in state and not jvm.is_forked():
             with one_lane(self.threads) as lane:
                 load_packages(self.packages)
-                self._ensemble = read_ensemble(io.BytesIO(state["_ensemble"]), "The pickle", lane)
+                stream = io.BytesIO(state["_ensemble"])
+                self._ensemble = read_ensemble(stream, "The pickle", lane, in_pickle=True)
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()

@@ -18,6 +18,11 @@ def built(spec: Any, parameters: Mapping[str, Any]) -> Any:
     from sklearn.base import clone
 
     values = {key: _parameter(value) for key, value in parameters.items()}
+    if _holds_frozen([spec, *values.values()]):
+        raise InputError(
+            "A FrozenEstimator may have seen the rows that judge it, so it cannot be in a pool. "
+            "Give the estimator unfitted."
+        )
     try:
         if not isinstance(spec, str):
             return clone(spec).set_params(**_with_tuples(type(spec), values))
@@ -30,6 +35,19 @@ def built(spec: Any, parameters: Mapping[str, Any]) -> Any:
         raise InputError(f"Cannot make {spec!r}: {message_of(error)}. {remedy}") from error
     user_code.watch(users_modules(estimator))
     return estimator
+
+
+def _holds_frozen(value: Any) -> bool:
+    from sklearn.base import BaseEstimator
+    from sklearn.frozen import FrozenEstimator
+
+    if isinstance(value, FrozenEstimator):
+        return True
+    if isinstance(value, BaseEstimator):
+        value = value.get_params(deep=False)
+    if isinstance(value, Mapping):
+        value = list(value.values())
+    return isinstance(value, list | tuple) and any(map(_holds_frozen, value))
 
 
 def _parameter(value: Any) -> Any:
@@ -70,6 +88,8 @@ def as_table(value: Any) -> Any:
         }
     if inspect.isfunction(value):
         return {"function": f"{value.__module__}:{value.__qualname__}"}
+    if isinstance(value, np.ufunc):
+        return {"function": f"numpy:{value.__name__}"}
     if isinstance(value, np.ndarray | np.generic):
         return value.tolist()
     if isinstance(value, Mapping):

@@ -12,6 +12,7 @@ import numpy as np
 from threadpoolctl import ThreadpoolController
 
 from wekaens.bridge.rows import Rows
+from wekaens.bridge.serialization import RefusedClassError
 from wekaens.core import limits
 from wekaens.core.arrays import Floats
 from wekaens.core.errors import InputError, TrainingError, listing, message_of
@@ -96,8 +97,13 @@ def from_file(data: bytes) -> PythonModel:
     with _reading:
         trusted, others = _untrusted(data)
         if others:
-            raise InputError(f"it holds {listing(others)}, which is not on the allow-list")
+            raise RefusedClassError(f"it holds {listing(others)}, which is not on the allow-list")
         estimator, encoder = _skops().loads(data, trusted=trusted)
+    return PythonModel(estimator, Encoder(**encoder))
+
+
+def from_pickle(data: bytes) -> PythonModel:
+    estimator, encoder = pickle.loads(data)
     return PythonModel(estimator, Encoder(**encoder))
 
 
@@ -181,5 +187,4 @@ class PythonLearner(Learner):
         return {int(code): weights.get(rows.labels[code], 1.0) for code in np.unique(rows.y)}
 
     def load(self, data: bytes) -> PythonModel:
-        estimator, encoder = pickle.loads(data)
-        return PythonModel(estimator, Encoder(**encoder))
+        return from_pickle(data)

@@ -5,6 +5,7 @@ import pickle
 import zipfile
 from pathlib import Path
 
+import cloudpickle
 import numpy as np
 import pandas as pd
 import pytest
@@ -145,15 +146,30 @@ def test_a_job_sweeps_a_python_learner_keys_on_its_code_and_refuses_to_save_it(c
     assert "cannot be saved" in err and "Fitting" not in err
 
 
-def test_a_member_that_would_call_a_strangers_function_is_not_saved_but_can_be_pickled():
+@pytest.mark.parametrize("function", [pd.isna, lambda X: X / 2])
+def test_a_member_that_would_call_a_strangers_function_is_not_saved_but_can_be_pickled(function):
     X, y = rows_of("iris")
-    pipeline = make_pipeline(FunctionTransformer(pd.isna), LogisticRegression())
+    pipeline = make_pipeline(FunctionTransformer(function), LogisticRegression())
     model = wekaens.EnsembleClassifier("all", pool=[J48, pipeline]).fit(X, y)
     with pytest.raises(wekaens.InputError, match=r"cannot be saved.*allow-list"):
         model.save("m")
-    assert np.array_equal(
-        pickle.loads(pickle.dumps(model)).predict_proba(X), model.predict_proba(X)
+    copy = pickle.loads(cloudpickle.dumps(model))
+    assert np.array_equal(copy.predict_proba(X), model.predict_proba(X))
+
+
+def test_a_job_takes_a_list_as_a_pool_and_resumes_with_a_function_in_a_member():
+    Path("job.toml").write_text(
+        "format = 1\ndata = ['bundled:iris']\nprotocol.folds = 2\n[[methods.all.pool]]\n"
+        "python = 'sklearn.neighbors:KNeighborsClassifier'\n"
+        "parameters = { weights = { function = 'own:nearness' } }"
     )
+    Path("own.py").write_text("def nearness(distances): return 1 / (1 + distances)")
+    assert wekaens.run("job.toml", out="out").accuracy.min() > 0.9
+    plan = process("run", "job.toml", "--out", "out", "--dry-run").stdout
+    assert plan.endswith("2 done, 0 to do\n")
+    Path("own.py").write_text("def nearness(distances): return 1 / (2 + distances)")
+    plan = process("run", "job.toml", "--out", "out", "--dry-run").stdout
+    assert plan.endswith("0 done, 2 to do\n")
 
 
 def test_what_is_fitted_already_or_is_no_learner_is_refused():

@@ -225,6 +225,8 @@ def _pool(choice: object, default: str, shared: Shared) -> tuple[str, Pool]:
 
 
 def as_pool_table(choice: object) -> dict[str, Any]:
+    if isinstance(choice, list | tuple):
+        return {"learners": choice, "validation": "by-size"}
     return dict(choice) if isinstance(choice, Mapping) else {"use": choice}
 
 

@@ -215,8 +215,6 @@ class Selective(Estimator):
 
     def _recipe(self) -> tuple[Method, int]:
         table, pool, state = dict(self.parameters or {}), self.pool, self.random_state
-        if isinstance(pool, list | tuple):
-            pool = {"learners": pool, "validation": "by-size"}
         if pool is not None:
             table["pool"] = pool
         name = self.method if isinstance(self.method, str) else type(self.method).__name__

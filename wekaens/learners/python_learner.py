@@ -1,6 +1,7 @@
 """Any scikit-learn estimator, on one thread and with a seed. scikit-learn is imported late."""
 
 import pickle
+import re
 import sys
 import threading
 from collections.abc import Iterator, Mapping
@@ -8,6 +9,7 @@ from contextlib import contextmanager
 from functools import cache, cached_property
 from typing import Any
 
+import cloudpickle
 import numpy as np
 from threadpoolctl import ThreadpoolController
 
@@ -75,7 +77,13 @@ class PythonModel(Model):
 
     def to_bytes(self, for_file: bool = False) -> bytes:
         parts = [self._estimator, vars(self._encoder)]
-        return _skops().dumps(parts) if for_file else pickle.dumps(parts)
+        if for_file:
+            return _skops().dumps(parts)
+        # cloudpickle comes second: on loading, it would bind a notebook's class to stale globals.
+        try:
+            return pickle.dumps(parts)
+        except (pickle.PicklingError, AttributeError):  # a lambda, or a class with no import path
+            return cloudpickle.dumps(parts)
 
 
 def _skops() -> Any:
@@ -113,7 +121,8 @@ class PythonLearner(Learner):
 
     @cached_property
     def options(self) -> str:
-        return PREFIX + " ".join(repr(self.estimator).split())
+        text = " ".join(repr(self.estimator).split())
+        return PREFIX + re.sub(r" at 0x[0-9a-fA-F]+", "", text)  # an address differs in each run
 
     def check(self) -> None:
         if self._kind not in ("classifier", "regressor"):

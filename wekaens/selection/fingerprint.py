@@ -4,19 +4,18 @@ It follows the object's class, functions and the globals that they name, through
 modules. An installed library counts by its name and version.
 """
 
+import dataclasses
 import dis
-import enum
 import functools
 import hashlib
 import importlib
 import inspect
-import logging
+import pickle
 import re
 import sys
 import uuid
-from collections.abc import Iterator, Mapping
-from pathlib import PurePath
-from types import CodeType, FunctionType, MethodType, ModuleType
+from collections.abc import Iterator
+from types import CodeType, FunctionType, MappingProxyType, MethodType, ModuleType
 from typing import Any
 
 import numpy as np
@@ -24,18 +23,17 @@ import numpy as np
 from wekaens.selection.selector import Selector
 from wekaens.selection.user_code import source_file
 
-_PLAIN = (type(None), type(...), bool, int, float, complex, str, bytes, range, slice, np.generic)
+# These types exactly: a subclass may hold code of its own.
+_PLAIN = (type(None), type(...), bool, int, float, complex, str, bytes, range)
 # Code that names one of these can depend on what lies outside the process's memory.
 _REACHES_OUTSIDE = re.compile(
     r"open|read|read_\w+|load|loadtxt|loadmat|genfromtxt|fromfile|environ|getenv|import_module"
-    r"|__import__|eval|exec|globals|subprocess|system|CDLL"
+    r"|__import__|eval|exec|globals|subprocess|system|argv|CDLL"
 )
 # What Python, abc and dataclasses put in a class or module, and that does not steer it.
 _BOOKKEEPING = re.compile(r"_abc_impl|__\w+__|set_\w+_request")  # the last is scikit-learn's
-
-
-class _UnknowableError(Exception):
-    """The code's answer may depend on something that cannot be seen."""
+# Modules whose objects do not change an answer.
+_STEERS_NOTHING = ("typing", "__future__", "logging")
 
 
 def fingerprint(subject: object) -> str:
@@ -76,9 +74,9 @@ class _Walk:
         return False
 
     def _visit(self, value: Any) -> None:
-        if isinstance(value, (*_PLAIN, PurePath, re.Pattern, enum.Enum)):
+        if type(value) in _PLAIN:
             self._note(value)
-        elif isinstance(value, tuple):
+        elif type(value) is tuple:
             self._visit_all(value)
         elif id(value) in self._seen:
             self._note("again", self._seen[id(value)][0])
@@ -86,7 +84,7 @@ class _Walk:
             self._seen[id(value)] = len(self._seen), value
             try:
                 self._visit_all(tuple(self._parts(value)))
-            except _UnknowableError:
+            except Exception:  # it cannot be taken apart, as a lock or an open file cannot
                 self._knowable = False
 
     def _visit_all(self, values: tuple[object, ...]) -> None:
@@ -96,58 +94,56 @@ class _Walk:
 
     def _parts(self, value: Any) -> Iterator[object]:
         yield type(value).__qualname__
-        if isinstance(value, np.ndarray):
-            yield value.shape, value.tolist() if value.dtype == object else value.tobytes()
-        elif isinstance(value, list):
+        if type(value) is list:
             yield from value
-        elif isinstance(value, set | frozenset):
+        elif type(value) in (set, frozenset):
             yield from sorted(value, key=repr)
-        elif isinstance(value, Mapping):
+        elif type(value) in (dict, MappingProxyType):
             yield from value.items()
         elif isinstance(value, ModuleType):
             yield from _members(value) if self._is_users(value.__name__) else ()
         elif isinstance(value, type):
-            yield value.__qualname__
-            if self._is_users(value.__module__):
-                yield from (*value.__bases__, *_members(value))
+            yield from self._class_parts(value)
         elif isinstance(value, FunctionType):
             yield from self._function_parts(value)
         else:
             yield from self._object_parts(value)
 
+    def _class_parts(self, kind: type) -> Iterator[object]:
+        yield kind.__qualname__
+        if self._is_users(kind.__module__):
+            yield from (type(kind), *kind.__bases__, *_members(kind))
+            for field in dataclasses.fields(kind) if dataclasses.is_dataclass(kind) else ():
+                defaults = field.default, field.default_factory
+                yield from (one for one in defaults if one is not dataclasses.MISSING)
+
     def _object_parts(self, value: Any) -> Iterator[object]:
-        if isinstance(value, property):
-            yield value.fget
+        if self._is_users(type(value).__module__):
+            yield type(value), _as_pickle_sees(value)
+        elif isinstance(value, property):
+            yield value.fget, value.fset
         elif isinstance(value, MethodType):
             yield value.__func__, value.__self__
-        elif isinstance(value, functools.partial):
-            yield value.func, value.args, value.keywords
         elif isinstance(value, functools.cached_property):
             yield value.func
         elif hasattr(value, "__wrapped__"):  # as staticmethod and cache give
             yield value.__wrapped__
-        elif isinstance(value, logging.Logger) or type(value).__module__ in (
-            "typing",
-            "__future__",
-        ):
-            return
-        elif hasattr(value, "__dict__") and self._is_users(type(value).__module__):
-            yield type(value), vars(value)
-        elif hasattr(value, "get_params"):  # a library's estimator
-            yield type(value), value.get_params(deep=False)
-        elif callable(value) and hasattr(value, "__name__"):  # a compiled function
-            yield value.__name__, getattr(value, "__self__", None)
-        else:
-            raise _UnknowableError
+        elif isinstance(value, re.Pattern):
+            yield value.pattern, value.flags
+        elif isinstance(value, np.ufunc):
+            yield pickle.dumps(value)  # its name, or an error if it wraps a Python function
+        elif type(value).__module__ not in _STEERS_NOTHING:
+            yield _as_pickle_sees(value)
 
     def _function_parts(self, function: FunctionType) -> Iterator[object]:
         yield function.__qualname__
-        # A library's function may wrap the user's.
-        yield getattr(function, "__wrapped__", None)
-        if not self._is_users(function.__globals__.get("__name__")):
-            return
-        yield function.__defaults__, function.__kwdefaults__
-        yield tuple(cell.cell_contents for cell in function.__closure__ or ())
+        if self._is_users(function.__globals__.get("__name__")):
+            yield _held_by(function)
+            yield from self._code_parts(function)
+        elif self._is_users(function.__module__) or "<locals>" in function.__qualname__:
+            yield _held_by(function)  # a library made it from the user's, as a decorator does
+
+    def _code_parts(self, function: FunctionType) -> Iterator[object]:
         for code in _with_nested(function.__code__):
             self._knowable &= not any(map(_REACHES_OUTSIDE.fullmatch, code.co_names))
             constants = tuple(one for one in code.co_consts if not isinstance(one, CodeType))
@@ -156,7 +152,7 @@ class _Walk:
                 if step.opname in ("LOAD_GLOBAL", "LOAD_NAME"):
                     yield function.__globals__.get(step.argval)
                 elif step.opname == "IMPORT_NAME":
-                    yield _imported(step.argval)
+                    yield importlib.import_module(step.argval)
 
 
 def _members(owner: type | ModuleType) -> list[tuple[str, object]]:
@@ -169,9 +165,9 @@ def _members(owner: type | ModuleType) -> list[tuple[str, object]]:
 
 def _is_written(value: object) -> bool:
     """Is it a special method from the user's hand, and not one that a dataclass made?"""
-    if not isinstance(value, FunctionType):
-        return False
-    return "dataclasses" not in value.__code__.co_filename and not _is_generated(value)
+    if isinstance(value, FunctionType):
+        return "dataclasses" not in value.__code__.co_filename and not _is_generated(value)
+    return isinstance(value, staticmethod | classmethod | property)
 
 
 def _is_generated(function: FunctionType) -> bool:
@@ -187,8 +183,14 @@ def _with_nested(code: CodeType) -> Iterator[CodeType]:
             yield from _with_nested(constant)
 
 
-def _imported(name: str) -> ModuleType:
-    try:
-        return importlib.import_module(name)
-    except (ImportError, ValueError):  # a relative import, or one that is not meant to succeed
-        raise _UnknowableError from None
+def _held_by(function: FunctionType) -> tuple[object, ...]:
+    cells = tuple(cell.cell_contents for cell in function.__closure__ or ())
+    return function.__defaults__, function.__kwdefaults__, cells, vars(function)
+
+
+def _as_pickle_sees(value: object) -> object:
+    """What would make the object again: its class, arguments, state and items; or else its name."""
+    recipe = value.__reduce_ex__(4)
+    if isinstance(recipe, str):
+        return recipe, getattr(value, "__module__", None), getattr(value, "__dict__", None)
+    return tuple(list(part) if isinstance(part, Iterator) else part for part in recipe)

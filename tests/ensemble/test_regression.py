@@ -244,3 +244,8 @@ def test_a_filter_may_not_rescale_the_target_and_a_classifier_has_no_interval(cl
     cli("fit", CASES / "plain.arff", "--model", "m", "--method", "j48")
     err = cli("predict", "m", CASES / "plain.arff", "--interval", 0.9, status=2).err
     assert "needs a regression model" in err
+
+
+def test_durations_are_refused_as_a_target_since_their_unit_would_be_hidden():
+    with pytest.raises(InputError, match="dates or durations"):
+        wekaens.WekaRegressor().fit([[1], [2], [3]], pd.to_timedelta([1, 2, 4], unit="D"))

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple, get_args
 from numpy.typing import ArrayLike
 
 from wekaens.core.combiner import Combiner
-from wekaens.core.dataset import Problem
+from wekaens.core.dataset import Problem, rarer_of_two
 from wekaens.core.errors import InputError, listing, unknown
 from wekaens.core.features import Features
 from wekaens.core.predictions import Predictions
@@ -30,6 +30,7 @@ def select(
     names: Sequence[str] | None = None,
     sample_weight: ArrayLike | None = None,
     X: Any = None,
+    positive: object = None,
     task: Problem = "classification",
     **parameters: Any,
 ) -> Combiner:
@@ -51,6 +52,8 @@ def select(
     sample_weight : array of shape (rows,), optional
     X : array or DataFrame of shape (rows, features), optional
         The rows' features, for a method that chooses members for each row.
+    positive : label, optional
+        For a metric such as `sensitivity`. Of two classes it is by default the rarer.
     task : {"classification", "regression"}
         In regression `proba` holds predicted numbers, of shape (members, rows).
     **parameters
@@ -76,11 +79,25 @@ def select(
         predictions = checked_numbers(proba, y, names, sample_weight)
     else:
         predictions = checked_predictions(proba, y, labels, names, sample_weight)
+    predictions = with_positive(predictions, positive)
     if X is not None and selector.needs_features:
         features = Features.of_users(X)
         features.alike(X, len(predictions.y))
         predictions = replace(predictions, features=features)
-    return run_selector(selector, predictions, seed)
+    members, _, columns = predictions.proba.shape
+    return replace(run_selector(selector, predictions, seed), pool_shape=(members, columns))
+
+
+def with_positive(predictions: Predictions, asked: object) -> Predictions:
+    if predictions.is_regression:
+        if asked is not None:
+            raise InputError("Regression has no positive label. Remove it.")
+        return predictions
+    if asked is None:
+        return replace(predictions, positive=rarer_of_two(predictions.y))
+    if str(asked) not in predictions.labels:
+        raise unknown("positive label", str(asked), predictions.labels)
+    return replace(predictions, positive=predictions.labels.index(str(asked)))
 
 
 class Found(NamedTuple):

@@ -20,6 +20,7 @@ def select(
     ],
     method: Annotated[str, Option(metavar="M", help="A selector.")] = "greedy",
     settings: flags.Settings = None,
+    positive: flags.Positive = None,
     seed: Annotated[
         int | None, Option(metavar="N", min=0, help="Default: the run's own, or else 0.")
     ] = None,
@@ -28,13 +29,14 @@ def select(
     """Choose members from stored predictions, with no JVM."""
     import json
 
-    from wekaens.api.selecting import read_predictions
+    from wekaens.api.selecting import read_predictions, with_positive
     from wekaens.core.scored import Scored
     from wekaens.selection.catalogue import make_selector, run_selector
 
     selector = make_selector(method, flags.settings(settings), Path())
     validation, test, run_seed = read_predictions(paths)
     seed = (run_seed or 0) if seed is None else seed
+    validation = with_positive(validation, positive)
     selection = run_selector(selector, validation, seed)
     names = [validation.names[index] for index in selection.members]
     on_test, metric = None, validation.headline
@@ -61,6 +63,8 @@ def select(
     show(
         table([("index", "weight", "member"), *zip(selection.members, weights, names, strict=True)])
     )
+    if selector.heeds_positive and validation.positive is not None:
+        show(f"Positive label: {validation.labels[validation.positive]}")
     score = metric.shown(selection.score)
     show(f"Validation {metric.title}: {score} (optimistic: selection used these rows)")
     if on_test is not None:

@@ -1,13 +1,15 @@
 """What a selector returns."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
-from dataclasses import dataclass, fields
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, fields
 from typing import Any, ClassVar, Self
 
 import numpy as np
 
 from wekaens.core.arrays import Floats, Ints
+from wekaens.core.errors import InputError
+from wekaens.core.listener import warn
 from wekaens.core.matrices import Matrix
 from wekaens.core.voting import Outcome, Vote
 
@@ -35,6 +37,8 @@ class Combiner(ABC):
     trace: tuple[float, ...] = ()
     front: tuple[tuple[int, float], ...] = ()
     order: tuple[int, ...] = ()
+    # The members and columns that it was chosen from, where a user's own array will be applied.
+    pool_shape: tuple[int, int] | None = field(default=None, kw_only=True, repr=False)
 
     @abstractmethod
     def combine(self, outputs: Sequence[Floats], X: Matrix | None = None) -> Outcome:
@@ -71,8 +75,20 @@ class Combiner(ABC):
             The column of each row's class, or -1 where no member answers; or the number.
         proba : array of shape (rows, classes)
         """
+        members, columns = self.pool_shape or (None, None)
+        if members and len(proba) != members and not isinstance(proba, Mapping):
+            warn(
+                f"proba has {len(proba)} members, but these were chosen from {members}. "
+                "Give the whole pool's, as (members, rows, classes)."
+            )
         outputs = [np.asarray(proba[member]) for member in self.members]
-        return self.combine([one[:, None] if one.ndim == 1 else one for one in outputs], X)
+        outputs = [one[:, None] if one.ndim == 1 else one for one in outputs]
+        if columns and (found := outputs[0].shape[-1]) != columns:
+            raise InputError(
+                f"proba has {found} columns for each row, but selection saw {columns}. "
+                "Give the same classes, in the same order."
+            )
+        return self.combine(outputs, X)
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)

@@ -154,3 +154,11 @@ class Dataset:
     @cached_property
     def group_codes(self) -> Ints | None:
         return None if self.groups is None else np.unique(self.groups, return_inverse=True)[1]
+
+
+def rarer_of_two(classes: Targets) -> int | None:
+    """The default positive class: of two equals the later, and of more than two none."""
+    present, counts = np.unique(classes, return_counts=True)
+    if len(present) != 2:
+        return None
+    return int(present[0] if counts[0] < counts[1] else present[1])

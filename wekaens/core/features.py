@@ -10,6 +10,10 @@ from wekaens.core import limits
 from wekaens.core.arrays import Floats, Ints
 from wekaens.core.errors import InputError, listing
 from wekaens.core.neighbours import Neighbours
+from wekaens.core.spelling import label_text
+
+# What pandas calls the contents of a column of Python's own numbers.
+_NUMBERS = ("integer", "floating", "mixed-integer-float", "decimal")
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,12 +33,7 @@ class Features:
         """From an array of numbers, or from a DataFrame that may hold labels too."""
         if not hasattr(X, "columns"):
             return cls.of_codes(numbers := _dense(X), [False] * numbers.shape[1])
-        columns = {
-            str(name): None
-            if series.dtype.kind in "iuf"
-            else sorted(set(map(str, series.dropna())))
-            for name, series in X.items()
-        }
+        columns = {str(name): _labels_of(series) for name, series in X.items()}
         nominal = np.array([labels is not None for labels in columns.values()])
         return cls(Neighbours(_coded(X, columns), nominal), columns)
 
@@ -46,6 +45,18 @@ class Features:
         if values.shape != (wanted := (rows, self.neighbours.X.shape[1])):
             raise InputError(f"X has shape {values.shape}. Give one of {wanted}.")
         return values
+
+
+def _labels_of(series: Any) -> list[str] | None:
+    """None for a column of numbers."""
+    from pandas.api.types import infer_dtype  # slow to import
+
+    held = infer_dtype(series)
+    if held.startswith(("date", "time", "period")):
+        raise InputError(f"X's column {series.name!r} holds dates or times. Give them as numbers.")
+    if series.dtype.kind in "iuf" or held in _NUMBERS:
+        return None
+    return sorted(set(map(label_text, series.dropna())))
 
 
 def _dense(X: Any) -> Floats:
@@ -70,6 +81,6 @@ def _coded(frame: Any, columns: dict[str, list[str] | None]) -> Floats:
         series = found[name]
         if labels is not None:
             codes = {label: code for code, label in enumerate(labels)}
-            series = series.astype(object).map(str, na_action="ignore").map(codes)
+            series = series.astype(object).map(label_text, na_action="ignore").map(codes)
         cells.append(series.to_numpy(na_value=np.nan, dtype=object))
     return _dense(np.column_stack(cells))

@@ -12,7 +12,8 @@ from wekaens.core.arrays import Floats
 from wekaens.core.dataset import Column, Dataset, Header
 from wekaens.core.errors import InputError, counted, listing, nearest
 from wekaens.core.matrices import pick_columns, replace_columns
-from wekaens.data.sheet import NOT_A_NUMBER, Sheet, number_text
+from wekaens.core.spelling import number_text
+from wekaens.data.sheet import NOT_A_NUMBER, Sheet
 
 
 class Aligner:

@@ -14,11 +14,8 @@ from wekaens.core.arrays import Floats
 from wekaens.core.dataset import ISO_DATE_FORMAT, Column, Kind
 from wekaens.core.errors import InputError
 from wekaens.core.matrices import Matrix, is_sparse
-from wekaens.data.sheet import Sheet, number_text, text_kind
-
-
-def label_text(value: object) -> str:
-    return number_text(float(value)) if isinstance(value, float | np.floating) else str(value)
+from wekaens.core.spelling import label_text
+from wekaens.data.sheet import Sheet, text_kind
 
 
 def sheet_of(frame: pd.DataFrame) -> Sheet:

@@ -11,6 +11,7 @@ from wekaens.core.arrays import Floats, Ints
 from wekaens.core.dataset import Column, Kind, Problem
 from wekaens.core.errors import counted
 from wekaens.core.matrices import Matrix, column_values, is_sparse, pick_columns, replace_columns
+from wekaens.core.spelling import number_text
 
 # How spreadsheets, R, pandas and databases spell a number that is not there, in lower case.
 NOT_A_NUMBER = (
@@ -102,11 +103,6 @@ class Sheet:
 def text_kind(distinct: int, rows: int) -> Kind:
     """Texts that never repeat are names or notes, not labels."""
     return "string" if distinct == rows > 10 else "nominal"
-
-
-def number_text(value: float) -> str:
-    """The shortest text that reads back as the same number."""
-    return repr(float(value) + 0.0).removesuffix(".0")
 
 
 def as_text(column: Column, value: float) -> str:

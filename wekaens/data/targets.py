@@ -7,7 +7,7 @@ from dataclasses import replace
 import numpy as np
 
 from wekaens.core import limits
-from wekaens.core.dataset import Column, Dataset
+from wekaens.core.dataset import Column, Dataset, rarer_of_two
 from wekaens.core.errors import InputError, counted, listing, unknown
 from wekaens.core.matrices import replace_columns
 from wekaens.data.sheet import ReadOptions, Sheet, recode
@@ -70,16 +70,13 @@ def merge_labels(
 
 
 def positive_label(sheet: Sheet, target: int, asked: str | int | None) -> str | None:
-    """By default the rarer of two classes, or of two equals the later."""
     labels, codes = sheet.columns[target].labels, sheet.column(target)
     if asked is not None:
         if str(asked) not in labels:
             raise unknown("positive label", str(asked), labels)
         return str(asked)
-    present, counts = np.unique(codes[~np.isnan(codes)], return_counts=True)
-    if len(present) != 2:
-        return None
-    return labels[int(present[0] if counts[0] < counts[1] else present[1])]
+    rarer = rarer_of_two(codes[~np.isnan(codes)])
+    return None if rarer is None else labels[rarer]
 
 
 def check_classes(dataset: Dataset) -> None:

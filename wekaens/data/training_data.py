@@ -10,9 +10,10 @@ import numpy as np
 from wekaens.core.dataset import Column, Dataset, Header
 from wekaens.core.errors import InputError, counted, listing, unknown
 from wekaens.core.matrices import pick_columns, replace_columns
+from wekaens.core.spelling import number_text
 from wekaens.data import targets
 from wekaens.data.identifiers import checked_groups, is_id, is_named_as_id, repeated_id_notices
-from wekaens.data.sheet import ReadOptions, Sheet, number_text
+from wekaens.data.sheet import ReadOptions, Sheet
 
 
 def training_data(sheet: Sheet, options: ReadOptions, keep_strings: bool = False) -> Dataset:

@@ -11,9 +11,10 @@ from python_calamine import CalamineError, CalamineWorkbook
 from wekaens.core import limits
 from wekaens.core.dataset import Header
 from wekaens.core.errors import InputError, listing, unknown
+from wekaens.core.spelling import number_text
 from wekaens.data.csv_reader import table_blocks
 from wekaens.data.csv_records import Record
-from wekaens.data.sheet import ReadOptions, Sheet, number_text
+from wekaens.data.sheet import ReadOptions, Sheet
 
 
 def read_workbook_blocks(path: Path, options: ReadOptions, model: Header | None) -> Iterator[Sheet]:

@@ -23,9 +23,10 @@ from wekaens.core.arrays import Floats
 from wekaens.core.dataset import Column, Problem
 from wekaens.core.listener import warn
 from wekaens.core.parameters import given
+from wekaens.core.spelling import label_text
 from wekaens.core.voting import Outcome
 from wekaens.data.align import Aligner
-from wekaens.data.frames import label_text, sheet_of
+from wekaens.data.frames import sheet_of
 from wekaens.data.identifiers import checked_groups
 from wekaens.data.sheet import ReadOptions, Sheet, with_column
 from wekaens.data.training_data import training_data

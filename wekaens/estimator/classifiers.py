@@ -19,9 +19,9 @@ from wekaens.core.dataset import Column, Header
 from wekaens.core.errors import InputError
 from wekaens.core.listener import warn
 from wekaens.core.parameters import given
+from wekaens.core.spelling import label_text
 from wekaens.core.voting import TIE, Outcome, normalised
 from wekaens.data.align import Aligner
-from wekaens.data.frames import label_text
 from wekaens.data.sheet import Sheet
 from wekaens.ensemble.model import Ensemble
 from wekaens.estimator.base import Estimator, Selective, Single

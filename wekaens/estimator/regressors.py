@@ -22,6 +22,8 @@ class _Regressor(RegressorMixin, Estimator):
 
     def _target(self, name: str, y: Any) -> tuple[Column, Floats, None]:
         cells = pd.Series(column_or_1d(y, warn=True))
+        if cells.dtype.kind in "mM":
+            raise InputError("y holds dates or durations. Give numbers, in a unit of your choice.")
         try:
             numbers = pd.to_numeric(cells).to_numpy(float, na_value=np.nan)
         except (TypeError, ValueError) as error:

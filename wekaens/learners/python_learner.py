@@ -18,6 +18,7 @@ from wekaens.bridge.serialization import RefusedClassError
 from wekaens.core import limits
 from wekaens.core.arrays import Floats
 from wekaens.core.errors import InputError, TrainingError, listing, message_of
+from wekaens.core.spelling import label_text
 from wekaens.learners.encoding import Encoder
 from wekaens.learners.estimator_tables import INSTALL_MIXED, built
 from wekaens.learners.learner import Learner, Model
@@ -187,7 +188,7 @@ class PythonLearner(Learner):
 
     def _by_class_number(self, by_label: Mapping[object, float], rows: Rows) -> dict[int, float]:
         """The estimator sees classes numbered from 0, so a label 1 would weigh another class."""
-        weights = {str(label): weight for label, weight in by_label.items()}
+        weights = {label_text(label): weight for label, weight in by_label.items()}
         if unknown := [label for label in weights if label not in rows.labels]:
             raise TrainingError(
                 f"Training {self.options}: class_weight names {listing(unknown)}. "

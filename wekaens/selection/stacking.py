@@ -85,6 +85,7 @@ class Stacking(Selector):
             return plain
         inputs = np.hstack(_filled([predictions.proba[member, rows] for member in plain.members]))
         y, columns = predictions.y[rows], predictions.proba.shape[2]
+        weights = weights / weights[rows].mean()  # or their unit would set the penalty
         if predictions.is_regression:
             kind: type[Stacker] = LinearStacker
             slopes, intercepts = self._ridge(inputs, y, weights[rows])

@@ -9,6 +9,7 @@ import csv
 import os
 import subprocess
 import sys
+import tempfile
 from pathlib import Path
 
 import numpy as np
@@ -20,12 +21,25 @@ CASES = Path(__file__).parent.parent / "tests/fixtures/weka-reference.csv"
 OUTPUT = "weka.classifiers.evaluation.output.prediction.CSV -distribution -decimals 400 -use-tab"
 
 
-def cross_validated(path: Path, classifier: str, options: str) -> list[float]:
-    """Accuracy, macro F1 and weighted AUC, pooled over Weka's ten default folds."""
+def weka(*arguments: str | Path) -> str:
     java = ["java", "--add-opens", "java.base/java.lang=ALL-UNNAMED", f"-DWEKA_HOME={os.devnull}"]
-    weka = ["-cp", str(weka_jar().with_name("*")), classifier, "-t", str(path)]
-    command = [*java, *weka, "-classifications", OUTPUT, *options.split()]
-    printed = subprocess.run(command, capture_output=True, text=True, check=True).stdout
+    command = [*java, "-cp", weka_jar().with_name("*"), *arguments]
+    return subprocess.run(command, capture_output=True, text=True, check=True).stdout
+
+
+def in_halves(path: Path, folder: Path) -> Path:
+    """Letter with two classes. A merged label goes last, so each merge takes the first 13."""
+    merge = ["weka.filters.unsupervised.attribute.MergeManyValues", "-C", "last", "-R", "1-13"]
+    for label in ("0", "1"):  # their spelling matters: RandomForest takes a seed from a row's text
+        weka(*merge, "-L", label, "-i", path, "-o", folder / f"{label}.arff")
+        path = folder / f"{label}.arff"
+    return path
+
+
+def cross_validated(path: Path, classifier: str, options: str, target: str) -> list[float]:
+    """Accuracy, macro F1 and weighted AUC, pooled over Weka's ten default folds."""
+    flags = ["-t", path, "-c", target, "-classifications", OUTPUT]
+    printed = weka(classifier, *flags, *options.split())
     rows = [line.split("\t") for line in printed.splitlines() if line[:1].isdigit()]
     y, predicted = (np.array([int(row[at].partition(":")[0]) - 1 for row in rows]) for at in (1, 2))
     proba = np.array([[float(cell.lstrip("*")) for cell in row[4:]] for row in rows])
@@ -40,7 +54,11 @@ def main(data: Path) -> None:
     writer = csv.writer(sys.stdout, lineterminator="\n")
     writer.writerow(header)
     for dataset, classifier, options, protocol, *_ in cases:
-        scores = cross_validated(data / f"{dataset}.arff", classifier, options)
+        path, target = data / f"{dataset}.arff", "first" if "class=first" in protocol else "last"
+        with tempfile.TemporaryDirectory() as folder:
+            if "A-M_vs_N-Z" in protocol:
+                path = in_halves(path, Path(folder))
+            scores = cross_validated(path, classifier, options, target)
         writer.writerow(
             [dataset, classifier, options, protocol, *(f"{100 * s:.4f}" for s in scores)]
         )

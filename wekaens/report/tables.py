@@ -54,7 +54,7 @@ class Table:
 def number(value: float, decimals: int = 2, spread: float = math.nan) -> Number:
     if math.isnan(value):
         return Number(value, "n/a")
-    text = f"{value:.{decimals}f}"
+    text = f"{value:z.{decimals}f}"  # z: no minus before a zero
     return Number(value, text if math.isnan(spread) else f"{text} ± {spread:.{decimals}f}")
 
 

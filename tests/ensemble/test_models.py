@@ -121,8 +121,8 @@ def test_predict_matches_columns_by_name_in_csv_and_writes_both_formats(cli):
     as_csv, as_arff = pd.read_csv("p.csv"), wekaens.read_arff("p.arff")
     assert as_csv.name.tolist() == ["'=1+1", *names[1:]] and as_arff.name.tolist() == names
     assert as_csv.iloc[:, 1:].equals(expected)
-    # pandas 2 reads a CSV's last digit loosely.
-    pd.testing.assert_frame_equal(as_arff.iloc[:, 2:], expected.iloc[:, 1:], rtol=0, atol=1e-15)
+    texts = pd.read_csv("p.csv", dtype=str)  # pandas 2's own parsing is a digit off
+    assert as_arff.iloc[:, 2:].equals(texts.iloc[:, 2:].map(float))
     assert "not an earlier output" in cli("predict", "m", LABOR, "--out", "new.csv", status=2).err
     frame.drop(columns=frame.columns[2]).to_csv("less.csv", index=False)
     assert f"missing here: {frame.columns[2]!r}" in cli("predict", "m", "less.csv", status=2).err

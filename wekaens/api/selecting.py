@@ -8,7 +8,7 @@ from typing import Any, NamedTuple, get_args
 from numpy.typing import ArrayLike
 
 from wekaens.core.combiner import Combiner
-from wekaens.core.dataset import Problem, rarer_of_two
+from wekaens.core.dataset import Problem, positive_class
 from wekaens.core.errors import InputError, listing, unknown
 from wekaens.core.features import Features
 from wekaens.core.predictions import Predictions
@@ -93,11 +93,7 @@ def with_positive(predictions: Predictions, asked: object) -> Predictions:
         if asked is not None:
             raise InputError("Regression has no positive label. Remove it.")
         return predictions
-    if asked is None:
-        return replace(predictions, positive=rarer_of_two(predictions.y))
-    if str(asked) not in predictions.labels:
-        raise unknown("positive label", str(asked), predictions.labels)
-    return replace(predictions, positive=predictions.labels.index(str(asked)))
+    return replace(predictions, positive=positive_class(predictions.labels, predictions.y, asked))
 
 
 class Found(NamedTuple):

@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from wekaens.core.arrays import Bools, Floats, Ints, Targets
+from wekaens.core.errors import unknown
 from wekaens.core.matrices import Matrix, column_values, is_sparse, pick_columns
 
 Kind = Literal["numeric", "nominal", "date", "string"]
@@ -156,8 +157,12 @@ class Dataset:
         return None if self.groups is None else np.unique(self.groups, return_inverse=True)[1]
 
 
-def rarer_of_two(classes: Targets) -> int | None:
-    """The default positive class: of two equals the later, and of more than two none."""
+def positive_class(labels: tuple[str, ...], classes: Targets, asked: object) -> int | None:
+    """The one asked for. By default the rarer of two classes, or of two equals the later."""
+    if asked is not None:
+        if str(asked) not in labels:
+            raise unknown("positive label", str(asked), labels)
+        return labels.index(str(asked))
     present, counts = np.unique(classes, return_counts=True)
     if len(present) != 2:
         return None

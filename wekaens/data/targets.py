@@ -7,7 +7,7 @@ from dataclasses import replace
 import numpy as np
 
 from wekaens.core import limits
-from wekaens.core.dataset import Column, Dataset, rarer_of_two
+from wekaens.core.dataset import Column, Dataset, positive_class
 from wekaens.core.errors import InputError, counted, listing, unknown
 from wekaens.core.matrices import replace_columns
 from wekaens.data.sheet import ReadOptions, Sheet, recode
@@ -71,12 +71,8 @@ def merge_labels(
 
 def positive_label(sheet: Sheet, target: int, asked: str | int | None) -> str | None:
     labels, codes = sheet.columns[target].labels, sheet.column(target)
-    if asked is not None:
-        if str(asked) not in labels:
-            raise unknown("positive label", str(asked), labels)
-        return str(asked)
-    rarer = rarer_of_two(codes[~np.isnan(codes)])
-    return None if rarer is None else labels[rarer]
+    positive = positive_class(labels, codes[~np.isnan(codes)], asked)
+    return None if positive is None else labels[positive]
 
 
 def check_classes(dataset: Dataset) -> None:

@@ -26,7 +26,8 @@ from wekaens.ensemble.methods import Method
 from wekaens.ensemble.pool import Candidate
 from wekaens.ensemble.shelf import Shelf
 from wekaens.ensemble.validation import for_rows, validation_features
-from wekaens.learners.estimator_tables import as_table, built
+from wekaens.learners.estimator_tables import as_table
+from wekaens.learners.python_learner import PythonLearner
 from wekaens.selection.catalogue import selector_parameters
 from wekaens.store.model_file import Details, ModelInfo
 
@@ -150,6 +151,6 @@ def _arguments(method: Method, header: Header) -> dict[str, object]:
 
 def _by_name(candidate: Candidate) -> dict[str, object]:
     """JSON cannot hold an estimator itself."""
-    if not hasattr(candidate.python, "get_params"):
-        return asdict(candidate) | {"parameters": as_table(candidate.parameters)}
-    return asdict(candidate) | as_table(built(candidate.python, candidate.parameters))
+    if isinstance(candidate.learner, PythonLearner) and not isinstance(candidate.python, str):
+        return asdict(candidate) | as_table(candidate.learner.estimator)
+    return asdict(candidate) | {"parameters": as_table(candidate.parameters)}

@@ -20,7 +20,7 @@ class Model(ABC):
 
     @abstractmethod
     def to_bytes(self, for_file: bool = False) -> bytes:
-        """Those for a model file can be loaded with no trust. Others stay within this process."""
+        """Those for a model file can be loaded with no trust. Others need it, as a pickle does."""
 
     @abstractmethod
     def text(self) -> str:

@@ -1,7 +1,9 @@
-"""What release 0.1.0 computed and stored still holds. Never rewrite these fixtures."""
+"""What each release computed and stored still holds. Never rewrite these fixtures."""
 
 import pickle
+import runpy
 import shutil
+from importlib.metadata import version
 from pathlib import Path
 
 import numpy as np
@@ -12,41 +14,82 @@ from sklearn.base import clone
 import wekaens
 from tests.support import FIXTURES, results_of
 
-RELEASE = FIXTURES / "release-0.1.0"
+FIRST, SECOND = FIXTURES / "release-0.1.0", FIXTURES / "release-0.2.0"
+RECORDED = runpy.run_path(SECOND / "models.py")
+same_scikit_learn = pytest.mark.skipif(
+    version("scikit-learn") != "1.9.1", reason="A Python member's key holds its library's version"
+)
+JOBS = [
+    (FIRST / "job", 100),
+    (FIRST / "filtered", 12),
+    (SECOND / "classes", 30),
+    (SECOND / "columns", 16),
+    (SECOND / "regression", 14),
+    pytest.param(SECOND / "python", 8, marks=same_scikit_learn),
+]
 
 
 def assert_same_numbers(now, then):
-    # That release counted a fold's training rows after its filters.
+    # Release 0.1 counted a fold's training rows after its filters.
     columns = then.columns.drop("train_rows")
     pd.testing.assert_frame_equal(now[columns], then[columns], rtol=1e-9)
 
 
-@pytest.mark.parametrize("job", ["job", "filtered"])
-def test_the_same_job_gives_the_same_numbers(cli, job):
-    cli("run", RELEASE / f"{job}.toml", "--out", "out")
-    assert_same_numbers(results_of(Path("out")), results_of(RELEASE / job))
+@pytest.mark.parametrize(("folder", "entries"), JOBS)
+def test_the_same_job_gives_the_same_numbers(folder, entries):
+    wekaens.run(folder.with_suffix(".toml")).to_csv("results.csv", index=False)
+    assert len(now := results_of(Path())) == entries
+    assert_same_numbers(now, results_of(folder))
 
 
-@pytest.mark.parametrize(("job", "entries"), [("job", 100), ("filtered", 12)])
-def test_its_folder_resumes_with_nothing_to_do(cli, job, entries):
-    shutil.copytree(RELEASE / job, "out")
-    command = ["run", RELEASE / f"{job}.toml", "--out", "out"]
+@pytest.mark.parametrize(("folder", "entries"), JOBS)
+def test_its_folder_resumes_with_nothing_to_do(cli, folder, entries):
+    shutil.copytree(folder, "out")
+    command = ["run", folder.with_suffix(".toml"), "--out", "out"]
     assert cli(*command, "--dry-run").out.endswith(f"{entries} done, 0 to do\n")
+    wekaens.Study("out").results.to_csv("results.csv", index=False)
+    assert_same_numbers(results_of(Path()), results_of(folder))
+
+
+def test_columns_keep_their_places(cli):
+    shutil.copytree(SECOND / "columns", "out")
     cli("report", "out")
-    assert_same_numbers(results_of(Path("out")), results_of(RELEASE / job))
+    for name in ("results.csv", "summary.csv"):
+        then = list(pd.read_csv(SECOND / "columns" / name))
+        assert list(pd.read_csv(Path("out", name)))[: len(then)] == then
 
 
 @pytest.mark.parametrize("name", ["ensemble", "ants", "tree"])
-def test_its_pickles_and_model_files_predict_the_same(name):
+def test_pickles_and_model_files_of_the_first_release_predict_the_same(name):
     X = wekaens.read_arff("bundled:labor").iloc[:, :-1]
-    then = np.loadtxt(RELEASE / f"{name}.csv", delimiter=",")
-    unpickled = pickle.loads((RELEASE / f"{name}.pickle").read_bytes())
-    for model in (unpickled, wekaens.load(RELEASE / f"{name}.zip")):
+    then = np.loadtxt(FIRST / f"{name}.csv", delimiter=",")
+    unpickled = pickle.loads((FIRST / f"{name}.pickle").read_bytes())
+    for model in (unpickled, wekaens.load(FIRST / f"{name}.zip")):
         assert model.predict_proba(X) == pytest.approx(then, abs=1e-9)
     assert clone(unpickled).get_params() == unpickled.get_params()
 
 
-def test_its_pickled_selection_still_votes():
-    selection = pickle.loads((RELEASE / "selection.pickle").read_bytes())
+@pytest.mark.parametrize(
+    "name",
+    [
+        pytest.param(name, marks=[same_scikit_learn] if name == "python" else [])
+        for name in RECORDED["MODELS"]
+    ],
+)
+def test_estimators_of_the_second_release_load_unpickle_and_fit_the_same(name):
+    X, y, more = RECORDED["rows"](name)
+    then = np.loadtxt(SECOND / f"{name}.csv", delimiter=",")
+    unpickled = pickle.loads((SECOND / f"{name}.pickle").read_bytes())
+    loaded = wekaens.load(SECOND / f"{name}.zip")
+    refitted = [clone(one).fit(X, y, **more) for one in (RECORDED["MODELS"][name], loaded)]
+    for model in (unpickled, loaded, *refitted):
+        assert RECORDED["answers"](model, X) == pytest.approx(then, abs=1e-9)
+
+
+def test_pickled_selections_still_vote():
+    selection = pickle.loads((FIRST / "selection.pickle").read_bytes())
     proba = np.array([[[0.9, 0.1], [0.6, 0.4]], [[0.4, 0.6], [0.1, 0.9]]])
     assert selection.apply(proba).predicted.tolist() == [0, 1]
+    chooser = pickle.loads((SECOND / "chooser.pickle").read_bytes())
+    X = pd.DataFrame({"x": [8, 1], "c": ["b", "a"]})
+    assert chooser.apply([[[1, 0], [1, 0]], [[0, 1], [0, 1]]], X).predicted.tolist() == [1, 0]

@@ -10,13 +10,16 @@ from benchmarks.peers.venvs import python_of
 
 
 def autogluon(
-    train: Path, test: Path, preset: str, limit: float | None = None
+    train: Path, test: Path, preset: str, limit: float | None = None, metric: str = ""
 ) -> tuple[pd.DataFrame, float]:
-    """Probabilities or values for the test rows, and the CPU seconds of the fit. Kept on disk."""
-    out = test.with_name(f"{test.stem}-autogluon-{preset}-{limit}.csv")
+    """Probabilities or values for the test rows, and the CPU seconds of the fit. Kept on disk.
+
+    With no `metric`, AutoGluon aims at accuracy or RMSE.
+    """
+    out = test.with_name(f"{test.stem}-autogluon-{preset}-{limit}{metric}.csv")
     if not out.exists():
         script = Path(__file__).with_name("tabular_side.py")
-        command = [python_of("autogluon-tabular"), "-P", script, train, test, out, preset]
+        command = [python_of("autogluon-tabular"), "-P", script, train, test, out, preset, metric]
         one_thread = os.environ | {"OMP_NUM_THREADS": "1"}
         subprocess.run([*command, *([str(limit)] if limit else [])], check=True, env=one_thread)
     answers = pd.read_csv(out)

@@ -1,4 +1,4 @@
-"""Runs in AutoGluon's venv: tabular_side.py TRAIN TEST OUT PRESET [SECONDS], on one core."""
+"""In AutoGluon's venv, on one core: tabular_side.py TRAIN TEST OUT PRESET METRIC [SECONDS]"""
 
 import os
 import sys
@@ -11,13 +11,17 @@ from autogluon.tabular import TabularPredictor
 
 os.sched_setaffinity(0, {max(os.sched_getaffinity(0))})
 train, test = (pd.read_csv(path) for path in sys.argv[1:3])
-out, preset, *limit = sys.argv[3:]
+out, preset, metric, *limit = sys.argv[3:]
 target = train.columns[-1]
 numeric = pd.api.types.is_numeric_dtype(train[target])
 with tempfile.TemporaryDirectory() as folder:
     began = time.process_time()
     predictor = TabularPredictor(
-        target, problem_type="regression" if numeric else None, path=folder, verbosity=0
+        target,
+        problem_type="regression" if numeric else None,
+        eval_metric=metric or None,
+        path=folder,
+        verbosity=0,
     ).fit(
         train,
         presets=preset,

@@ -1,0 +1,1 @@
+"""Sixteen tables with dates, many labels, skewed amounts and gaps, against AutoGluon."""

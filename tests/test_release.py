@@ -35,11 +35,10 @@ def assert_same_numbers(now, then):
     pd.testing.assert_frame_equal(now[columns], then[columns], rtol=1e-9)
 
 
-@pytest.mark.parametrize(("folder", "entries"), JOBS)
-def test_the_same_job_gives_the_same_numbers(folder, entries):
+@pytest.mark.parametrize(("folder", "_"), JOBS)
+def test_the_same_job_gives_the_same_numbers(folder, _):
     wekaens.run(folder.with_suffix(".toml")).to_csv("results.csv", index=False)
-    assert len(now := results_of(Path())) == entries
-    assert_same_numbers(now, results_of(folder))
+    assert_same_numbers(results_of(Path()), results_of(folder))
 
 
 @pytest.mark.parametrize(("folder", "entries"), JOBS)

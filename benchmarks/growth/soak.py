@@ -11,10 +11,10 @@ from benchmarks.tables import print_header, print_row
 from wekaens.bridge.jvm import java
 from wekaens.core.listener import Listener
 from wekaens.store.run_folder import RunFolder
-from wekaens.study.execution import execute
 from wekaens.study.executors import Resources
 from wekaens.study.job_file import Overrides, load_job
 from wekaens.study.plan import load_plan
+from wekaens.study.running import execute
 
 DATA, METHOD, REPEATS = "bundled:iris", "weka.classifiers.rules.ZeroR", 5000
 MARKS = (1000, 2000, 10_000, 25_000, 50_000)

@@ -11,9 +11,9 @@ from wekaens.core.arrays import Floats
 from wekaens.core.bundled import JOB_FOLDER
 from wekaens.core.dataset import Dataset
 from wekaens.core.listener import Listener
-from wekaens.ensemble.pool import Pool
 from wekaens.papers.stopwatch import race
 from wekaens.papers.timing import sample, time_sweep, vote_on, voters
+from wekaens.recipe.pool import Pool
 from wekaens.study.job_file import Overrides, load_job
 from wekaens.study.plan import load_plan
 

@@ -22,11 +22,11 @@ from wekaens.core.resampling import bootstrap_sample
 from wekaens.data.files import load_training
 from wekaens.data.folders import locate
 from wekaens.data.sheet import ReadOptions
-from wekaens.ensemble.fitting import fit_pool
-from wekaens.ensemble.pool import make_pool, pool_table
 from wekaens.papers.stopwatch import race
+from wekaens.recipe.pool import make_pool, pool_table
 from wekaens.selection.acossen import Acossen
 from wekaens.selection.catalogue import run_selector
+from wekaens.training.pool_fitting import fit_pool
 
 
 def dynamic() -> Iterator[Row]:

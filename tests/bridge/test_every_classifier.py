@@ -15,10 +15,10 @@ from wekaens.bridge.options import build
 from wekaens.bridge.queue import one_lane
 from wekaens.bridge.rows import Rows
 from wekaens.core.dataset import Column, Dataset
-from wekaens.ensemble.bisection import fresh_members, predict_members
-from wekaens.ensemble.methods import Shared, make_method
-from wekaens.ensemble.model import fit_ensemble
-from wekaens.ensemble.saving import read_ensemble, write_ensemble
+from wekaens.model.bisection import fresh_members, predict_members
+from wekaens.model.ensemble import fit_ensemble
+from wekaens.model.saving import read_ensemble, write_ensemble
+from wekaens.recipe.methods import Shared, make_method
 
 with zipfile.ZipFile(weka_jar()) as jar:
     FOUND = re.findall(

@@ -2,7 +2,7 @@
 
 import pytest
 
-from wekaens.selection.fingerprint import fingerprint
+from wekaens.core.fingerprint import fingerprint
 
 NOTEBOOK = """
 import collections, dataclasses, enum, functools, threading, typing

@@ -10,7 +10,7 @@ import pytest
 
 import wekaens
 from tests.support import CASES, process, random_pool, results_of
-from wekaens.selection.fingerprint import fingerprint
+from wekaens.core.fingerprint import fingerprint
 
 PLAIN = CASES / "plain.arff"
 SELECTOR = """

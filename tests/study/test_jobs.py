@@ -10,8 +10,8 @@ from sklearn.model_selection import GridSearchCV
 import wekaens
 from tests.support import BAYES, J48, load, mixed_data
 from wekaens.cli.options import settings
-from wekaens.ensemble.methods import Shared, make_method
-from wekaens.ensemble.model import fit_ensemble
+from wekaens.model.ensemble import fit_ensemble
+from wekaens.recipe.methods import Shared, make_method
 from wekaens.selection.acossen import Acossen
 from wekaens.study.job_file import Overrides, load_job
 

@@ -8,15 +8,15 @@ from typing import TYPE_CHECKING, Any
 from wekaens.core.errors import InputError
 from wekaens.core.listener import Listener
 from wekaens.core.parameters import checked, given
-from wekaens.ensemble.methods import with_parameters
+from wekaens.recipe.methods import with_parameters
 from wekaens.selection.selector import Selector
 from wekaens.store.run_folder import RunFolder
 from wekaens.store.scratch import scratch_folder
-from wekaens.study.execution import execute
 from wekaens.study.executors import Resources
 from wekaens.study.job import Job
 from wekaens.study.job_file import Overrides, load_job
 from wekaens.study.plan import load_plan
+from wekaens.study.running import execute
 
 # pandas and matplotlib are imported late, so that a dry run or a refusal does not wait for them.
 if TYPE_CHECKING:

@@ -7,13 +7,13 @@ from typing import Any, NamedTuple, get_args
 
 from numpy.typing import ArrayLike
 
+from wekaens.core.checking import checked_numbers, checked_predictions
 from wekaens.core.combiner import Combiner
 from wekaens.core.dataset import Problem, positive_class
 from wekaens.core.errors import InputError, listing, unknown
 from wekaens.core.features import Features
 from wekaens.core.predictions import Predictions
 from wekaens.selection.catalogue import make_selector, run_selector
-from wekaens.selection.checking import checked_numbers, checked_predictions
 from wekaens.selection.selector import Selector
 from wekaens.store import prediction_file
 from wekaens.store.prediction_file import PredictionFile

@@ -18,8 +18,8 @@ def list_names(
     from wekaens.core.bundled import JOB_FOLDER, bundled_datasets
     from wekaens.core.metrics import METRICS
     from wekaens.core.parameters import described
-    from wekaens.ensemble.methods import BASELINES
-    from wekaens.ensemble.pool import POOL_FILES
+    from wekaens.recipe.methods import BASELINES
+    from wekaens.recipe.pool import POOL_FILES
     from wekaens.selection.catalogue import SELECTORS, selector_names
 
     if pool is not None:
@@ -57,8 +57,8 @@ def doctor(heap: flags.Heap = None) -> None:
     from wekaens.data.files import load_training
     from wekaens.data.folders import locate
     from wekaens.data.sheet import ReadOptions
-    from wekaens.ensemble.methods import Shared, make_method
-    from wekaens.ensemble.model import fit_ensemble
+    from wekaens.model.ensemble import fit_ensemble
+    from wekaens.recipe.methods import Shared, make_method
 
     show(f"wekaens   {VERSION}\nPython    {platform.python_version()} at {sys.executable}")
     with one_lane(1, heap) as lane:

@@ -14,8 +14,8 @@ from wekaens.core.errors import InputError, counted
 
 if TYPE_CHECKING:
     from wekaens.core.dataset import Dataset
-    from wekaens.ensemble.assessment import Assessment
-    from wekaens.ensemble.model import Ensemble
+    from wekaens.model.assessment import Assessment
+    from wekaens.model.ensemble import Ensemble
     from wekaens.study.job import Job
 
 _RARE = 0.1
@@ -68,9 +68,9 @@ def fit(
     from wekaens.core.resampling import check_groups
     from wekaens.data.files import load_training
     from wekaens.data.folders import locate
-    from wekaens.ensemble.add_ons import load_packages
-    from wekaens.ensemble.model import fit_ensemble
-    from wekaens.ensemble.saving import check_can_be_saved, save_ensemble
+    from wekaens.learners.weka_packages import load_packages
+    from wekaens.model.ensemble import fit_ensemble
+    from wekaens.model.saving import check_can_be_saved, save_ensemble
     from wekaens.store.atomic import check_replaceable
     from wekaens.store.model_file import SIGNATURE
     from wekaens.store.output_folder import OutputFolder
@@ -148,7 +148,7 @@ def _rare_class(data: "Dataset") -> list[str]:
 
 
 def _nested(job: "Job", data: "Dataset", context: Context) -> "Assessment":
-    from wekaens.ensemble.assessment import Assessment
+    from wekaens.model.assessment import Assessment
     from wekaens.study.nested import out_of_fold
 
     scored = out_of_fold(job, flags.resources(context), Terminal())
@@ -162,11 +162,11 @@ def _with_estimate(ensemble: "Ensemble", nested: "Assessment", folds: int) -> "E
 
 
 def _write_report(folder: Path, job: "Job", data: "Dataset", nested: "Assessment") -> None:
-    from wekaens.cli.judging import write_page
+    from wekaens.cli.evaluating import write_page
     from wekaens.data.align import Aligner
     from wekaens.data.files import aligned_blocks
     from wekaens.data.folders import locate
-    from wekaens.ensemble.predicting import RowNames
+    from wekaens.model.predicting import RowNames
 
     path, names = locate(job.data[0].path, job.folder), RowNames(data.header)
     for sheet, _ in aligned_blocks(path, job.data[0], Aligner(data.header.without_texts())):

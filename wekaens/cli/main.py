@@ -11,7 +11,7 @@ from typing import Annotated
 
 import typer
 
-from wekaens.cli import about, data, fitting, judging, models, papers, selecting, studies
+from wekaens.cli import about, data, evaluating, fitting, models, papers, selecting, studies
 from wekaens.cli.terminal import Terminal, show, tell
 from wekaens.core.errors import InputError, WekaensError, message_of
 from wekaens.core.version import VERSION
@@ -33,8 +33,8 @@ _COMMANDS: dict[str, Callable[..., None]] = {
     "select": selecting.select,
     "fit": fitting.fit,
     "predict": models.predict,
-    "evaluate": judging.evaluate,
-    "explain": judging.explain,
+    "evaluate": evaluating.evaluate,
+    "explain": evaluating.explain,
     "show": models.show_model,
     "export": models.export,
     "info": data.info,

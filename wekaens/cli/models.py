@@ -13,7 +13,7 @@ from wekaens.core.errors import InputError, counted, listing
 from wekaens.core.text import visible
 
 if TYPE_CHECKING:
-    from wekaens.ensemble.predicting import Predictor
+    from wekaens.model.predicting import Predictor
     from wekaens.store.model_file import ModelInfo
 
 
@@ -41,7 +41,7 @@ def show_model(
 
 
 def _show_member(context: Context, model: Path, index: int) -> None:
-    from wekaens.ensemble.saving import read_ensemble
+    from wekaens.model.saving import read_ensemble
 
     with flags.lane(context) as lane:
         ensemble = read_ensemble(model, str(model), lane)
@@ -74,9 +74,9 @@ def predict(
 ) -> None:
     """Predict a label and probabilities, or a number, for each row of a file."""
     from wekaens.data.folders import locate
-    from wekaens.ensemble.intervals import half_width
-    from wekaens.ensemble.predicting import ARFF_SIGNATURE, Predictor, csv_signature
-    from wekaens.ensemble.saving import read_ensemble
+    from wekaens.model.intervals import half_width
+    from wekaens.model.predicting import ARFF_SIGNATURE, Predictor, csv_signature
+    from wekaens.model.saving import read_ensemble
     from wekaens.store.atomic import check_replaceable, write_texts
 
     options = flags.read_options(context)
@@ -133,8 +133,8 @@ def export(
     """Write a model that plain Weka loads."""
 
     from wekaens.bridge.packages import required
-    from wekaens.ensemble import exporting
-    from wekaens.ensemble.saving import read_ensemble
+    from wekaens.model import exporting
+    from wekaens.model.saving import read_ensemble
 
     with flags.lane(context) as lane:
         ensemble = read_ensemble(model, str(model), lane)

@@ -142,7 +142,7 @@ def goal(metric: str | None, min_sensitivity: float | None, cost: str | None) ->
 def lane(context: Context) -> Iterator["Lane"]:
     """Java as the command's --threads, --heap and --package ask for it."""
     from wekaens.bridge.queue import one_lane
-    from wekaens.ensemble.add_ons import load_packages
+    from wekaens.learners.weka_packages import load_packages
 
     flags = context.params
     with one_lane(flags.get("threads"), flags.get("heap")) as found:

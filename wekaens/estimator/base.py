@@ -20,6 +20,7 @@ from sklearn.utils.validation import check_consistent_length, check_is_fitted, v
 from wekaens.bridge import jvm
 from wekaens.bridge.queue import one_lane
 from wekaens.core.arrays import Floats
+from wekaens.core.checking import checked_weights
 from wekaens.core.dataset import Column, Problem
 from wekaens.core.listener import warn
 from wekaens.core.parameters import given
@@ -30,11 +31,10 @@ from wekaens.data.frames import sheet_of
 from wekaens.data.identifiers import checked_groups
 from wekaens.data.sheet import ReadOptions, Sheet, with_column
 from wekaens.data.training_data import training_data
-from wekaens.ensemble.add_ons import load_packages
-from wekaens.ensemble.methods import Method, Shared, make_method
-from wekaens.ensemble.model import Ensemble, fit_ensemble
-from wekaens.ensemble.saving import read_ensemble, save_ensemble, write_ensemble
-from wekaens.selection.checking import checked_weights
+from wekaens.learners.weka_packages import load_packages
+from wekaens.model.ensemble import Ensemble, fit_ensemble
+from wekaens.model.saving import read_ensemble, save_ensemble, write_ensemble
+from wekaens.recipe.methods import Method, Shared, make_method
 from wekaens.selection.selector import Selector
 
 _BLOCK_ROWS = 50_000

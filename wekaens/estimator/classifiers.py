@@ -23,8 +23,8 @@ from wekaens.core.spelling import label_text
 from wekaens.core.voting import TIE, Outcome, normalised
 from wekaens.data.align import Aligner
 from wekaens.data.sheet import Sheet
-from wekaens.ensemble.model import Ensemble
 from wekaens.estimator.base import Estimator, Selective, Single
+from wekaens.model.ensemble import Ensemble
 from wekaens.selection.selector import Selector
 
 

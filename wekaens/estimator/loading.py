@@ -9,10 +9,10 @@ from typing import Any
 import numpy as np
 
 from wekaens.bridge.queue import one_lane
-from wekaens.ensemble.add_ons import load_packages
-from wekaens.ensemble.saving import read_ensemble
 from wekaens.estimator.classifiers import EnsembleClassifier
 from wekaens.estimator.regressors import EnsembleRegressor
+from wekaens.learners.weka_packages import load_packages
+from wekaens.model.saving import read_ensemble
 from wekaens.selection.catalogue import built_in
 from wekaens.store.model_file import ModelInfo
 

@@ -11,9 +11,9 @@ from sklearn.utils import column_or_1d
 from wekaens.core.arrays import Floats
 from wekaens.core.dataset import Column
 from wekaens.core.errors import InputError
-from wekaens.ensemble.intervals import half_width
-from wekaens.ensemble.model import Ensemble
 from wekaens.estimator.base import Estimator, Selective, Single
+from wekaens.model.ensemble import Ensemble
+from wekaens.model.intervals import half_width
 from wekaens.selection.selector import Selector
 
 

@@ -6,9 +6,9 @@ from typing import Any
 
 import numpy as np
 
+from wekaens.core import user_code
 from wekaens.core.errors import InputError, message_of
-from wekaens.selection import user_code
-from wekaens.selection.fingerprint import users_modules
+from wekaens.core.fingerprint import users_modules
 
 INSTALL_MIXED = "Install wekaens with the extra `mixed`: pip install '.[mixed]' in its folder."
 

@@ -18,12 +18,12 @@ from wekaens.bridge.serialization import RefusedClassError
 from wekaens.core import limits
 from wekaens.core.arrays import Floats
 from wekaens.core.errors import InputError, TrainingError, listing, message_of
+from wekaens.core.fingerprint import fingerprint
 from wekaens.core.spelling import label_text
 from wekaens.learners.encoding import Encoder
 from wekaens.learners.estimator_tables import INSTALL_MIXED, built
 from wekaens.learners.learner import Learner, Model
 from wekaens.learners.weka_learner import cannot_save
-from wekaens.selection.fingerprint import fingerprint
 
 # How a member's options begin.
 PREFIX = "python "

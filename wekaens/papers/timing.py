@@ -14,14 +14,14 @@ from wekaens.core.errors import InputError
 from wekaens.core.listener import Listener
 from wekaens.core.resampling import stratified_sample
 from wekaens.core.voting import combine
-from wekaens.ensemble.bisection import Members, predict_members
-from wekaens.ensemble.fitting import fit_pool
-from wekaens.ensemble.pool import Pool
-from wekaens.ensemble.shelf import Shelf
+from wekaens.model.bisection import Members, predict_members
 from wekaens.papers.stopwatch import Race, race, races
+from wekaens.recipe.pool import Pool
 from wekaens.study.executors import Resources
 from wekaens.study.job import Job
 from wekaens.study.plan import load_plan
+from wekaens.training.pool_fitting import fit_pool
+from wekaens.training.shelf import Shelf
 
 VOTE_DATASET = "adult"
 VOTE_ROWS = range(4000, 28_001, 4000)

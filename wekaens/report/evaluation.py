@@ -12,7 +12,7 @@ from wekaens.core import counts
 from wekaens.core.errors import counted
 from wekaens.core.metrics import METRICS, class_auc, class_auprc, weight_by_level
 from wekaens.core.scored import Scored
-from wekaens.ensemble.assessment import CLASS_COLUMNS, LEVEL, Assessment
+from wekaens.model.assessment import CLASS_COLUMNS, LEVEL, Assessment
 from wekaens.report.page import Content, Section, write_page
 from wekaens.report.residuals import residual_plots
 from wekaens.report.style import GREY, Plot, colour, label

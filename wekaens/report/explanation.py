@@ -6,7 +6,7 @@ from pathlib import Path
 
 from matplotlib.figure import Figure
 
-from wekaens.ensemble.explaining import Feature
+from wekaens.model.explaining import Feature
 from wekaens.report.page import Content, Section, write_page
 from wekaens.report.style import Plot, colour, label
 from wekaens.report.tables import Table

@@ -6,7 +6,7 @@ from typing import Any
 import pandas as pd
 
 from wekaens.core.listener import Listener
-from wekaens.report import insights, provenance, scores
+from wekaens.report import curves, provenance, scores
 from wekaens.report.experimenter import experimenter_arff
 from wekaens.report.page import Section, write_page
 from wekaens.report.statistics import statistics_section
@@ -27,11 +27,11 @@ def sections_of(results: Results, tests: pd.DataFrame) -> list[Section]:
     palette = Palette([*results.methods, *lines])
     sections = [
         scores.summary_section(results),
-        insights.varied_section(results, palette),
+        curves.varied_section(results, palette),
         scores.size_section(results, palette),
         statistics_section(results, tests, palette),
-        insights.curves_section(results, palette),
-        insights.diversity_section(results, palette),
+        curves.curves_section(results, palette),
+        curves.diversity_section(results, palette),
         scores.members_section(results),
         scores.other_measures_section(results),
     ]

@@ -10,14 +10,15 @@ from typing import Any
 
 import numpy as np
 
+from wekaens.core import user_code
 from wekaens.core.combiner import Combiner, Thresholded
 from wekaens.core.errors import InputError, WekaensError, unknown
+from wekaens.core.fingerprint import fingerprint, users_modules
 from wekaens.core.goal import Goal
 from wekaens.core.metrics import accuracy
 from wekaens.core.parameters import checked
 from wekaens.core.predictions import Predictions, Selection
 from wekaens.core.voting import Vote
-from wekaens.selection import user_code
 from wekaens.selection.acossen import Acossen
 from wekaens.selection.auto import Auto
 from wekaens.selection.baselines import All, Alone, Best, RandomSubset, TopK
@@ -27,7 +28,6 @@ from wekaens.selection.des_p import DesP
 from wekaens.selection.drep import Drep
 from wekaens.selection.dynamic import Dynamic
 from wekaens.selection.exhaustive import Exhaustive
-from wekaens.selection.fingerprint import fingerprint, users_modules
 from wekaens.selection.gasen import Gasen
 from wekaens.selection.greedy import Greedy
 from wekaens.selection.hsdu import Hsdu
@@ -76,6 +76,11 @@ SELECTORS: dict[str, type[Selector]] = {
 # What a selector can return, by its name in a model file.
 COMBINERS: dict[str, type[Combiner]] = {
     kind.kind: kind for kind in (Thresholded, Stacker, LinearStacker, Dynamic)
+}
+# With any other library a user's selector might read a database or a clock, so it selects again.
+_ONLY_CALCULATE = {
+    *("wekaens", "numpy", "scipy", "sklearn", "builtins", "abc", "collections", "copyreg"),
+    *("dataclasses", "enum", "functools", "itertools", "math", "operator", "typing", "__future__"),
 }
 ENTRY_POINT_GROUP = "wekaens.selectors"
 
@@ -159,7 +164,7 @@ def selector_identity(selector: Selector) -> dict[str, Any] | None:
         for name, value in selector_parameters(selector).items()
         if isinstance(value, int | float | str | None)
     }
-    return identity | plain | {"code": fingerprint(selector)}
+    return identity | plain | {"code": fingerprint(selector, _ONLY_CALCULATE)}
 
 
 def run_selector(

@@ -43,7 +43,7 @@ def split_key(protocol: Mapping[str, Any], seed: int, fold: int) -> tuple[object
     return (kind, protocol["test_percent"], seed) if kind == "split" else (kind,)
 
 
-def recipe_key(pool: Mapping[str, Any], weka_version: str, outside: Mapping[str, Any]) -> str:
+def training_key(pool: Mapping[str, Any], weka_version: str, outside: Mapping[str, Any]) -> str:
     """All that decides a pool's predictions, but for its rows and seed."""
     fields = {name: pool[name] for name in _POOL_FIELDS}
     fields["learners"] = [

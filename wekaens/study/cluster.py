@@ -23,11 +23,11 @@ from wekaens.bridge import jvm
 from wekaens.bridge.installs import weka_version
 from wekaens.bridge.queue import WorkQueue, available_cores
 from wekaens.core.errors import InputError
+from wekaens.core.fingerprint import users_modules
 from wekaens.core.listener import Listener
 from wekaens.core.version import VERSION
-from wekaens.ensemble.add_ons import load_packages
 from wekaens.learners.python_learner import PythonLearner
-from wekaens.selection.fingerprint import users_modules
+from wekaens.learners.weka_packages import load_packages
 from wekaens.store.scratch import scratch_folder
 from wekaens.study.executors import Executor, Resources
 from wekaens.study.sources import Source

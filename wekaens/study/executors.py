@@ -8,9 +8,9 @@ from dataclasses import dataclass
 
 from wekaens.bridge.queue import WorkQueue
 from wekaens.core.parameters import Count, Positive
-from wekaens.ensemble.fitting import python_learners_tamed
 from wekaens.study.sources import Source
 from wekaens.study.task import Task, TaskResult, run_task
+from wekaens.training.pool_fitting import python_learners_tamed
 
 
 @dataclass(frozen=True, kw_only=True)

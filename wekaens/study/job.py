@@ -21,8 +21,8 @@ from wekaens.core.parameters import (
 from wekaens.core.resampling import AllRows, GivenFolds, Holdout, Resampling
 from wekaens.core.voting import Vote
 from wekaens.data.sheet import ReadOptions
-from wekaens.ensemble.methods import Method, Shared
-from wekaens.ensemble.pool import make_pool, pool_table
+from wekaens.recipe.methods import Method, Shared
+from wekaens.recipe.pool import make_pool, pool_table
 from wekaens.study.focus import Focus
 from wekaens.study.varying import varied_methods
 

@@ -10,7 +10,7 @@ from wekaens.bridge.packages import locate_package
 from wekaens.core.errors import InputError, listing, unknown
 from wekaens.core.parameters import given
 from wekaens.data.folders import BUNDLED, data_files, locate, short_name
-from wekaens.ensemble.methods import as_pool_table, is_single_learner, with_parameters
+from wekaens.recipe.methods import as_pool_table, is_single_learner, with_parameters
 from wekaens.store.versions import check_format
 from wekaens.study.job import DEFAULT_METHODS, DEFAULT_REGRESSION_METHODS, FORMAT, Job, make_job
 from wekaens.study.varying import flat_grid

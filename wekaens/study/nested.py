@@ -7,10 +7,10 @@ from wekaens.core.listener import Listener
 from wekaens.core.scored import Scored
 from wekaens.store.run_folder import RunFolder
 from wekaens.store.scratch import scratch_folder
-from wekaens.study.execution import execute
 from wekaens.study.executors import Resources
 from wekaens.study.job import Job
 from wekaens.study.plan import load_plan
+from wekaens.study.running import execute
 from wekaens.study.task import splits_of
 
 

@@ -15,10 +15,9 @@ from wekaens.core.errors import InputError, unknown
 from wekaens.core.listener import Listener
 from wekaens.core.parameters import given
 from wekaens.core.seeds import derive_seed, stage_seeds
-from wekaens.ensemble.add_ons import load_packages
-from wekaens.ensemble.methods import Method
-from wekaens.ensemble.pool import Pool
-from wekaens.ensemble.validation import validation_share
+from wekaens.learners.weka_packages import load_packages
+from wekaens.recipe.methods import Method
+from wekaens.recipe.pool import Pool
 from wekaens.store import keys
 from wekaens.store.run_folder import Entry, Failure, Manifest, RunFolder, file_stem
 from wekaens.study.focus import check_measurable
@@ -26,6 +25,7 @@ from wekaens.study.job import Job
 from wekaens.study.label_noise import LabelNoise
 from wekaens.study.sources import Source, find_data, load_sources
 from wekaens.study.task import Request, Task
+from wekaens.training.validation import validation_share
 
 # Measured on the pool of `auto`. Trees give shorter probabilities, so there this errs high.
 _BYTES_A_PROBABILITY = {"plain": 17, "gzip": 7, "none": 0}
@@ -183,12 +183,12 @@ def _grid(plan: Plan) -> Iterator[tuple[Task, Entry, Request]]:
         ):
             split = keys.split_key(source.protocol, job.seed + repeat, fold)
             pool_seed, selection_seed = stage_seeds(job.seed + repeat, fold)
-            for method, pool, data_key, recipe_key, selector_key in cells:
+            for method, pool, data_key, training_key, selector_key in cells:
                 seed = pool.seed_or(pool_seed)
                 noise = None
                 if method.label_noise:
                     noise = LabelNoise(method.label_noise, derive_seed(pool_seed, "noise"))
-                key = keys.pool_key(data_key, split, recipe_key, seed, noise)
+                key = keys.pool_key(data_key, split, training_key, seed, noise)
                 seed_used = selection_seed if method.selector_identity else None
                 request = Request(
                     keys.selection_key(key, selector_key, seed_used), method, selection_seed
@@ -216,15 +216,15 @@ class _Cell(NamedTuple):
     method: Method
     pool: Pool
     data_key: str
-    recipe_key: str
+    training_key: str
     selector_key: str
 
 
 def _cell(method: Method, source: Source) -> _Cell:
     source = source.as_read_by(method.pool.reads_text)
     pool, positive = method.pool.for_columns(source.data.header), source.data.header.positive
-    recipe_key = keys.recipe_key(asdict(pool), weka_version(), pool.outside_influences())
+    training_key = keys.training_key(asdict(pool), weka_version(), pool.outside_influences())
     heeds_positive = method.goal or method.selector.heeds_positive
     aim = given(goal=method.goal, positive=positive if heeds_positive else None, vote=method.vote)
     selector_key = keys.selector_key(method.selector_identity, pool.validation, aim)
-    return _Cell(method, pool, source.key, recipe_key, selector_key)
+    return _Cell(method, pool, source.key, training_key, selector_key)

@@ -14,7 +14,7 @@ from wekaens.core.seeds import key_of
 from wekaens.data.files import joined, load_test, load_training
 from wekaens.data.folders import data_files, dataset_names, locate
 from wekaens.data.training_data import training_data
-from wekaens.ensemble.methods import Method
+from wekaens.recipe.methods import Method
 from wekaens.store.keys import data_key
 from wekaens.store.run_folder import Failure
 from wekaens.study.given_folds import FoldFiles, consecutive_splits, gather, splits_by_column

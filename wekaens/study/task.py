@@ -20,13 +20,10 @@ from wekaens.core.metrics import evaluate
 from wekaens.core.predictions import Predictions
 from wekaens.core.resampling import Population, Resampling, Split
 from wekaens.core.scored import Scored
-from wekaens.ensemble.bisection import fresh_members, member_output, predict_members
-from wekaens.ensemble.fitting import FittedPool, fit_pool
-from wekaens.ensemble.methods import Method
-from wekaens.ensemble.pool import Pool
-from wekaens.ensemble.shelf import Shelf
-from wekaens.ensemble.validation import validation_features
 from wekaens.learners.learner import FilteredModel, Learner
+from wekaens.model.bisection import fresh_members, member_output, predict_members
+from wekaens.recipe.methods import Method
+from wekaens.recipe.pool import Pool
 from wekaens.store import prediction_file
 from wekaens.store.prediction_file import PredictionFile, Role
 from wekaens.store.records import Insight, PoolRecord, SelectionRecord, packed
@@ -34,6 +31,9 @@ from wekaens.study.insight import insight_of
 from wekaens.study.job import KeepPredictions
 from wekaens.study.label_noise import LabelNoise
 from wekaens.study.sources import Source
+from wekaens.training.pool_fitting import FittedPool, fit_pool
+from wekaens.training.shelf import Shelf
+from wekaens.training.validation import validation_features
 
 
 @dataclass(frozen=True, slots=True)

@@ -8,7 +8,7 @@ from typing import Any
 
 from wekaens.core import limits
 from wekaens.core.errors import InputError, unknown
-from wekaens.ensemble.methods import (
+from wekaens.recipe.methods import (
     Method,
     Shared,
     is_single_learner,
@@ -16,7 +16,7 @@ from wekaens.ensemble.methods import (
     own_parameters,
     with_parameters,
 )
-from wekaens.ensemble.pool import Pool
+from wekaens.recipe.pool import Pool
 
 _OF_ANY_METHOD = ("label_noise", "goal", "min_sensitivity", "time_limit")
 _OF_ANY_SELECTOR = ("vote", "pool", *(f"pool.{field.name}" for field in fields(Pool)))

@@ -13,9 +13,9 @@ from wekaens.core.arrays import Floats, Ints
 from wekaens.core.errors import HeapFullError, TrainingError
 from wekaens.core.predictions import Member
 from wekaens.core.voting import abstention
-from wekaens.ensemble.pool import Candidate, Setting
-from wekaens.ensemble.validation import Part, Validation
 from wekaens.learners.learner import FilteredModel, Learner
+from wekaens.recipe.pool import Candidate, Setting
+from wekaens.training.validation import Part, Validation
 
 Keep = Callable[[Learner, list[FilteredModel]], Any]
 

@@ -7,13 +7,13 @@ from tests.support import BAYES, J48, load, mixed_data, python
 from wekaens.bridge.queue import one_lane
 from wekaens.bridge.rows import Rows
 from wekaens.core.dataset import Dataset
-from wekaens.ensemble.bisection import bisect, predict_members
-from wekaens.ensemble.fitting import fit_pool
-from wekaens.ensemble.methods import Shared, make_method
-from wekaens.ensemble.model import fit_ensemble
-from wekaens.ensemble.pool import Sweep, make_pool, pool_table
-from wekaens.ensemble.saving import read_ensemble, save_ensemble, write_ensemble
 from wekaens.learners.weka_learner import WekaLearner
+from wekaens.model.bisection import bisect, predict_members
+from wekaens.model.ensemble import fit_ensemble
+from wekaens.model.saving import read_ensemble, save_ensemble, write_ensemble
+from wekaens.recipe.methods import Shared, make_method
+from wekaens.recipe.pool import Sweep, make_pool, pool_table
+from wekaens.training.pool_fitting import fit_pool
 
 built_in_pools = pytest.mark.parametrize("name", ["hsdu", "varied"])
 
@@ -71,8 +71,8 @@ import numpy as np, pathlib
 from wekaens.bridge.rows import Rows
 from wekaens.bridge.queue import one_lane
 from wekaens.core.dataset import Dataset
-from wekaens.ensemble.bisection import predict_members
-from wekaens.ensemble.saving import read_ensemble
+from wekaens.model.bisection import predict_members
+from wekaens.model.saving import read_ensemble
 with one_lane() as lane:
     ensemble = read_ensemble(pathlib.Path("model"), "model", lane)
     rows = Rows.of(Dataset(ensemble.info.header, np.load("rows.npy"), np.ones(150)))

@@ -11,8 +11,8 @@ from sklearn.base import clone
 import wekaens
 from tests.support import BAYES, J48, load
 from wekaens.bridge.filters import Filters
-from wekaens.ensemble.fitting import fit_pool
-from wekaens.ensemble.pool import make_pool
+from wekaens.recipe.pool import make_pool
+from wekaens.training.pool_fitting import fit_pool
 
 RESAMPLE = "weka.filters.supervised.instance.Resample -B 1 -Z 200"
 NEAREST = "weka.classifiers.lazy.IBk"

@@ -19,17 +19,17 @@ from wekaens.core.parameters import given
 from wekaens.core.predictions import Predictions
 from wekaens.core.seeds import stage_seeds
 from wekaens.core.voting import Outcome
-from wekaens.ensemble.bisection import Members, fresh_members, predict_members
-from wekaens.ensemble.fitting import fit_pool
-from wekaens.ensemble.intervals import residual_sizes
-from wekaens.ensemble.methods import Method
-from wekaens.ensemble.pool import Candidate
-from wekaens.ensemble.shelf import Shelf
-from wekaens.ensemble.validation import for_rows, validation_features
 from wekaens.learners.estimator_tables import as_table
 from wekaens.learners.python_learner import PythonLearner
+from wekaens.model.bisection import Members, fresh_members, predict_members
+from wekaens.model.intervals import residual_sizes
+from wekaens.recipe.methods import Method
+from wekaens.recipe.pool import Candidate
 from wekaens.selection.catalogue import selector_parameters
 from wekaens.store.model_file import Details, ModelInfo
+from wekaens.training.pool_fitting import fit_pool
+from wekaens.training.shelf import Shelf
+from wekaens.training.validation import for_rows, validation_features
 
 
 @dataclass(frozen=True, eq=False)

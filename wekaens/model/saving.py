@@ -9,8 +9,8 @@ import numpy as np
 
 from wekaens.bridge.classifiers import CLASSIFIER
 from wekaens.bridge.filters import Filters
-from wekaens.bridge.headers import contradicts
 from wekaens.bridge.jvm import JavaObject
+from wekaens.bridge.legacy import contradicts
 from wekaens.bridge.packages import required
 from wekaens.bridge.queue import Lane
 from wekaens.bridge.serialization import (
@@ -23,11 +23,11 @@ from wekaens.core.combiner import Combiner, layers
 from wekaens.core.dataset import Header
 from wekaens.core.errors import InputError
 from wekaens.core.predictions import Member, Selection
-from wekaens.ensemble.model import Ensemble
-from wekaens.ensemble.pool import Pool
 from wekaens.learners import python_learner
 from wekaens.learners.learner import FilteredModel, Model
 from wekaens.learners.weka_learner import WekaModel, cannot_save, check_allowed
+from wekaens.model.ensemble import Ensemble
+from wekaens.recipe.pool import Pool
 from wekaens.selection.catalogue import COMBINERS, make_selector, name_of, selector_parameters
 from wekaens.store import model_file
 from wekaens.store.atomic import check_replaceable, replacing

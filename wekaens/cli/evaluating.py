@@ -14,8 +14,8 @@ from wekaens.core.errors import InputError, counted, unknown
 if TYPE_CHECKING:
     from wekaens.core.dataset import Header
     from wekaens.core.metrics import Metric
-    from wekaens.ensemble.assessment import Assessment
-    from wekaens.ensemble.explaining import Feature
+    from wekaens.model.assessment import Assessment
+    from wekaens.model.explaining import Feature
     from wekaens.report.evaluation import Columns
     from wekaens.report.tables import Table
     from wekaens.store.model_file import ModelInfo
@@ -43,8 +43,8 @@ def evaluate(
     import numpy as np
 
     from wekaens.data.folders import locate
-    from wekaens.ensemble.predicting import Predictor, RowNames, is_scored
-    from wekaens.ensemble.saving import read_ensemble
+    from wekaens.model.predicting import Predictor, RowNames, is_scored
+    from wekaens.model.saving import read_ensemble
     from wekaens.report.evaluation import class_tables, metrics_table
 
     path, known, seen = locate(data), [], False
@@ -140,8 +140,8 @@ def explain(
     from wekaens.core.metrics import metric_named
     from wekaens.data.files import load_test
     from wekaens.data.folders import locate
-    from wekaens.ensemble.explaining import features_used, with_importance
-    from wekaens.ensemble.saving import read_ensemble
+    from wekaens.model.explaining import features_used, with_importance
+    from wekaens.model.saving import read_ensemble
     from wekaens.report.explanation import write_explanation
 
     terminal = Terminal()

@@ -24,7 +24,7 @@ from wekaens.core.resampling import (
     bootstrap_sample,
     stratified_sample,
 )
-from wekaens.ensemble.pool import Pool
+from wekaens.recipe.pool import Pool
 
 _SMALL_DATA, _LARGE_DATA = 300, 10_000
 # The streams of random numbers that a pool's seed gives.

@@ -17,8 +17,8 @@ from wekaens.data.align import Aligner
 from wekaens.data.files import aligned_blocks
 from wekaens.data.sheet import ReadOptions, Sheet
 from wekaens.data.training_data import near_duplicate_labels
-from wekaens.ensemble.assessment import Assessment
-from wekaens.ensemble.model import Ensemble
+from wekaens.model.assessment import Assessment
+from wekaens.model.ensemble import Ensemble
 from wekaens.store.text_tables import arff_header, arff_lines, csv_lines
 
 _CODE = re.compile(r"0\d+|\d{16,}")

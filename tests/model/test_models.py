@@ -17,7 +17,7 @@ import wekaens
 from tests.support import CASES, FIXTURES, ROOT, load, plain_weka, python
 from wekaens.bridge.jvm import java
 from wekaens.bridge.serialization import to_bytes
-from wekaens.ensemble.exporting import whole_weights
+from wekaens.model.exporting import whole_weights
 
 GLASS, LABOR, PLAIN = ROOT / "arff/glass.arff", ROOT / "arff/labor.arff", CASES / "plain.arff"
 DISCRETIZE = "weka.filters.supervised.attribute.Discretize"

@@ -21,8 +21,8 @@ from sklearn.tree import DecisionTreeClassifier
 
 import wekaens
 from tests.support import BAYES, CASES, J48, load, process, python
-from wekaens.ensemble.fitting import fit_pool
-from wekaens.ensemble.pool import make_pool
+from wekaens.recipe.pool import make_pool
+from wekaens.training.pool_fitting import fit_pool
 
 ENDLESS = "weka.classifiers.functions.MultilayerPerceptron -N 100000000"
 ZERO = "weka.classifiers.rules.ZeroR"

@@ -13,7 +13,7 @@ from wekaens.core.listener import Listener
 from wekaens.core.matrices import column_values, replace_columns
 from wekaens.core.metrics import Metric
 from wekaens.core.scored import Scored
-from wekaens.ensemble.model import Ensemble
+from wekaens.model.ensemble import Ensemble
 
 _MOST_ROWS, _MOST_SHUFFLED = 2000, 100
 

@@ -7,6 +7,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
+from wekaens.core import user_code
 from wekaens.core.combiner import Combiner
 from wekaens.core.dataset import Header
 from wekaens.core.errors import InputError, unknown
@@ -15,7 +16,7 @@ from wekaens.core.goal import Goal
 from wekaens.core.parameters import NoisePercent, Positive, checked, given
 from wekaens.core.predictions import Predictions
 from wekaens.core.voting import Vote
-from wekaens.ensemble.pool import (
+from wekaens.recipe.pool import (
     Pool,
     PoolTables,
     best_features_filter,
@@ -24,7 +25,6 @@ from wekaens.ensemble.pool import (
     pool_table,
     with_base,
 )
-from wekaens.selection import user_code
 from wekaens.selection.baselines import Alone
 from wekaens.selection.catalogue import (
     SELECTORS,

@@ -1,7 +1,8 @@
 """A digest of the code that a user's object really runs, taken from memory and not from files.
 
 It follows the object's class, functions and the globals that they name, through all of the user's
-modules. An installed library counts by its name and version.
+modules. An installed library counts by its name and version. Stored pools with Python members are
+keyed on it, so any change to the walk makes users train those again.
 """
 
 import dataclasses
@@ -20,8 +21,7 @@ from typing import Any
 
 import numpy as np
 
-from wekaens.selection.selector import Selector
-from wekaens.selection.user_code import source_file
+from wekaens.core.user_code import source_file
 
 # These types exactly: a subclass may hold code of its own.
 _PLAIN = (type(None), type(...), bool, int, float, complex, str, bytes, range)
@@ -36,9 +36,13 @@ _BOOKKEEPING = re.compile(r"_abc_impl|__\w+__|set_\w+_request")  # the last is s
 _STEERS_NOTHING = ("typing", "__future__", "logging")
 
 
-def fingerprint(subject: object) -> str:
-    """Equal for equal code and values. Where that cannot be known, it is never the same twice."""
-    return _Walk(subject).digest
+def fingerprint(subject: object, libraries: set[str] | None = None) -> str:
+    """Equal for equal code and values. Where that cannot be known, it is never the same twice.
+
+    With `libraries`, it cannot be known of code that uses any other.
+    """
+    walk = _Walk(subject)
+    return walk.digest(is_sure=libraries is None or walk.libraries <= libraries)
 
 
 def users_modules(subject: object) -> set[ModuleType]:
@@ -48,15 +52,14 @@ def users_modules(subject: object) -> set[ModuleType]:
 class _Walk:
     def __init__(self, subject: object) -> None:
         self.modules: set[ModuleType] = set()
+        self.libraries: set[str] = set()
         self._hash, self._knowable = hashlib.sha256(), True
         # Holding each object keeps its id from being used again.
         self._seen: dict[int, tuple[int, object]] = {}
-        # A plug-in is the user's code too, though it is installed.
-        self._home = (
-            type(subject).__module__.partition(".")[0] if isinstance(subject, Selector) else ""
-        )
         self._visit(subject)
-        self.digest = self._hash.hexdigest() if self._knowable else f"unknown-{uuid.uuid4()}"
+
+    def digest(self, is_sure: bool) -> str:
+        return self._hash.hexdigest() if is_sure and self._knowable else f"unknown-{uuid.uuid4()}"
 
     def _note(self, *parts: object) -> None:
         self._hash.update(repr(parts).encode())
@@ -66,9 +69,10 @@ class _Walk:
         if module is None or module_name == "__main__":
             return True
         package = str(module_name).partition(".")[0]
-        if source_file(module) or package == self._home != "wekaens":
+        if source_file(module):
             self.modules.add(module)
             return True
+        self.libraries.add(package)
         version = "" if package == "wekaens" else getattr(sys.modules[package], "__version__", "")
         self._note(module_name, version)
         return False

@@ -13,12 +13,12 @@ from sklearn.metrics import r2_score
 
 import wekaens
 from tests.support import CASES, plain_weka, python
+from wekaens.core.checking import checked_numbers
 from wekaens.core.errors import InputError
-from wekaens.ensemble.intervals import half_width
-from wekaens.ensemble.methods import BASELINES
-from wekaens.ensemble.pool import pool_table
+from wekaens.model.intervals import half_width
+from wekaens.recipe.methods import BASELINES
+from wekaens.recipe.pool import pool_table
 from wekaens.selection.catalogue import SELECTORS
-from wekaens.selection.checking import checked_numbers
 from wekaens.selection.scorer import RmseScorer, Scorer
 
 REGRESSION = ["--task", "regression"]

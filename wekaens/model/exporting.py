@@ -16,8 +16,8 @@ from wekaens.core.arrays import Floats, Ints
 from wekaens.core.combiner import Thresholded, layers
 from wekaens.core.dataset import Header
 from wekaens.core.errors import InputError, listing
-from wekaens.ensemble.model import Ensemble
 from wekaens.learners.weka_learner import WekaModel
+from wekaens.model.ensemble import Ensemble
 from wekaens.store.atomic import check_replaceable, write_bytes
 
 

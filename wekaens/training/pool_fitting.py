@@ -17,11 +17,11 @@ from wekaens.core.dataset import Dataset
 from wekaens.core.errors import InputError, TimeUpError, TrainingError, listing
 from wekaens.core.listener import Listener
 from wekaens.core.predictions import Member, Predictions
-from wekaens.ensemble.contests import Contest, Trainer
-from wekaens.ensemble.pool import Pool
-from wekaens.ensemble.validation import Validation
 from wekaens.learners.learner import FilteredModel, Learner
+from wekaens.recipe.pool import Pool
 from wekaens.selection.greedy import Greedy
+from wekaens.training.sweep import Contest, Trainer
+from wekaens.training.validation import Validation
 
 # Rough relative costs. The slow start first, which keeps cores busy to the end; but under a time
 # limit the cheap do, so that there is a model.

@@ -1,1 +1,0 @@
-"""Pools and the models chosen from them: fitting, predicting, saving, explaining, exporting."""

@@ -1,0 +1,1 @@
+"""A fitted model: how it is made, and how it predicts, explains, saves and exports."""

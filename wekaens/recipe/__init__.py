@@ -1,0 +1,1 @@
+"""What to fit: the recipe, the pools and their files."""

@@ -1,0 +1,1 @@
+"""Training a pool: validation, the sweep, the race and the time limit."""

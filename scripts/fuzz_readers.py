@@ -16,7 +16,7 @@ import atheris
 with atheris.instrument_imports(include=["wekaens.data"]):
     import wekaens.data.csv_reader  # noqa: F401
     from wekaens.data.files import load_training
-    from wekaens.data.sheet import ReadOptions
+    from wekaens.data.options import ReadOptions
 
 from wekaens.core.errors import InputError
 

@@ -7,6 +7,7 @@ from tests.support import REFERENCE_DATA
 from wekaens.bridge import jvm
 from wekaens.bridge.queue import one_lane
 from wekaens.cli.main import exit_status
+from wekaens.report.style import drawn
 
 # On so little data, Java's optimising compiler costs more than it saves.
 jvm._FLAGS += ("-XX:TieredStopAtLevel=1",)
@@ -26,6 +27,18 @@ def cli(capsys):
         return SimpleNamespace(out=out, err=err)
 
     return run
+
+
+@pytest.fixture(autouse=True)
+def _figures_are_built_but_not_painted(request, monkeypatch):
+    """Painting takes most of a small run's time, so only the tests of reports wait for it."""
+
+    def built(plot, fonts):
+        with drawn(plot, fonts):
+            return {"png": b"", "pdf": b""}
+
+    if request.path.parent.name != "report":
+        monkeypatch.setattr("wekaens.report.page.render", built)
 
 
 @pytest.fixture

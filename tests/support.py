@@ -15,7 +15,7 @@ from wekaens.core.dataset import Column, Dataset, Header
 from wekaens.core.predictions import Predictions
 from wekaens.data.files import load_training
 from wekaens.data.folders import locate
-from wekaens.data.sheet import ReadOptions
+from wekaens.data.options import ReadOptions
 
 ROOT = Path(__file__).parent.parent
 CASES = ROOT / "tests/cases"

@@ -6,8 +6,12 @@ from typing import TYPE_CHECKING
 from wekaens.core.version import VERSION as __version__
 
 if TYPE_CHECKING:
+    from wekaens.api.evaluating import evaluate
     from wekaens.api.experiments import run
-    from wekaens.api.reading import read_arff
+    from wekaens.api.explaining import explain
+    from wekaens.api.fitting import fit
+    from wekaens.api.models import export
+    from wekaens.api.reading import read, read_arff
     from wekaens.api.selecting import select
     from wekaens.api.study import Study
     from wekaens.core.errors import InputError, WekaensError
@@ -38,7 +42,12 @@ __all__ = [
     "WekaensError",
     "WekaensWarning",
     "__version__",
+    "evaluate",
+    "explain",
+    "export",
+    "fit",
     "load",
+    "read",
     "read_arff",
     "run",
     "select",
@@ -46,7 +55,11 @@ __all__ = [
 
 # Each name is imported when first used, so that the command line starts at once.
 _HOMES = {
-    "api.reading": ("read_arff",),
+    "api.reading": ("read", "read_arff"),
+    "api.fitting": ("fit",),
+    "api.evaluating": ("evaluate",),
+    "api.explaining": ("explain",),
+    "api.models": ("export",),
     "api.experiments": ("run",),
     "api.selecting": ("select",),
     "api.study": ("Study",),

@@ -15,7 +15,6 @@ from benchmarks.tables import print_header, print_row
 from wekaens.api.experiments import run_job
 from wekaens.cli.terminal import Terminal
 from wekaens.selection.catalogue import SELECTORS
-from wekaens.study.executors import Resources
 from wekaens.study.job import make_job
 
 FOLDS, REPEATS, SEED = 5, 2, 1
@@ -51,7 +50,7 @@ def measure(half: str, out: Path, without: tuple[str, ...]) -> pd.DataFrame:
         "keep_predictions": "gzip",
         "methods": methods,
     }
-    ours = run_job(make_job(job, Path()), out / half, Resources(), Terminal()).summary
+    ours = run_job(make_job(job, Path()).into(out / half), Terminal()).summary
     if ours.accuracy.isna().any():
         sys.exit(f"Some tasks failed. See {out / half / 'report.html'}.")
     outside = pd.DataFrame(boosting_summary(path, FOLDS, REPEATS, SEED) for path in paths)

@@ -15,7 +15,7 @@ from wekaens.core.resampling import Population
 from wekaens.core.scored import Scored
 from wekaens.core.voting import Outcome
 from wekaens.data.files import load_training
-from wekaens.data.sheet import ReadOptions
+from wekaens.data.options import ReadOptions
 
 
 def boosting_summary(path: Path, folds: int, repeats: int, seed: int) -> dict[str, object]:

@@ -11,8 +11,7 @@ from benchmarks.tables import print_header, print_row
 from wekaens.bridge.jvm import java
 from wekaens.core.listener import Listener
 from wekaens.store.run_folder import RunFolder
-from wekaens.study.executors import Resources
-from wekaens.study.job_file import Overrides, load_job
+from wekaens.study.job_file import load_job
 from wekaens.study.plan import load_plan
 from wekaens.study.running import execute
 
@@ -36,13 +35,12 @@ class Gauge(Listener):
 
 
 def soak() -> None:
-    job = load_job([DATA], Overrides(methods=[METHOD], repeats=REPEATS))
-    resources = Resources(heap="256m")
+    job = load_job([DATA], {"methods": [METHOD], "repeats": REPEATS, "heap": "256m"})
     with tempfile.TemporaryDirectory() as out:
         run = ["run", DATA, "--methods", METHOD, "--repeats", REPEATS, "--out", out]
         planning = measure(*run, "--dry-run")
         with (folder := RunFolder(Path(out))).locked():
-            execute(load_plan(job, resources.heap, Listener()), folder, resources, Gauge())
+            execute(load_plan(job, Listener()), folder, Gauge())
         print_header(f"{10 * REPEATS:,} tasks", "Seconds", "Peak memory, MB")
         print_row(["Planning, none done", *planning])
         print_row(["Planning, all done", *measure(*run, "--dry-run")])

@@ -31,7 +31,7 @@ def ours(method: str, train_file: Path, test_file: Path) -> dict[str, float]:
     began = time.process_time()
     model.fit(train.iloc[:, :-1], train.iloc[:, -1])
     figures = {"seconds": time.process_time() - began}
-    if model.validation_rmse_ is None:
+    if method in BASELINES:
         return figures | {"mse": ((model.predict(new) - truth) ** 2).mean()}
     lower, upper = model.predict_interval(new, 0.9).T
     covered = ((lower <= truth) & (truth <= upper)).mean()

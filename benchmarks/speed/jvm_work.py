@@ -14,15 +14,15 @@ from wekaens.core.listener import Listener
 from wekaens.papers.stopwatch import race
 from wekaens.papers.timing import sample, time_sweep, vote_on, voters
 from wekaens.recipe.pool import Pool
-from wekaens.study.job_file import Overrides, load_job
+from wekaens.study.job_file import load_job
 from wekaens.study.plan import load_plan
 
 SWEEP_ROWS = 4000
 
 
 def timing_job(method: str, dataset: str) -> tuple[Pool, Dataset]:
-    job = load_job([JOB_FOLDER / "timing.toml"], Overrides(methods=[method], datasets=[dataset]))
-    return job.methods[0].pool, load_plan(job, None, Listener()).sources[dataset].data
+    job = load_job([JOB_FOLDER / "timing.toml"], {"methods": [method], "datasets": [dataset]})
+    return job.recipes[0].pool, load_plan(job, Listener()).sources[dataset].data
 
 
 def sweep() -> Iterator[Row]:

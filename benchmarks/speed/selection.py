@@ -21,7 +21,7 @@ from wekaens.core.arrays import Floats
 from wekaens.core.resampling import bootstrap_sample
 from wekaens.data.files import load_training
 from wekaens.data.folders import locate
-from wekaens.data.sheet import ReadOptions
+from wekaens.data.options import ReadOptions
 from wekaens.papers.stopwatch import race
 from wekaens.recipe.pool import make_pool, pool_table
 from wekaens.selection.acossen import Acossen

@@ -16,9 +16,9 @@ from wekaens.bridge.queue import one_lane
 from wekaens.bridge.rows import Rows
 from wekaens.core.dataset import Column, Dataset
 from wekaens.model.bisection import fresh_members, predict_members
-from wekaens.model.ensemble import fit_ensemble
+from wekaens.model.fitting import fit_ensemble
 from wekaens.model.saving import read_ensemble, write_ensemble
-from wekaens.recipe.methods import Shared, make_method
+from wekaens.recipe.methods import Shared, make_recipe
 
 with zipfile.ZipFile(weka_jar()) as jar:
     FOUND = re.findall(
@@ -56,7 +56,7 @@ def two_classes(rows, seed):
 @pytest.mark.parametrize("options", OPTIONS)
 def test_threads_blocks_and_reloading_change_nothing(options, lane):
     train, new = two_classes(60, 0), two_classes(800, 1)
-    ensemble = fit_ensemble(train, make_method(options, {}, Shared()), 1, lane)
+    ensemble = fit_ensemble(train, make_recipe(options, {}, Shared()), lane)
     plain = build(options)
     plain.buildClassifier(Rows.of(train).instances)
     rows = Rows.of(new).unlabelled()

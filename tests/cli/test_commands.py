@@ -1,4 +1,5 @@
 import json
+import re
 import subprocess
 import sys
 from pathlib import Path
@@ -8,12 +9,21 @@ import pytest
 
 import wekaens
 from tests.support import BAYES, FIXTURES, J48, ROOT, plain_weka, python
+from wekaens.cli.main import COMMANDS
 
 
 def test_help_imports_neither_java_nor_numpy():
     code = "import sys, wekaens.cli.main as m; assert m.exit_status(['--help']) == 0\n"
     done = python(code + "assert not {'jpype', 'numpy'} & set(sys.modules)")
     assert "reproduce" in done.stdout
+
+
+@pytest.mark.parametrize("command", COMMANDS)
+def test_help_ends_with_two_examples_whose_flags_exist(cli, command):
+    flags, examples = cli(command, "--help").out.split("\nExamples:\n")
+    assert [line.split()[:2] for line in examples.splitlines()] == [["wekaens", command]] * 2
+    assert all(f" {flag} " in flags for flag in re.findall(r"--[\w-]+", examples))
+    assert command != "fit" or "\nColumns:\n  --class NAME" in flags
 
 
 def test_list_and_doctor(cli):
@@ -72,6 +82,7 @@ def test_an_entry_point_adds_a_selector(monkeypatch, tmp_path):
     assert set(wekaens.run("bundled:iris", "last", folds=2).members) == {"J48 #20"}
 
 
+@pytest.mark.slow
 def test_the_wheel_runs_the_demos_job_in_a_fresh_venv_with_no_java(tmp_path):
     def run(*command, **options):
         done = subprocess.run(command, capture_output=True, text=True, **options)

@@ -15,7 +15,8 @@ from tests.support import CASES, ROOT, load, plain_weka
 from wekaens.bridge.jvm import java
 from wekaens.core.dataset import Column
 from wekaens.data.files import read_sheet
-from wekaens.data.sheet import ReadOptions, Sheet
+from wekaens.data.options import ReadOptions
+from wekaens.data.sheet import Sheet
 from wekaens.data.writing import arff_text
 
 

@@ -16,7 +16,8 @@ from wekaens.core.dataset import Column
 from wekaens.core.errors import InputError
 from wekaens.data.files import read_sheet
 from wekaens.data.folders import data_files, dataset_names
-from wekaens.data.sheet import ReadOptions, Sheet
+from wekaens.data.options import ReadOptions
+from wekaens.data.sheet import Sheet
 from wekaens.data.writing import arff_text
 
 ROWS = "1.5,café,yes\n2.25,thé,no\n?,café,yes\n4.5,?,no\n-5.75,thé,no\n"

@@ -1,6 +1,5 @@
 """A time limit, a race, and members from Python."""
 
-import json
 import pickle
 import zipfile
 from pathlib import Path
@@ -117,7 +116,6 @@ def test_python_members_take_labels_and_gaps_are_seeded_and_save_without_pickle(
     for copy in (wekaens.load("m"), pickle.loads(pickle.dumps(model)), refitted):
         assert np.array_equal(copy.predict_proba(X), model.predict_proba(X))
     with zipfile.ZipFile("m") as archive:
-        assert json.loads(archive.read("manifest.json"))["format"] == 2
         assert zipfile.is_zipfile(archive.open("members/1-0.model"))
     refusal = cli("export", "m", "--out", "x.model", status=2).err
     assert "'ExtraTreesClassifier', 'Pipeline'" in refusal

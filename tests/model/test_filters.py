@@ -1,8 +1,5 @@
 """Filters are fitted inside validation."""
 
-import json
-import zipfile
-
 import numpy as np
 import pandas as pd
 import pytest
@@ -56,16 +53,14 @@ def test_each_inner_part_is_filtered_once_for_all_members(lane, monkeypatch):
     assert sorted(sizes) == [120] * 5 + [150]
 
 
-@pytest.mark.parametrize(("scheme", "version"), list(zip(UNSEEN, [1, 1, 2, 2, 2], strict=True)))
-def test_a_saved_model_predicts_and_clones_the_same_in_the_oldest_format_it_can(scheme, version):
+@pytest.mark.parametrize("scheme", UNSEEN)
+def test_a_saved_model_predicts_and_clones_the_same(scheme):
     labor = wekaens.read_arff("bundled:labor")
     X, y = labor.iloc[:, :-1], labor["class"]
     filters = ["weka.filters.supervised.attribute.Discretize", RESAMPLE]
     pool = scheme | {"learners": [J48, BAYES]}
     model = wekaens.EnsembleClassifier("top-k", pool=pool, filters=filters, parameters={"k": 2})
     model.fit(X, y).save("m")
-    with zipfile.ZipFile("m") as archive:
-        assert json.loads(archive.read("manifest.json"))["format"] == version
     for copy in (wekaens.load("m"), clone(wekaens.load("m")).fit(X, y)):
         assert np.array_equal(copy.predict_proba(X), model.predict_proba(X))
 

@@ -7,6 +7,7 @@ import re
 import shutil
 import subprocess
 import zipfile
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -151,6 +152,11 @@ def rewritten(change, source=FIXTURES / "format-1/model.zip"):
             archive.writestr(name, data)
 
 
+def in_details(change, _, entries):
+    change(details := json.loads(entries["details.json"]))
+    entries["details.json"] = json.dumps(details)
+
+
 def foreign_class(manifest, entries):
     entries["members/0-0.model"] = data = to_bytes(java("java.math.BigInteger")("1"))
     manifest["checksums"]["members/0-0.model"] = hashlib.sha256(data).hexdigest()
@@ -159,7 +165,7 @@ def foreign_class(manifest, entries):
 @pytest.mark.parametrize(
     ("change", "message"),
     [
-        (lambda manifest, _: manifest.update(format=3), "Upgrade wekaens"),
+        (lambda manifest, _: manifest.update(format=4), "Upgrade wekaens"),
         (lambda manifest, _: manifest.update(weights=[-1]), "damaged manifest"),
         (lambda _, entries: entries.update({"members/0-0.model": b"x"}), "fails its checksum"),
         (lambda _, entries: entries.pop("members/0-0.model"), "is damaged"),
@@ -187,6 +193,31 @@ def test_an_edited_manifest_is_refused_in_files_of_both_releases(cli, source):
     path = "new" if source == "new" else FIXTURES / f"release-0.1.0/{source}.zip"
     rewritten(lambda manifest, _: manifest["header"]["columns"][-1]["labels"].reverse(), path)
     assert "does not match its models" in cli("predict", "m", LABOR, status=2).err
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        lambda manifest, _: manifest.update(filters=[]),
+        lambda manifest, _: manifest.update(rows=1),
+        lambda manifest, _: (manifest.pop("seal"), manifest.update(format=2)),
+        lambda _, entries: entries.pop("details.json"),
+        partial(in_details, lambda details: details.update(residuals=[0.0] * 150)),
+        partial(in_details, lambda details: details["header"].update(empty_columns=["class"])),
+    ],
+)
+def test_all_that_a_new_model_holds_is_sealed(cli, change):
+    flags = ["--task", "regression", "--class", 1, "--method", "linear"]
+    cli("fit", "bundled:iris", "--model", "new", *flags, "--select-features", 2)
+    rewritten(lambda *_: None, "new")
+    cli("show", "m")
+    rewritten(change, "new")
+    assert "an edit" in cli("show", "m", status=2).err
+
+
+def test_a_model_of_release_0_2_needs_the_details_that_hold_its_seal(cli):
+    rewritten(lambda _, entries: entries.pop("details.json"), FIXTURES / "format-2/regression.zip")
+    assert "an edit" in cli("show", "m", status=2).err
 
 
 def test_what_cannot_be_saved_is_refused_before_training(cli):

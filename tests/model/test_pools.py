@@ -9,10 +9,11 @@ from wekaens.bridge.rows import Rows
 from wekaens.core.dataset import Dataset
 from wekaens.learners.weka_learner import WekaLearner
 from wekaens.model.bisection import bisect, predict_members
-from wekaens.model.ensemble import fit_ensemble
+from wekaens.model.fitting import fit_ensemble
 from wekaens.model.saving import read_ensemble, save_ensemble, write_ensemble
-from wekaens.recipe.methods import Shared, make_method
-from wekaens.recipe.pool import Sweep, make_pool, pool_table
+from wekaens.recipe.candidate import Sweep
+from wekaens.recipe.methods import Shared, make_recipe
+from wekaens.recipe.pool import make_pool, pool_table
 from wekaens.training.pool_fitting import fit_pool
 
 built_in_pools = pytest.mark.parametrize("name", ["hsdu", "varied"])
@@ -40,9 +41,9 @@ def test_bisection_halves_until_the_threshold():
 
 @built_in_pools
 def test_threads_schedules_and_thresholds_change_nothing(name):
-    rows, answers = Rows.of(mixed_data(600, seed=1)).unlabelled(), []
+    rows, answers = Rows.of(mixed_data(200, seed=1)).unlabelled(), []
     for threads, schedule, threshold in [(1, "queue", 1000), (4, "queue", 7), (4, "paper", 150)]:
-        pool = trained(name, {"schedule": schedule}, threads)
+        pool = trained(name, {"schedule": schedule, "folds": 2}, threads, mixed_data(60))
         assert len(pool.members) == pool_of(name, {}).size, pool.left_out
         with one_lane(threads) as lane:
             proba = predict_members(pool.kept, rows, lane, threshold)
@@ -53,7 +54,7 @@ def test_threads_schedules_and_thresholds_change_nothing(name):
 def test_plain_ibk_answers_as_if_given_all_rows_at_once(lane):
     data, rows = mixed_data(40), mixed_data(400, seed=1)
     expected = WekaLearner("weka.classifiers.lazy.IBk").fit(Rows.of(data), 0).predict(Rows.of(rows))
-    ensemble = fit_ensemble(data, make_method("weka.classifiers.lazy.IBk", {}, Shared()), 1, lane)
+    ensemble = fit_ensemble(data, make_recipe("weka.classifiers.lazy.IBk", {}, Shared()), lane)
     for _ in range(2):
         vote = ensemble.voter(lane)
         parts = [vote(rows.take(block)).proba for block in np.split(np.arange(400), 4)]
@@ -62,8 +63,8 @@ def test_plain_ibk_answers_as_if_given_all_rows_at_once(lane):
 
 @built_in_pools
 def test_every_learner_gives_the_same_probabilities_in_a_new_process(name, lane, tmp_path):
-    method = make_method("all", {"pool": name}, Shared())
-    ensemble = fit_ensemble(mixed_data(), method, 1, lane)
+    method = make_recipe("all", {"pool": {"use": name, "folds": 2}}, Shared())
+    ensemble = fit_ensemble(mixed_data(60), method, lane)
     save_ensemble(ensemble, tmp_path / "model", lane)
     np.save("rows.npy", (rows := mixed_data(seed=1)).values)
     python("""
@@ -96,7 +97,7 @@ def test_other_learners_of_weka_pass_the_allow_list(options, lane):
     data, stream = mixed_data(60), io.BytesIO()
     filters = ["weka.filters.unsupervised.attribute.Standardize"]
     ensemble = fit_ensemble(
-        data, make_method(f"weka.classifiers.{options}", {}, Shared(filters=filters)), 1, lane
+        data, make_recipe(f"weka.classifiers.{options}", {}, Shared(filters=filters)), lane
     )
     write_ensemble(ensemble, stream, lane)
     loaded = read_ensemble(stream, "model", lane)

@@ -1,7 +1,9 @@
 """A user's own selector: what it is handed, and that no stale result of it is ever shown."""
 
+import sqlite3
 import subprocess
 import sys
+from contextlib import closing
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -95,6 +97,15 @@ def test_a_selector_that_reads_a_file_always_selects_again():
     )
     for place in (0, 1):
         Path("place").write_text(str(place))
+        assert chosen() == {f"J48 #{place + 1}"}
+
+
+def test_a_selector_that_asks_a_database_always_selects_again():
+    ask = "sqlite3.connect('db').execute('pragma user_version').fetchone()"
+    write_selector(f"return predictions.choose({ask})", "import sqlite3")
+    for place in (0, 1):
+        with closing(sqlite3.connect("db")) as database:
+            database.execute(f"pragma user_version = {place}")
         assert chosen() == {f"J48 #{place + 1}"}
 
 

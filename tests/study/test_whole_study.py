@@ -18,7 +18,7 @@ from tests.support import CASES, FIXTURES, J48, load, plain_weka, python
 from wekaens.core.diversity import pairwise_diversity
 from wekaens.report.style import Palette
 from wekaens.store import prediction_file
-from wekaens.study.label_noise import LabelNoise
+from wekaens.training.label_noise import LabelNoise
 
 PLAIN = CASES / "plain.arff"
 SETS = [f"bundled:{name}" for name in ("glass", "iris", "labor", "liver")]

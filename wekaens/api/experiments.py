@@ -1,21 +1,23 @@
 """Running a job into a folder."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from os import PathLike, fspath
-from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from wekaens.core.errors import InputError
+from wekaens.core.flags import for_python
 from wekaens.core.listener import Listener
-from wekaens.core.parameters import checked, given
+from wekaens.core.parameters import listed
+from wekaens.core.text import split_names
+from wekaens.data.folders import as_table
 from wekaens.recipe.methods import with_parameters
 from wekaens.selection.selector import Selector
 from wekaens.store.run_folder import RunFolder
 from wekaens.store.scratch import scratch_folder
-from wekaens.study.executors import Resources
 from wekaens.study.job import Job
-from wekaens.study.job_file import Overrides, load_job
-from wekaens.study.plan import load_plan
+from wekaens.study.job_file import load_job
+from wekaens.study.plan import Plan, find_work, load_plan
 from wekaens.study.running import execute
 
 # pandas and matplotlib are imported late, so that a dry run or a refusal does not wait for them.
@@ -28,21 +30,17 @@ AnyPath = str | PathLike[str]
 MethodTable = str | Selector | Mapping[str, Any]
 
 
-def run_job(
-    job: Job,
-    out: Path | None,
-    resources: Resources,
-    listener: Listener,
-    redo: Collection[str] = (),
-) -> "Results":
-    """Do what is missing in `out` and write its report. With no folder, nothing is kept."""
+def run_job(job: Job, listener: Listener) -> "Results":
+    """Do what is missing in the job's folder, and write its report. With none, nothing is kept."""
+    if job.tables.out is None:
+        job = replace(job, tables=replace(job.tables, keep_predictions="none"))
     with scratch_folder() as scratch:
-        folder = RunFolder(out or scratch)
+        folder = RunFolder(job.tables.out or scratch)
         folder.check_not_in_use()
-        plan = load_plan(job, resources.heap, listener)
+        plan = load_plan(job, listener)
         with folder.locked():
-            execute(plan, folder, resources, listener, redo)
-            if out is None:
+            execute(plan, folder, listener)
+            if job.tables.out is None:
                 from wekaens.study.results import load_results
 
                 return load_results(folder)
@@ -51,6 +49,15 @@ def run_job(
             return write_outputs(folder, listener)
 
 
+def plan_job(job: Job, listener: Listener) -> Plan:
+    """What is done and what is left. Nothing is trained or written."""
+    plan = load_plan(job, listener)
+    with scratch_folder() as empty:
+        find_work(plan, RunFolder(job.tables.out or empty))
+    return plan
+
+
+@for_python()
 def run(
     paths: "AnyPath | pd.DataFrame | Sequence[AnyPath] | Mapping[str, AnyPath | pd.DataFrame]",
     methods: str | Selector | Sequence[str | Selector] | Mapping[str, MethodTable] | None = None,
@@ -76,14 +83,14 @@ def run(
     packages: Sequence[AnyPath] = (),
     pool: str | None = None,
     parameters: Mapping[str, Mapping[str, Any]] | None = None,
-    redo: str | Sequence[str] = (),
+    redo: str | Sequence[str] | None = None,
     keep_predictions: str | None = None,
     threads: int | None = None,
     heap: str | None = None,
     timeout: float | None = None,
     workers: int | None = None,
     scheduler: str | None = None,
-    **reading: Any,
+    **more: Any,
 ) -> "pd.DataFrame":
     """Compare methods on the same folds, as `wekaens run` does.
 
@@ -109,9 +116,9 @@ def run(
         For each method, more keys of its table.
     threads, heap, timeout, workers, scheduler
         How the job runs. None of these changes a result.
-    **reading
-        How the data is read: `target` (the class), and the other keys of a job's `[[data]]`,
-        such as `ignore`, `nominal`, `text`, `group`, `positive`, `merge` and `encoding`.
+    **more
+        Any other flag of `wekaens run`, such as `datasets`, `ignore`, `group` and `encoding`.
+        `--class` is `target`. With `dry_run=True` the result only counts what is done and left.
 
     Returns
     -------
@@ -121,50 +128,33 @@ def run(
     Examples
     --------
     >>> import wekaens
-    >>> iris = wekaens.read_arff("bundled:iris")
+    >>> iris = wekaens.read("bundled:iris")
     >>> results = wekaens.run({"iris": iris}, {"tree": "j48", "acossen": {"ants": 5}}, folds=3)
     >>> results.groupby("method").size().to_dict()
     {'acossen': 3, 'tree': 3}
     """
+    options = dict(locals())  # so that each argument is named once
+    del options["paths"]
+    options = options.pop("more") | options
     tables = _method_tables(methods)
     changes = {name: table for name, table in tables.items() if table}
-    for name, more in (parameters or {}).items():
-        changes[name] = with_parameters(changes.get(name, {}), more)
-    overrides = Overrides(
-        methods=None if methods is None else list(tables),
-        parameters=changes,
-        every_method=given(
-            goal=goal, min_sensitivity=min_sensitivity, cost=cost, vote=vote, time_limit=time_limit
-        ),
-        vary=vary or {},
-        packages=[fspath(package) for package in packages],
-        pool=pool,
-        folds=folds,
-        repeats=repeats,
-        test_percent=test_percent,
-        test=None if test is None else fspath(test),
-        top_level=given(
-            task=task,
-            seed=seed,
-            metric=metric,
-            control=control,
-            rope=rope,
-            filters=filters,
-            select_features=select_features,
-            keep_predictions="none" if out is None else keep_predictions,
-        ),
-        reading=reading,
-    )
-    how = given(threads=threads, heap=heap, timeout=timeout, workers=workers, scheduler=scheduler)
-    job, listener = load_job(_data_sources(paths), overrides), Listener()
-    again = redo.split(",") if isinstance(redo, str) else redo
-    folder = None if out is None else Path(out)
-    results = run_job(job, folder, checked(Resources, how, "run"), listener, again)
-    failures = [f"{where}: {message}" for where, message in results.manifest.failures]
-    for failure in failures:
+    for name, table in (parameters or {}).items():
+        changes[name] = with_parameters(changes.get(name, {}), table)
+    options |= {"methods": None if methods is None else list(tables), "parameters": changes}
+    job, listener = load_job(_data_sources(paths), options), Listener()
+    if job.tables.dry_run:
+        import pandas as pd
+
+        plan = plan_job(job, listener)
+        frame = pd.DataFrame(plan.work_left(), columns=["dataset", "method", "done", "to_do"])
+        manifest = plan.manifest
+    else:
+        results = run_job(job, listener)
+        frame, manifest = results.folds, results.manifest
+    frame.attrs["failures"] = [f"{where}: {message}" for where, message in manifest.failures]
+    for failure in frame.attrs["failures"]:
         listener.notice(failure)
-    results.folds.attrs["failures"] = failures
-    return results.folds
+    return frame
 
 
 def _method_tables(methods: Any) -> dict[str, Mapping[str, Any]]:
@@ -173,7 +163,7 @@ def _method_tables(methods: Any) -> dict[str, Mapping[str, Any]]:
             name: one if isinstance(one, Mapping) else {"use": one} for name, one in methods.items()
         }
     if isinstance(methods, str | Selector):
-        methods = methods.split(",") if isinstance(methods, str) else [methods]
+        methods = split_names(methods) if isinstance(methods, str) else [methods]
     tables: dict[str, Mapping[str, Any]] = {}
     for one in methods or ():
         name = one if isinstance(one, str) else type(one).__name__
@@ -184,21 +174,18 @@ def _method_tables(methods: Any) -> dict[str, Mapping[str, Any]]:
 
 
 def _data_sources(paths: Any) -> list[str | dict[str, Any]]:
-    import pandas as pd
-
-    def table(name: str, one: Any) -> dict[str, Any]:
-        if isinstance(one, pd.DataFrame):
-            return {"name": name, "frame": one}
-        if not isinstance(one, str | PathLike):
-            raise InputError(f"{name} is a {type(one).__name__}. Give a path or a DataFrame.")
-        return {"name": name, "path": fspath(one)}
-
     if isinstance(paths, Mapping):
-        return [table(str(name), one) for name, one in paths.items()]
-    if isinstance(paths, pd.DataFrame):
-        return [table("data", paths)]
-    listed = [paths] if isinstance(paths, str | PathLike) else paths
+        return [data_entry(one, str(name)) for name, one in paths.items()]
+    if hasattr(paths, "columns"):
+        return [data_entry(paths, "data")]
     return [
-        fspath(one) if isinstance(one, str | PathLike) else table(f"data-{number}", one)
-        for number, one in enumerate(listed, start=1)
+        fspath(one) if isinstance(one, str | PathLike) else data_entry(one, f"data-{number}")
+        for number, one in enumerate(listed(paths), start=1)
     ]
+
+
+def data_entry(data: Any, name: str) -> dict[str, Any]:
+    """A path or a DataFrame, as a table of a job's `data`."""
+    if isinstance(data, str | PathLike):
+        return {"name": name, "path": fspath(data)}
+    return {"name": name, "frame": as_table(data)}

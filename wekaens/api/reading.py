@@ -5,19 +5,19 @@ from typing import Any
 
 import pandas as pd
 
+from wekaens.core.flags import for_python
 from wekaens.core.listener import warn
 from wekaens.core.parameters import checked
 from wekaens.data.files import read_sheet
 from wekaens.data.folders import locate
 from wekaens.data.frames import frame_of
-from wekaens.data.sheet import ReadOptions
+from wekaens.data.options import ReadOptions
 from wekaens.data.training_data import as_asked
 
 
-def read_arff(
-    path: str | PathLike[str], *, encoding: str = "utf-8", **reading: Any
-) -> pd.DataFrame:
-    """Read a data file of any supported kind, as every command reads it.
+@for_python()
+def read(path: str | PathLike[str], *, encoding: str = "utf-8", **reading: Any) -> pd.DataFrame:
+    """Read a data file of any supported kind, as every command reads it. Also `read_arff`.
 
     Parameters
     ----------
@@ -36,11 +36,14 @@ def read_arff(
     Examples
     --------
     >>> import wekaens
-    >>> wekaens.read_arff("bundled:iris", ignore=["sepalwidth"]).shape
+    >>> wekaens.read("bundled:iris", ignore=["sepalwidth"]).shape
     (150, 4)
     """
-    options = checked(ReadOptions, {"encoding": encoding, **reading}, "read_arff")
+    options = checked(ReadOptions, {"encoding": encoding, **reading}, "read")
     sheet = as_asked(read_sheet(locate(path), options), options)
     for notice in sheet.all_notices:
         warn(notice)
     return frame_of(sheet)
+
+
+read_arff = read

@@ -12,6 +12,7 @@ from wekaens.core.combiner import Combiner
 from wekaens.core.dataset import Problem, positive_class
 from wekaens.core.errors import InputError, listing, unknown
 from wekaens.core.features import Features
+from wekaens.core.flags import for_python
 from wekaens.core.predictions import Predictions
 from wekaens.selection.catalogue import make_selector, run_selector
 from wekaens.selection.selector import Selector
@@ -20,6 +21,7 @@ from wekaens.store.prediction_file import PredictionFile
 from wekaens.store.weka_predictions import read_members
 
 
+@for_python()
 def select(
     proba: ArrayLike,
     y: ArrayLike,

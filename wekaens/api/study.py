@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 
 from wekaens.core.errors import InputError, unknown
+from wekaens.core.flags import for_python
 from wekaens.core.listener import warn
 from wekaens.core.parameters import given
 from wekaens.core.scored import Scored
@@ -48,6 +49,7 @@ class Study:
     ['dataset', 'method', 'repeat', 'fold', 'score']
     """
 
+    @for_python()
     def __init__(
         self, path: str | PathLike[str], *, metric: str | None = None, control: str | None = None
     ) -> None:

@@ -36,7 +36,7 @@ def distributions(classifier: JavaObject, rows: Rows) -> Floats:
             raise TrainingError(f"{name} does not give a probability for every class.")
         proba = np.array(cells.array()).reshape(len(rows), rows.outputs)
     if not np.isfinite(proba).all():  # Weka leaves such a row unclassified
-        if not rows.labels:
+        if rows.is_regression:
             raise TrainingError(f"{name} gives a row no number.")
         proba[~np.isfinite(proba).all(axis=1)] = 0
     return proba

@@ -71,7 +71,7 @@ class Filters:
 def _has_same_class(filtered: Rows, given: Rows) -> bool:
     if filtered.instances.classIndex() < 0 or filtered.labels != given.labels:
         return False
-    return bool(given.labels or np.isin(filtered.y, given.y).all())
+    return not given.is_regression or bool(np.isin(filtered.y, given.y).all())
 
 
 def _through(step: JavaObject, table: Rows) -> Rows:

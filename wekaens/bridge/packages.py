@@ -150,8 +150,7 @@ def required(identities: Mapping[str, str], by: str) -> list[Package]:
         if name not in _loaded or _loaded[name].identity != identity:
             found = f", not {_loaded[name].identity}" if name in _loaded else ""
             raise InputError(
-                f"{by} needs the Weka package {name} {identity}{found}. "
-                "Name it with --package, or in Python with packages=[...]."
+                f"{by} needs the Weka package {name} {identity}{found}. Name it with --package."
             )
     return [_loaded[name] for name in identities]
 

@@ -9,7 +9,7 @@ import time
 import traceback
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import FIRST_EXCEPTION, Future, wait
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from queue import PriorityQueue
 from typing import Any, NamedTuple, Self, TypeVar
 
@@ -96,6 +96,10 @@ def one_lane(threads: int | None = None, heap: str | None = None) -> Iterator["L
         yield queue.lane()
 
 
+class _LateError(TimeUpError):
+    """The caller has no more time, though the lane's own limit is not reached."""
+
+
 class _Running(NamedTuple):
     thread: threading.Thread
     java_thread: JavaObject
@@ -150,10 +154,17 @@ class Lane:
                 if not pending:
                     return [future.result() for future in futures]
                 if is_late():
-                    raise TimeUpError("The time limit has come.")
+                    raise _LateError
         except BaseException as error:
             self._cancel(futures, give_up=isinstance(error, TimeUpError) or bool(self._timeout))
             raise
+
+    def map_until(
+        self, work: Callable[[Item], None], items: Iterable[Item], is_late: Callable[[], bool]
+    ) -> None:
+        """As `map`, but what is unfinished when it gets late is given up with no error."""
+        with suppress(_LateError):
+            self.map(work, items, is_late)
 
     def call(self, work: Callable[[], Result]) -> Result:
         return self.map(lambda _: work(), [None])[0]

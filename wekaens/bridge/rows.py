@@ -9,7 +9,7 @@ import numpy as np
 from wekaens.bridge import handles
 from wekaens.bridge.jvm import JavaObject, java, java_errors
 from wekaens.core.arrays import Bools, Floats, Ints, Targets
-from wekaens.core.dataset import Column, Dataset, as_targets
+from wekaens.core.dataset import Column, Dataset, as_targets, strata_of
 from wekaens.core.matrices import Matrix, column_values, is_sparse, replace_columns
 
 _INSTANCE = "weka.core.Instance"
@@ -36,6 +36,14 @@ class Rows:
     @cached_property
     def labels(self) -> tuple[str, ...]:
         return labels_of(self.instances.classAttribute())
+
+    @property
+    def is_regression(self) -> bool:
+        return not self.labels
+
+    @property
+    def strata(self) -> Ints:
+        return strata_of(self.y, self.is_regression)
 
     @property
     def features(self) -> int:
@@ -72,7 +80,7 @@ class Rows:
     @cached_property
     def y(self) -> Targets:
         cells = np.array(self.instances.attributeToDoubleArray(self.instances.classIndex()))
-        return as_targets(cells, is_regression=not self.labels)
+        return as_targets(cells, self.is_regression)
 
     @cached_property
     def weights(self) -> Floats:

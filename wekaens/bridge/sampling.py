@@ -1,5 +1,6 @@
 """Row samples that must come from Java's random numbers to equal Weka's."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -8,19 +9,37 @@ from wekaens.bridge.jvm import JavaObject, java, java_errors
 from wekaens.bridge.rows import Rows
 from wekaens.core.arrays import Ints
 from wekaens.core.dataset import Column, Dataset, Header
-from wekaens.core.resampling import Folds, Population, Resampling, Seed, Split
+from wekaens.core.errors import InputError, counted, listing
+from wekaens.core.resampling import Folds, Population, Seed, Split
 
 
 @dataclass(frozen=True)
-class WekaFolds(Resampling):
+class WekaFolds(Folds):
     """The folds, in the row order, of `Evaluation.crossValidateModel(..., new Random(seed))`."""
-
-    folds: int
 
     def splits(self, rows: Population, seed: Seed) -> list[Split]:
         if rows.groups is not None:  # Weka knows no groups
-            return Folds(self.folds).splits(rows, seed)
+            return super().splits(rows, seed)
         return _weka_folds(rows.strata, self.folds, seed)
+
+    def key(self, seed: int, fold: int) -> tuple[object, ...]:
+        return "cv", self.folds, seed, fold
+
+    def description(self, group: str | None, is_regression: bool) -> str:
+        folds = f"{'' if is_regression else 'Stratified '}{self.folds}-fold cross-validation"
+        return f"{folds} in groups by {group!r}" if group else f"{folds} on Weka's folds"
+
+    def check(self, rows: Population, labels: Sequence[str]) -> list[str]:
+        if len(rows) < self.folds:
+            raise InputError(
+                f"It has {counted(len(rows), 'row')}, fewer than the {self.folds} folds. "
+                "Use fewer --folds, or more rows."
+            )
+        super().check(rows, labels)
+        counts = zip(labels, np.bincount(rows.strata), strict=False)
+        rare = [label for label, count in counts if 0 < count < self.folds]
+        warning = f"Fewer rows than the {self.folds} folds, so some folds lack the class: "
+        return [f"{warning}{listing(rare)}."] if rare else []
 
 
 def _weka_folds(y: Ints, folds: int, seed: Seed) -> list[Split]:

@@ -1,10 +1,10 @@
 """`list` and `doctor`."""
 
-from typing import Annotated
+from typing import Annotated, Any
 
 from typer import Option
 
-from wekaens.cli import options as flags
+from wekaens.cli.options import takes
 from wekaens.cli.terminal import show, table
 from wekaens.core.errors import unknown
 
@@ -14,7 +14,11 @@ def list_names(
         str | None, Option(metavar="NAME", help="Print this pool, to copy into a job file.")
     ] = None,
 ) -> None:
-    """List the methods, pools, data sets and job files."""
+    """List the methods, pools, data sets and job files.
+
+    wekaens list
+    wekaens list --pool auto
+    """
     from wekaens.core.bundled import JOB_FOLDER, bundled_datasets
     from wekaens.core.metrics import METRICS
     from wekaens.core.parameters import described
@@ -43,8 +47,13 @@ def list_names(
     show(f"Job files in {JOB_FOLDER}: {', '.join(sorted(p.name for p in JOB_FOLDER.iterdir()))}")
 
 
-def doctor(heap: flags.Heap = None) -> None:
-    """Check Python, Java and Weka, and train one small model."""
+@takes("heap")
+def doctor(**options: Any) -> None:
+    """Check Python, Java and Weka, and train one small model.
+
+    wekaens doctor
+    wekaens doctor --heap 4g
+    """
     import platform
     import sys
 
@@ -56,17 +65,17 @@ def doctor(heap: flags.Heap = None) -> None:
     from wekaens.core.version import VERSION
     from wekaens.data.files import load_training
     from wekaens.data.folders import locate
-    from wekaens.data.sheet import ReadOptions
-    from wekaens.model.ensemble import fit_ensemble
-    from wekaens.recipe.methods import Shared, make_method
+    from wekaens.data.options import ReadOptions
+    from wekaens.model.fitting import fit_ensemble
+    from wekaens.recipe.methods import Shared, make_recipe
 
     show(f"wekaens   {VERSION}\nPython    {platform.python_version()} at {sys.executable}")
-    with one_lane(1, heap) as lane:
+    with one_lane(1, options.get("heap")) as lane:
         found = jvm.java_install()
         show(f"Java path {found.library} (from {found.source})")
         show(f"Java      {jvm.java_version()}\nWeka      {weka_version()} at {weka_jar()}")
         show(f"Heap      {jvm.heap_bytes() // 2**20:,} MB\nCores     {available_cores()}")
         iris = load_training(locate("bundled:iris"), ReadOptions())
-        outcome = fit_ensemble(iris, make_method("j48", {}, Shared()), 1, lane).voter(lane)(iris)
+        outcome = fit_ensemble(iris, make_recipe("j48", {}, Shared()), lane).voter(lane)(iris)
     score = accuracy(Scored(outcome, iris.y, iris.weights))
     show(f"Training  OK: J48 on iris has a training accuracy of {score:.0%}")

@@ -1,19 +1,27 @@
 """`info` and `convert`."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
-from typer import Argument, Context, Option
+from typer import Argument, Option
 
-from wekaens.cli import options as flags
+from wekaens.cli.options import COLUMNS, LAYOUT, Data, takes
 from wekaens.cli.terminal import Terminal, show, table
 from wekaens.core.errors import InputError, counted, listing
 
 if TYPE_CHECKING:
     from wekaens.core.dataset import Dataset
-    from wekaens.data.sheet import ReadOptions, Sheet
+    from wekaens.data.options import ReadOptions
+    from wekaens.data.sheet import Sheet
 
 _MOST_COLUMNS = 200
+
+
+def _reading(options: dict[str, Any]) -> "ReadOptions":
+    from wekaens.core.parameters import checked
+    from wekaens.data.options import ReadOptions
+
+    return checked(ReadOptions, options, "Flags")
 
 
 def _read(data: str, options: "ReadOptions") -> "Sheet":
@@ -25,25 +33,16 @@ def _read(data: str, options: "ReadOptions") -> "Sheet":
     return with_nominal_columns(sheet, {find_column(sheet, name) for name in options.nominal})
 
 
-def info(
-    context: Context,
-    data: flags.Data,
-    target: flags.Target = None,
-    task: flags.Task = None,
-    ignore: flags.Ignore = None,
-    text: flags.Text = None,
-    group: flags.Group = None,
-    positive: flags.Positive = None,
-    nominal: flags.Nominal = None,
-    encoding: flags.Encoding = None,
-    decimal: flags.Decimal = None,
-    no_header: flags.NoHeader = False,
-    sheet_name: flags.Sheet = None,
-) -> None:
-    """Show a data file's rows, types, missing values and class counts."""
+@takes(*COLUMNS, *LAYOUT)
+def info(data: Data, **flags: Any) -> None:
+    """Show a data file's rows, types, missing values and class counts.
+
+    wekaens info bundled:labor
+    wekaens info visits.xlsx --sheet 2024 --class status
+    """
     from wekaens.data.training_data import class_column, near_duplicate_labels, training_data
 
-    options = flags.read_options(context)
+    options = _reading(flags)
     sheet = _read(data, options)
     class_column(sheet, options)
     missing = sheet.missing_counts()
@@ -79,9 +78,9 @@ def _target_summary(data: "Dataset") -> str:
     return f"Class: {name}\n{table([('label', 'rows'), *counts])}"
 
 
+@takes("nominal", *LAYOUT)
 def convert(
-    context: Context,
-    data: flags.Data,
+    data: Data,
     destination: Annotated[
         Path | None, Argument(metavar="[FILE]", help="The same as --out.", show_default=False)
     ] = None,
@@ -91,13 +90,13 @@ def convert(
     like: Annotated[
         Path | None, Option(metavar="MODEL", help="Write the header that its export needs.")
     ] = None,
-    nominal: flags.Nominal = None,
-    encoding: flags.Encoding = None,
-    decimal: flags.Decimal = None,
-    no_header: flags.NoHeader = False,
-    sheet_name: flags.Sheet = None,
+    **flags: Any,
 ) -> None:
-    """Write a data file as UTF-8 ARFF."""
+    """Write a data file as UTF-8 ARFF.
+
+    wekaens convert visits.xlsx --out visits.arff
+    wekaens convert test.csv --like model.zip --out test.arff
+    """
     from wekaens.data.folders import locate, short_name
     from wekaens.data.training_data import near_duplicate_labels
     from wekaens.data.writing import SIGNATURE, arff_text, like_model
@@ -111,9 +110,9 @@ def convert(
     check_replaceable(out, SIGNATURE.encode())
     if like:
         header = model_file.read(like, str(like))[0].header
-        sheet, notices = like_model(path, flags.read_options(context), header)
+        sheet, notices = like_model(path, _reading(flags), header)
     else:
-        sheet = _read(data, flags.read_options(context))
+        sheet = _read(data, _reading(flags))
         notices = sheet.all_notices
     for notice in notices + near_duplicate_labels(sheet.columns):
         Terminal().notice(notice)

@@ -46,11 +46,7 @@ def _combiners(info: "ModelInfo") -> None:
     from wekaens.selection.catalogue import COMBINERS
 
     for step in info.combiners or ():
-        if step["kind"] == "threshold":
-            threshold = step["values"]["threshold"]
-            show(f"Threshold: {info.header.positive!r} from a probability of {threshold:.4f}")
-        elif remark := COMBINERS[step["kind"]].remark:
-            show(remark)
+        show(COMBINERS[step["kind"]].remark.format(label=info.header.positive, **step["values"]))
 
 
 def _estimates(info: "ModelInfo") -> None:

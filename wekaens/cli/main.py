@@ -1,15 +1,18 @@
 """The entry point: the commands, and what becomes of errors."""
 
+import inspect
 import io
 import os
 import signal
 import sys
+import textwrap
 import threading
 import traceback
 from collections.abc import Callable
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
+from typer.core import TyperCommand
 
 from wekaens.cli import about, data, evaluating, fitting, models, papers, selecting, studies
 from wekaens.cli.terminal import Terminal, show, tell
@@ -25,7 +28,7 @@ app = typer.Typer(
     no_args_is_help=True,
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
-_COMMANDS: dict[str, Callable[..., None]] = {
+COMMANDS: dict[str, Callable[..., None]] = {
     "demo": studies.demo,
     "run": studies.run,
     "reproduce": papers.reproduce,
@@ -42,8 +45,29 @@ _COMMANDS: dict[str, Callable[..., None]] = {
     "list": about.list_names,
     "doctor": about.doctor,
 }
-for _name, _command in _COMMANDS.items():
-    app.command(_name)(_command)
+
+
+class _WithPanels(TyperCommand):
+    """Typer draws its own panels with rich, whose import would double the time of --help."""
+
+    def format_options(self, ctx: Any, formatter: Any) -> None:
+        panels: dict[str, list[tuple[str, str]]] = {"Arguments": [], "Options": []}
+        for one in self.get_params(ctx):
+            usual = "Arguments" if one.param_type_name == "argument" else "Options"
+            if record := one.get_help_record(ctx):
+                panels.setdefault(getattr(one, "rich_help_panel", None) or usual, []).append(record)
+        for title, records in panels.items():
+            if records:
+                with formatter.section(title):
+                    formatter.write_dl(records)
+
+    def format_epilog(self, ctx: Any, formatter: Any) -> None:
+        formatter.write(f"\nExamples:\n{textwrap.indent(self.epilog or '', '  ')}\n")
+
+
+for _name, _command in COMMANDS.items():
+    _summary, _examples = inspect.cleandoc(_command.__doc__ or "").split("\n\n")
+    app.command(_name, cls=_WithPanels, help=_summary, epilog=_examples)(_command)
 
 
 def _version(wanted: bool) -> None:

@@ -1,11 +1,11 @@
 """`reproduce` and `report`."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
-from typer import Argument, Context, Option
+from typer import Argument, Option
 
-from wekaens.cli import options as flags
+from wekaens.cli.options import FOCUS, MACHINE, takes
 from wekaens.cli.studies import finish, leave_if_failed, resumable
 from wekaens.cli.terminal import Terminal, show, table
 
@@ -13,50 +13,42 @@ if TYPE_CHECKING:
     from wekaens.papers.outputs import Reproduced
 
 
+@takes("data", "datasets", "repeats", "slow", *MACHINE)
 def reproduce(
-    context: Context,
     what: Annotated[str, Argument(metavar="WHAT", help="acossen, hsdu, timing or all.")],
-    data: flags.OwnData = None,
-    datasets: flags.Datasets = None,
-    out: flags.Out = Path("wekaens-reproduction"),
-    repeats: flags.Repeats = None,
-    slow: flags.Slow = False,
+    out: Annotated[Path, Option(metavar="DIR", help="For results.")] = Path("wekaens-reproduction"),
     rounds: Annotated[int, Option(metavar="N", min=1, help="Timed sweeps on each side.")] = 3,
     sweep_rows: Annotated[
         int, Option(metavar="N", min=20, help="The most rows in a timed sweep.")
     ] = 4000,
-    threads: flags.Threads = None,
-    heap: flags.Heap = None,
-    timeout: flags.Timeout = None,
-    workers: flags.WorkerCount = None,
-    scheduler: flags.Scheduler = None,
+    **options: Any,
 ) -> None:
-    """Run the papers' experiments, and put the results beside theirs."""
+    """Run the papers' experiments, and put the results beside theirs.
+
+    wekaens reproduce acossen
+    wekaens reproduce hsdu --datasets liver,ionosphere
+    """
     with resumable():
         from wekaens.papers.reproducing import run_experiments
         from wekaens.papers.timing import Effort
-        from wekaens.study.job_file import Overrides
 
-        overrides = Overrides(data=data, datasets=flags.names(datasets), repeats=repeats, slow=slow)
-        resources = flags.resources(context)
-        effort = Effort(rounds, sweep_rows)
-        _finish(run_experiments(what, overrides, effort, out, resources, Terminal()), out)
+        _finish(run_experiments(what, options, Effort(rounds, sweep_rows), out, Terminal()), out)
 
 
+@takes(*FOCUS)
 def report(
-    folder: Annotated[Path, Argument(metavar="DIR", help="A run's folder.")],
-    metric: flags.Metric = None,
-    control: flags.Control = None,
-    rope: flags.Rope = None,
+    folder: Annotated[Path, Argument(metavar="DIR", help="A run's folder.")], **focus: Any
 ) -> None:
-    """Rebuild a folder's tables, plots and report from its stored results."""
+    """Rebuild a folder's tables, plots and report from its stored results.
+
+    wekaens report wekaens-results
+    wekaens report study --metric auc --control kappa
+    """
     from wekaens.core.errors import InputError
-    from wekaens.core.parameters import given
     from wekaens.papers.outputs import is_reproduction, rebuild
     from wekaens.report.outputs import write_outputs
     from wekaens.store.run_folder import RunFolder
 
-    focus = given(metric=metric, control=control, rope=rope)
     if is_reproduction(folder):
         if focus:
             raise InputError(f"These flags are for one run. Give a folder inside {folder}.")

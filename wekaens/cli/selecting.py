@@ -1,14 +1,19 @@
 """`select`."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 from typer import Argument, Option
 
-from wekaens.cli import options as flags
+from wekaens.cli import parsing
+from wekaens.cli.options import AsJson, Flag, takes
 from wekaens.cli.terminal import show, table
 
 
+@takes(
+    "positive",
+    parameters=Flag("--set KEY=VALUE", "A parameter of the selector.", list[str], parsing.settings),
+)
 def select(
     paths: Annotated[
         list[Path],
@@ -19,24 +24,27 @@ def select(
         ),
     ],
     method: Annotated[str, Option(metavar="M", help="A selector.")] = "greedy",
-    settings: flags.Settings = None,
-    positive: flags.Positive = None,
     seed: Annotated[
         int | None, Option(metavar="N", min=0, help="Default: the run's own, or else 0.")
     ] = None,
-    as_json: Annotated[bool, Option("--json", help="Print JSON.")] = False,
+    as_json: AsJson = False,
+    **options: Any,
 ) -> None:
-    """Choose members from stored predictions, with no JVM."""
+    """Choose members from stored predictions, with no JVM.
+
+    wekaens select study/predictions/iris/bagged-r0-f0-* --method pareto --set max_size=3
+    wekaens select members/ --json
+    """
     import json
 
     from wekaens.api.selecting import read_predictions, with_positive
     from wekaens.core.scored import Scored
     from wekaens.selection.catalogue import make_selector, run_selector
 
-    selector = make_selector(method, flags.settings(settings), Path())
+    selector = make_selector(method, options.get("parameters", {}), Path())
     validation, test, run_seed = read_predictions(paths)
     seed = (run_seed or 0) if seed is None else seed
-    validation = with_positive(validation, positive)
+    validation = with_positive(validation, options.get("positive"))
     selection = run_selector(selector, validation, seed)
     names = [validation.names[index] for index in selection.members]
     on_test, metric = None, validation.headline

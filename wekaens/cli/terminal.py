@@ -14,6 +14,8 @@ from wekaens.core.text import visible
 if TYPE_CHECKING:
     from rich.progress import Progress
 
+    from wekaens.report.tables import Table as ReportTable
+
 _NUMBER = re.compile(r"[-+]?[\d,.]+( ± [\d.]+)?|n/a|")
 _LOG_SECONDS, _PROGRESS_SECONDS = 15, 1
 
@@ -42,6 +44,11 @@ def table(rows: Iterable[Iterable[object]]) -> str:
     # So wide that no cell is ever cut.
     Console(file=(text := io.StringIO()), width=10**6, color_system=None).print(drawn)
     return "\n".join(line.rstrip() for line in text.getvalue().splitlines())
+
+
+def show_tables(tables: Iterable["ReportTable"]) -> None:
+    for one in tables:
+        show(f"\n{one.title}\n{table([one.header, *one.rows])}\n{one.note}".rstrip())
 
 
 class Terminal(Listener):

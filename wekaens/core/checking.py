@@ -69,6 +69,11 @@ def checked_weights(sample_weight: ArrayLike | None, rows: int) -> Floats:
     return weights
 
 
+def are_too_small_for_counts(weights: Floats) -> bool:
+    """Weka takes weights as counts of rows, so that weights of 1/n would leave J48 one leaf."""
+    return bool(weights.any() and (weights.max() < 1 or weights[weights > 0].mean() < 0.5))
+
+
 def _stacked(proba: ArrayLike, names: Sequence[str] | None) -> Floats:
     if isinstance(proba, list | tuple):
         for index, member in enumerate(proba):

@@ -24,8 +24,8 @@ class Combiner(ABC):
 
     # Its name in a model file.
     kind: ClassVar[str]
-    # What a model's description says of it, if it is more than a vote with fixed weights.
-    remark: ClassVar[str | None] = None
+    # What a model's description says of it. It may name `{label}`, the positive one, and its state.
+    remark: ClassVar[str] = ""
     # Why plain Weka cannot do the same, if it cannot.
     beyond_weka: ClassVar[str | None] = None
 
@@ -43,6 +43,18 @@ class Combiner(ABC):
     @abstractmethod
     def combine(self, outputs: Sequence[Floats], X: Matrix | None = None) -> Outcome:
         """One answer from the outputs of `members`, in that order, and the rows' features."""
+
+    def layers(self) -> list["Combiner"]:
+        """Any combiners that it wraps, from the innermost out, and then itself."""
+        return [self]
+
+    def cut(self) -> float | None:
+        """The probability from which it answers the positive class, if it has such a threshold."""
+        return None
+
+    def members_per_row(self, proba: Floats, X: Matrix | None) -> float | None:
+        """How many members vote on a row on average, if that differs from row to row."""
+        return None
 
     def state(self) -> State:
         """What a model file needs besides members, weights and vote: arrays and plain values."""
@@ -96,6 +108,7 @@ class Thresholded(Combiner):
     """Answers `positive` wherever another combiner gives it at least `threshold`."""
 
     kind = "threshold"
+    remark = "Threshold: {label!r} from a probability of {threshold:.4f}"
 
     inner: Combiner
     positive: int
@@ -110,14 +123,18 @@ class Thresholded(Combiner):
         )
         return Outcome(np.where(predicted < 0, -1, answer), proba)
 
+    def layers(self) -> list[Combiner]:
+        return [*self.inner.layers(), self]
+
+    def cut(self) -> float:
+        return self.threshold
+
+    def members_per_row(self, proba: Floats, X: Matrix | None) -> float | None:
+        return self.inner.members_per_row(proba, X)
+
     def state(self) -> State:
         return {"positive": self.positive, "threshold": self.threshold}
 
     @classmethod
     def restored(cls, plain: Combiner, state: State) -> Combiner:
         return cls.like(plain, inner=plain, **state)
-
-
-def layers(combiner: Combiner) -> list[Combiner]:
-    """From the innermost out."""
-    return [*layers(combiner.inner), combiner] if isinstance(combiner, Thresholded) else [combiner]

@@ -49,6 +49,9 @@ class Header:
     class_position: int | None = None
     # Whether the file held the class as numbers.
     numbered_class: bool = False
+    # Columns that the user asked to take as labels, and to leave out.
+    made_nominal: tuple[str, ...] = ()
+    ignored: tuple[str, ...] = ()
     group_column: str | None = None
     # The label that sensitivity, precision and a threshold are about.
     positive: str | None = None
@@ -99,9 +102,9 @@ def as_targets(cells: Floats, is_regression: bool) -> Targets:
     return cells if is_regression else np.nan_to_num(cells, nan=-1).astype(np.int64)
 
 
-def strata_of(y: Targets) -> Ints:
+def strata_of(y: Targets, is_regression: bool) -> Ints:
     """Each class is a stratum. Numbers are all of one."""
-    return np.zeros(len(y), dtype=np.int64) if y.dtype.kind == "f" else y
+    return np.zeros(len(y), dtype=np.int64) if is_regression else y
 
 
 @dataclass(frozen=True, eq=False)
@@ -122,6 +125,10 @@ class Dataset:
     def y(self) -> Targets:
         cells = column_values(self.values, self.header.class_index)
         return as_targets(cells, self.header.is_regression)
+
+    @property
+    def strata(self) -> Ints:
+        return strata_of(self.y, self.header.is_regression)
 
     @property
     def has_class(self) -> Bools:

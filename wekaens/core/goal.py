@@ -83,17 +83,15 @@ class Goal:
         metric = METRICS[self.metric or "accuracy"]
         if self.metric and metric.of_counts and _has_two_classes(scored):
             return float(self._by_metric(sweep(scored)[1]).max())
-        if metric.for_regression:
+        if metric.for_regression or metric.lower_is_better or metric.ideal is not None:
             return 1 / (1 + unitless_loss(metric, scored))
         value = metric.measure(scored)
-        if np.isnan(value):  # as the AUC of rows that have one class
-            return 0.5
-        return 1 / (1 + value) if metric.lower_is_better else value
+        return 0.5 if np.isnan(value) else value
 
     def _by_metric(self, at_each: Counts) -> Floats:
-        of_counts = METRICS[self.metric or "accuracy"].of_counts
-        assert of_counts
-        return of_counts(at_each)
+        metric = METRICS[self.metric or "accuracy"]
+        assert metric.of_counts
+        return metric.merit(metric.of_counts(at_each))
 
 
 def unitless_loss(metric: Metric, scored: Scored) -> float:
@@ -101,9 +99,7 @@ def unitless_loss(metric: Metric, scored: Scored) -> float:
     value = metric.measure(scored)
     if np.isnan(value):  # as the AUC of rows that have one class
         return 0.5
-    if metric.has_unit:
-        return value / (scored.spread or 1)
-    return value if metric.lower_is_better else 1 - value
+    return value / (scored.spread or 1) if metric.has_unit else metric.loss(value)
 
 
 def _has_two_classes(scored: Scored) -> bool:
@@ -113,11 +109,14 @@ def _has_two_classes(scored: Scored) -> bool:
 def sweep(scored: Scored) -> tuple[Floats, Counts]:
     """Every threshold that gives other answers, rising, and the counts of rest and positive."""
     assert scored.positive is not None
-    levels, own, rest = weight_by_level(scored, scored.positive)
-    # Halfway between two levels, so that rounding cannot move a row across.
+    levels, positive, rest = weight_by_level(scored, scored.positive)
+    # A threshold lies halfway between two levels, so that rounding cannot move a row across it.
+    # The first is below them all, and the last above them all, where there is room under 1.
     thresholds = np.concatenate([[0], (levels[1:] + levels[:-1]) / 2, [(levels[-1] + 1) / 2]])
-    below = np.cumsum(np.vstack([[0, 0], np.column_stack([rest, own])]), axis=0)
+    count = len(thresholds) if levels[-1] < 1 else len(thresholds) - 1
+    # By [threshold, true class]: the weight of the rows on each side.
+    below = np.cumsum(np.vstack([[0, 0], np.column_stack([rest, positive])]), axis=0)
     support = below[-1]
-    matrices = np.stack([below, support - below], axis=2)
-    possible = slice(None) if levels[-1] < 1 else slice(-1)
-    return thresholds[possible], Counts(matrices[possible], support, 1)
+    above = support - below
+    matrices = np.stack([below, above], axis=2)
+    return thresholds[:count], Counts(matrices[:count], support, positive=1)

@@ -3,6 +3,10 @@
 import inspect
 import warnings
 
+from wekaens.core.flags import with_arguments
+
+_INNER = ("wekaens.", "sklearn.", "contextlib")
+
 
 class WekaensWarning(UserWarning):
     """Something about the data or the run that a user should know.
@@ -18,9 +22,9 @@ class WekaensWarning(UserWarning):
 def warn(text: str) -> None:
     """A warning that points at the line from which wekaens was called."""
     frame, level = inspect.currentframe(), 1
-    while frame and frame.f_globals.get("__name__", "").startswith(("wekaens.", "sklearn.")):
+    while frame and frame.f_globals.get("__name__", "").startswith(_INNER):
         frame, level = frame.f_back, level + 1
-    warnings.warn(text, WekaensWarning, stacklevel=level)
+    warnings.warn(with_arguments(text), WekaensWarning, stacklevel=level)
 
 
 class Listener:

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
-from typing import Annotated
+from typing import Annotated, Any
 
 import numpy as np
 from pydantic import AfterValidator
@@ -99,6 +99,8 @@ class Metric:
     of_rows: Callable[[Scored], float] | None = None
     of_counts: Callable[[Counts], Floats] | None = None
     lower_is_better: bool = False
+    # The best value, where it is neither the highest nor the lowest.
+    ideal: float | None = None
     needs_positive: bool = False
     # Tables show it in percent. Files hold fractions.
     percent: bool = True
@@ -111,6 +113,17 @@ class Metric:
             return self.of_rows(scored)
         assert self.of_counts
         return float(self.of_counts(scored.counts))
+
+    def merit(self, values: Any) -> Any:
+        """A value or an array of them, turned so that higher is better."""
+        if self.ideal is not None:
+            return -abs(values - self.ideal)
+        return -values if self.lower_is_better else values
+
+    def loss(self, value: float) -> float:
+        """Lower is better, down to 0."""
+        is_share = self.ideal is None and not self.lower_is_better
+        return 1 - value if is_share else -self.merit(value)
 
     def shown(self, value: float) -> str:
         if np.isnan(value):

@@ -1,8 +1,9 @@
 """Types of parameters, and checking users' values against them."""
 
 import dataclasses
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import lru_cache
+from os import PathLike, fspath
 from typing import Annotated, Any, TypeVar, get_args, get_type_hints
 
 from pydantic import BeforeValidator, Field, TypeAdapter, ValidationError
@@ -18,6 +19,15 @@ def _not_a_flag(value: object) -> object:
     return value
 
 
+def listed(value: Any) -> Any:
+    """A lone string or path, where a list is meant, is one item."""
+    items = [value] if isinstance(value, str | PathLike) else value
+    if not isinstance(items, list | tuple):
+        return items
+    return [fspath(item) if isinstance(item, PathLike) else item for item in items]
+
+
+Texts = Annotated[tuple[str, ...], BeforeValidator(listed)]
 Count = Annotated[int, Field(ge=1), BeforeValidator(_not_a_flag)]
 Whole = Annotated[int, Field(ge=0), BeforeValidator(_not_a_flag)]
 Several = Annotated[int, Field(ge=2)]
@@ -50,6 +60,14 @@ def given(**values: object) -> dict[str, Any]:
     return {key: value for key, value in values.items() if value is not None}
 
 
+def field_names(kind: Any) -> list[str]:
+    return [field.name for field in dataclasses.fields(kind)]
+
+
+def only(table: Mapping[str, Any], keys: Iterable[str]) -> dict[str, Any]:
+    return {key: table[key] for key in keys if key in table}
+
+
 def checked(kind: type[Parameters], values: Mapping[str, Any], where: str) -> Parameters:
     """Build a dataclass from users' values, or refuse them with a message."""
     try:
@@ -65,7 +83,7 @@ def _keys(kind: Any, path: Sequence[str | int]) -> list[str]:
     steps = [step for step in path if isinstance(step, str)]
     if steps:
         return _keys(get_type_hints(kind).get(steps[0]), steps[1:])
-    names = [field.name for field in dataclasses.fields(kind)]
+    names = field_names(kind)
     return [*names, "class"] if "target" in names else names
 
 

@@ -2,8 +2,8 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
-from dataclasses import dataclass
-from typing import NamedTuple
+from dataclasses import astuple, dataclass
+from typing import ClassVar, Literal, NamedTuple
 
 import numpy as np
 
@@ -33,9 +33,33 @@ class Population:
         return len(self.strata)
 
 
+@dataclass(frozen=True)
 class Resampling(ABC):
+    # What counts as one observation in the corrected t-test, or None where no test suits it.
+    # Repeats that test the same rows again are no new evidence, and count by their mean.
+    evidence: ClassVar[Literal["each split", "each fold's mean"] | None] = "each split"
+
     @abstractmethod
     def splits(self, rows: Population, seed: Seed) -> list[Split]: ...
+
+    @property
+    def count(self) -> int:
+        """How many splits one seed gives."""
+        return 1
+
+    def key(self, seed: int, fold: int) -> tuple[object, ...]:
+        """All that decides which rows train and which test. Stored work is found by it."""
+        return type(self).__name__, *astuple(self), seed, fold
+
+    def description(self, group: str | None, is_regression: bool) -> str:
+        """For a report. `group` names the column of groups, if there is one."""
+        return repr(self)
+
+    def check(self, rows: Population, labels: Sequence[str]) -> list[str]:
+        """Refuse rows that it cannot divide. Returns notices."""
+        if rows.groups is not None:
+            check_groups(rows.groups, max(self.count, 2))
+        return []
 
 
 @dataclass(frozen=True)
@@ -50,6 +74,15 @@ class Holdout(Resampling):
         held = min(max(round(len(rows) * self.percent / 100), 1), len(rows) - 1)
         return [Split(rng.permutation(order[:-held]), np.sort(order[-held:]))]
 
+    def key(self, seed: int, fold: int) -> tuple[object, ...]:
+        return "split", self.percent, seed
+
+    def description(self, group: str | None, is_regression: bool) -> str:
+        if group:
+            return f"Split with {self.percent:.3g}% of the groups of {group!r} held out"
+        split = "Split" if is_regression else "Stratified split"
+        return f"{split} with {self.percent:.3g}% of the rows held out"
+
 
 @dataclass(frozen=True)
 class Folds(Resampling):
@@ -59,6 +92,10 @@ class Folds(Resampling):
     def splits(self, rows: Population, seed: Seed) -> list[Split]:
         rng = np.random.default_rng(seed)
         return [split for _ in range(self.repeats) for split in self._once(rows, rng)]
+
+    @property
+    def count(self) -> int:
+        return self.folds * self.repeats
 
     def _once(self, rows: Population, rng: np.random.Generator) -> list[Split]:
         if rows.groups is not None:
@@ -74,15 +111,6 @@ class Folds(Resampling):
 
 
 @dataclass(frozen=True)
-class GivenFolds(Resampling):
-    """The folds that came with the data. A test file is one such fold."""
-
-    def splits(self, rows: Population, seed: Seed) -> list[Split]:
-        assert rows.given
-        return rows.given
-
-
-@dataclass(frozen=True)
 class Bootstrap(Resampling):
     """Trains on every row, and tests on a sample of the same rows, as ACOSSEN does."""
 
@@ -95,10 +123,19 @@ class Bootstrap(Resampling):
 class AllRows(Resampling):
     """Trains on every row, and tests on the same rows or on none."""
 
+    evidence = None
+
     tests: bool = True
 
     def splits(self, rows: Population, seed: Seed) -> list[Split]:
         return [Split(np.arange(len(rows)), np.arange(len(rows) if self.tests else 0))]
+
+    def key(self, seed: int, fold: int) -> tuple[object, ...]:
+        return ("training",)
+
+    def description(self, group: str | None, is_regression: bool) -> str:
+        score = "error" if is_regression else "accuracy"
+        return f"Training {score}, not an estimate for new data: scored on the training rows"
 
 
 def check_groups(groups: Ints, needed: int) -> int:

@@ -12,9 +12,9 @@ _LIBRARY_FOLDERS = tuple(sysconfig.get_path(name) for name in ("stdlib", "pureli
 
 # The users' modules that names have been taken from, and their helpers, with their text then.
 _loaded: dict[str, tuple[Path, bytes]] = {}
-# The last job's folder, and the same if it had to be added to the import path.
-_search_folder: list[str] = []
-_added: list[str] = []
+# The last job's folder, and whether we put it on the import path.
+_folder: str | None = None
+_is_added = False
 
 
 def source_file(module: ModuleType) -> Path | None:
@@ -28,19 +28,25 @@ def source_file(module: ModuleType) -> Path | None:
 
 def search_in(folder: Path | None) -> None:
     """Have imports look in a job's folder too, after the installed modules, and see any edits."""
-    wanted = [str(folder.resolve())] if folder else _search_folder
-    moved = bool(_search_folder) and wanted != _search_folder
-    if moved or any(_text(path) != text for path, text in _loaded.values()):
+    if folder and str(folder.resolve()) != _folder:
+        _move_to(str(folder.resolve()))
+    if any(_text(path) != text for path, text in _loaded.values()):
         _unload()
-    if wanted != _search_folder:
-        sys.path[:] = [entry for entry in sys.path if entry not in _added]
-        _added[:] = [entry for entry in wanted if entry not in sys.path]
-        sys.path += _added
-        _search_folder[:] = wanted
     importlib.invalidate_caches()
 
 
-def resolve(target: str, folder: Path | None) -> Any:
+def _move_to(folder: str) -> None:
+    global _folder, _is_added
+    if _folder:
+        _unload()  # two jobs may each have a module of one name
+    if _is_added and _folder in sys.path:
+        sys.path.remove(_folder)
+    _folder, _is_added = folder, folder not in sys.path
+    if _is_added:
+        sys.path.append(folder)
+
+
+def resolve(target: str, folder: Path | None = None) -> Any:
     search_in(folder)
     # A cached file is trusted by its size and second, which a quick edit need not change.
     usual, sys.dont_write_bytecode = sys.dont_write_bytecode, True

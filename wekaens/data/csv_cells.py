@@ -168,10 +168,7 @@ def _hint(word: str, decimal: str, wanted: Kind | None) -> str:
     remedy = "Write plain numbers, with no unit or thousands separator, and ? for a missing one"
     if wanted:
         return f", which the model needs here. {remedy}."
-    return (
-        f", though the column looks numeric. {remedy}; or name it in --nominal or --ignore "
-        "(in Python, nominal=[...] or ignore=[...])."
-    )
+    return f", though the column looks numeric. {remedy}; or name it in --nominal or --ignore."
 
 
 def _infer(cells: Cells, decimal: str) -> Kind:

@@ -20,7 +20,8 @@ from wekaens.data.csv_cells import (
     typed_column,
 )
 from wekaens.data.csv_records import SAMPLE_ROWS, Record, TextTable
-from wekaens.data.sheet import ReadOptions, Sheet
+from wekaens.data.options import ReadOptions
+from wekaens.data.sheet import Sheet
 
 _BLOCK_CELLS = 500_000
 

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -10,7 +11,8 @@ from wekaens.core.dataset import Dataset, Header
 from wekaens.core.errors import InputError, counted
 from wekaens.data.align import Aligner
 from wekaens.data.arff_reader import read_arff_blocks
-from wekaens.data.sheet import ReadOptions, Sheet, stack
+from wekaens.data.options import ReadOptions
+from wekaens.data.sheet import Sheet, stack
 from wekaens.data.text import check_size, is_packed, open_text, reading
 from wekaens.data.training_data import training_data
 
@@ -21,6 +23,13 @@ _TABLE_ENDINGS = (".csv", ".tsv", ".tab", ".txt")
 # These may hold ARFF, KEEL's dialect of it, or a plain table.
 _OPEN_ENDINGS = (".data", ".dat")
 _FOREIGN_ENDINGS = (".zip", ".parquet", ".pdf")
+
+# A file, or a DataFrame.
+Table = Path | Any
+
+
+def name_of(table: Table) -> str:
+    return str(table) if isinstance(table, Path) else "The DataFrame"
 
 
 def unpacked_name(path: Path) -> Path:
@@ -39,7 +48,12 @@ def _is_table(path: Path, encoding: str) -> bool:
         return not next((text for text in texts if text and text[0] != "%"), "").startswith("@")
 
 
-def _blocks(path: Path, options: ReadOptions, model: Header | None) -> Iterator[Sheet]:
+def _blocks(path: Table, options: ReadOptions, model: Header | None) -> Iterator[Sheet]:
+    if not isinstance(path, Path):
+        from wekaens.data.frames import weighted_sheet_of
+
+        yield weighted_sheet_of(path)
+        return
     check_size(path)
     if ending(path) in _FOREIGN_ENDINGS:
         raise InputError(f"{ending(path)} files are not read. Save the table as CSV or ARFF.")
@@ -61,7 +75,7 @@ def _blocks(path: Path, options: ReadOptions, model: Header | None) -> Iterator[
             yield from read_arff_blocks(stream, keep_spelling=model is not None)
 
 
-def _some_blocks(path: Path, options: ReadOptions, model: Header | None) -> Iterator[Sheet]:
+def _some_blocks(path: Table, options: ReadOptions, model: Header | None) -> Iterator[Sheet]:
     empty = True
     for block in _blocks(path, options, model):
         empty = False
@@ -70,22 +84,22 @@ def _some_blocks(path: Path, options: ReadOptions, model: Header | None) -> Iter
         raise InputError("The file has a header but no rows. Add the data.")
 
 
-def read_sheet(path: Path, options: ReadOptions) -> Sheet:
-    with reading(path, options.encoding):
+def read_sheet(path: Table, options: ReadOptions) -> Sheet:
+    with reading(name_of(path), options.encoding):
         return stack(list(_some_blocks(path, options, None)))
 
 
-def load_training(path: Path, options: ReadOptions, keep_strings: bool = False) -> Dataset:
+def load_training(path: Table, options: ReadOptions, keep_strings: bool = False) -> Dataset:
     sheet = read_sheet(path, options)
-    with reading(path, options.encoding):
+    with reading(name_of(path), options.encoding):
         return training_data(sheet, options, keep_strings)
 
 
 def aligned_blocks(
-    path: Path, options: ReadOptions, aligner: Aligner
+    path: Table, options: ReadOptions, aligner: Aligner
 ) -> Iterator[tuple[Sheet, Dataset]]:
     """Each block as it was read, and as the model needs it."""
-    with reading(path, options.encoding):
+    with reading(name_of(path), options.encoding):
         for block in _some_blocks(path, options, aligner.header):
             yield block, aligner.align(block)
 
@@ -100,7 +114,7 @@ def joined(parts: Sequence[Dataset]) -> Dataset:
     return Dataset(header, whole.values, whole.weights, (), places, groups)
 
 
-def load_test(path: Path, options: ReadOptions, header: Header) -> Dataset:
+def load_test(path: Table, options: ReadOptions, header: Header) -> Dataset:
     """The labelled rows of a test file, under the training header."""
     aligner = Aligner(header)
     blocks = [data for _, data in aligned_blocks(path, options, aligner)]
@@ -108,8 +122,8 @@ def load_test(path: Path, options: ReadOptions, header: Header) -> Dataset:
     labelled = np.flatnonzero(dataset.has_class)
     if not (header.is_regression | (dataset.y[labelled] < len(header.labels))).any():
         raise InputError(
-            f"{path}: No row has a known class in {header.target.name!r}, so nothing can be "
-            "scored. For unlabelled rows use `wekaens fit` and `wekaens predict`."
+            f"{name_of(path)}: No row has a known class in {header.target.name!r}, so nothing "
+            "can be scored. For unlabelled rows use `wekaens fit` and `wekaens predict`."
         )
     notices = aligner.notices
     if unlabelled := len(dataset) - len(labelled):

@@ -6,10 +6,11 @@ from collections import Counter
 from collections.abc import Sequence
 from itertools import takewhile
 from pathlib import Path, PurePath
+from typing import Any
 
 from wekaens.core.bundled import bundled_datasets
 from wekaens.core.errors import InputError, counted, listing, nearest, unknown
-from wekaens.data.files import DATA_ENDINGS, WORKBOOK_ENDINGS, ending, unpacked_name
+from wekaens.data.files import DATA_ENDINGS, WORKBOOK_ENDINGS, Table, ending, unpacked_name
 from wekaens.store.output_folder import is_output_folder
 
 BUNDLED = "bundled:"
@@ -29,6 +30,15 @@ def locate(path: str | os.PathLike[str], base: Path = Path()) -> Path:
         remedy = f"Did you mean {meant!r}?" if meant else "Check the path."
         raise InputError(f"{full}: No such file or folder. {remedy}")
     return full
+
+
+def as_table(data: Any) -> Table:
+    """An existing path, or a DataFrame as it is."""
+    if isinstance(data, str | os.PathLike):
+        return locate(data)
+    if not hasattr(data, "iloc") or data.ndim != 2:
+        raise InputError(f"The data is a {type(data).__name__}. Give a path or a DataFrame.")
+    return data
 
 
 def expanded(paths: Sequence[str]) -> list[str]:

@@ -1,6 +1,7 @@
 """pandas DataFrames, to and from sheets."""
 
 from collections import Counter
+from dataclasses import replace
 from decimal import Decimal
 from numbers import Real
 from typing import Any
@@ -33,6 +34,19 @@ def sheet_of(frame: pd.DataFrame) -> Sheet:
         cells.append((np.flatnonzero(values), values[values != 0]) if is_sparse_frame else values)
     values = _sparse(cells, len(frame)) if is_sparse_frame else np.column_stack(cells)
     return Sheet(tuple(columns), values, np.ones(len(frame))).with_finite_values()
+
+
+def weighted_sheet_of(frame: pd.DataFrame) -> Sheet:
+    """With the row weights that `frame_of` left in it."""
+    sheet, weights = sheet_of(frame), frame.attrs.get("weights")
+    if weights is None:
+        return sheet
+    if len(weights) != len(sheet) or not frame.index.equals(pd.RangeIndex(len(sheet))):
+        raise InputError(
+            "Its rows have changed since `attrs['weights']` was set. "
+            "Set that again, or remove it, and call reset_index(drop=True)."
+        )
+    return replace(sheet, weights=np.array(weights, dtype=float))
 
 
 def _is_mostly_zero(kind: object) -> bool:

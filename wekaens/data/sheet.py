@@ -1,14 +1,12 @@
-"""A table as it was read, before a class is picked, and the options that steer reading."""
+"""A table as it was read, before a class is picked."""
 
-from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field, replace
-from typing import Annotated, Literal
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
 
 import numpy as np
-from pydantic import AliasChoices, Field
 
 from wekaens.core.arrays import Floats, Ints
-from wekaens.core.dataset import Column, Kind, Problem
+from wekaens.core.dataset import Column, Kind
 from wekaens.core.errors import counted
 from wekaens.core.matrices import Matrix, column_values, is_sparse, pick_columns, replace_columns
 from wekaens.core.spelling import number_text
@@ -18,27 +16,6 @@ NOT_A_NUMBER = (
     r"[+-]?(?:nan|inf|infinity)|na|n/a|<na>|null|<null>|none"
     r"|#n/a|#div/0!|#num!|#value!|#null!|#ref!"
 )
-
-
-@dataclass(frozen=True)
-class ReadOptions:
-    encoding: str = "utf-8"
-    decimal: Literal[".", ","] | None = None
-    no_header: bool = False
-    # By default the column that the file names as its class, or else the last.
-    target: Annotated[str | int | None, Field(validation_alias=AliasChoices("class", "target"))] = (
-        None
-    )
-    ignore: tuple[str, ...] = ()
-    nominal: tuple[str, ...] = ()
-    # Columns of free text, whose words become features.
-    text: tuple[str, ...] = ()
-    group: str | int | None = None
-    positive: str | int | None = None
-    task: Problem | None = None
-    # Of a workbook.
-    sheet: str | None = None
-    merge: Mapping[str, Sequence[str]] = field(default_factory=dict)
 
 
 @dataclass(frozen=True, eq=False)

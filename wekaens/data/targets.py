@@ -10,7 +10,8 @@ from wekaens.core import limits
 from wekaens.core.dataset import Column, Dataset, positive_class
 from wekaens.core.errors import InputError, counted, listing, unknown
 from wekaens.core.matrices import replace_columns
-from wekaens.data.sheet import ReadOptions, Sheet, recode
+from wekaens.data.options import Roles
+from wekaens.data.sheet import Sheet, recode
 
 _MOST_NUMERIC_CLASSES = 30
 _LARGEST_TARGET = 1e70  # its square must not overflow
@@ -91,7 +92,7 @@ def check_classes(dataset: Dataset) -> None:
         )
 
 
-def check_is_numeric(sheet: Sheet, target: int, options: ReadOptions) -> None:
+def check_is_numeric(sheet: Sheet, target: int, options: Roles) -> None:
     column = sheet.columns[target]
     if column.kind != "numeric":
         holds = f", with {listing(column.labels, 5)}" if column.labels else ""

@@ -34,7 +34,7 @@ def open_text(path: Path, encoding: str) -> TextIO:
 
 
 @contextmanager
-def reading(path: Path, encoding: str) -> Iterator[None]:
+def reading(path: str, encoding: str) -> Iterator[None]:
     """Put the file's name before every refusal."""
     try:
         yield

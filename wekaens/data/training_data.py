@@ -7,16 +7,19 @@ from dataclasses import replace
 
 import numpy as np
 
+from wekaens.core.checking import are_too_small_for_counts
 from wekaens.core.dataset import Column, Dataset, Header
 from wekaens.core.errors import InputError, counted, listing, unknown
 from wekaens.core.matrices import pick_columns, replace_columns
 from wekaens.core.spelling import number_text
 from wekaens.data import targets
+from wekaens.data.align import text_column
 from wekaens.data.identifiers import checked_groups, is_id, is_named_as_id, repeated_id_notices
-from wekaens.data.sheet import ReadOptions, Sheet
+from wekaens.data.options import Roles
+from wekaens.data.sheet import Sheet
 
 
-def training_data(sheet: Sheet, options: ReadOptions, keep_strings: bool = False) -> Dataset:
+def training_data(sheet: Sheet, options: Roles, keep_strings: bool = False) -> Dataset:
     """`keep_strings` is for a method whose own filters or learners read text."""
     notices = sheet.all_notices
     target = class_column(sheet, options)
@@ -42,10 +45,7 @@ def training_data(sheet: Sheet, options: ReadOptions, keep_strings: bool = False
     sheet = _with_text_columns(sheet, texts)
     forced = {find_column(sheet, name) for name in options.nominal}
     sheet = with_nominal_columns(sheet, forced)
-    numbered_class, is_regression = (
-        sheet.columns[target].kind == "numeric",
-        options.task == "regression",
-    )
+    numbered_class, is_regression = sheet.columns[target].kind == "numeric", options.is_regression
     if is_regression:
         targets.check_is_numeric(sheet, target, options)
         notices += targets.small_unit_notices(sheet, target)
@@ -92,10 +92,17 @@ def training_data(sheet: Sheet, options: ReadOptions, keep_strings: bool = False
         empty_columns=tuple(sheet.columns[i].name for i in kept if missing[i] == len(sheet)),
         class_position=target + 1,
         numbered_class=numbered_class and not is_regression,
+        made_nominal=tuple(sheet.names[i] for i in kept if i in forced and i != target),
+        ignored=tuple(sheet.names[i] for i in sorted(ignored - {group})),
         group_column=None if group is None else sheet.names[group],
         positive=None if is_regression else targets.positive_label(sheet, target, options.positive),
     )
     notices += near_duplicate_labels(header.columns)
+    if are_too_small_for_counts(sheet.weights):
+        notices.append(
+            f"The row weights average {sheet.weights.mean():.2g}. Weka takes a weight as a count "
+            "of rows, so trees stop growing early. If they are shares, scale them to a mean of 1."
+        )
     values = pick_columns(sheet.values[labelled] if unlabelled else sheet.values, kept)
     groups = None if group_names is None else checked_groups([group_names[i] for i in labelled])
     dataset = Dataset(header, values, sheet.weights[labelled], tuple(notices), labelled, groups)
@@ -115,7 +122,7 @@ def _is_prose(column: Column) -> bool:
     return any(" " in text for text in column.labels[:20])
 
 
-def as_asked(sheet: Sheet, options: ReadOptions) -> Sheet:
+def as_asked(sheet: Sheet, options: Roles) -> Sheet:
     """The sheet with only the changes that the options ask for, whether or not it has a class."""
     sheet = with_nominal_columns(sheet, {find_column(sheet, name) for name in options.nominal})
     if options.merge:
@@ -131,7 +138,7 @@ def as_asked(sheet: Sheet, options: ReadOptions) -> Sheet:
     return replace(sheet, columns=columns, values=values, notices=notices, as_typed=None)
 
 
-def class_column(sheet: Sheet, options: ReadOptions) -> int:
+def class_column(sheet: Sheet, options: Roles) -> int:
     return find_column(
         sheet, (sheet.class_name or "last") if options.target is None else options.target
     )
@@ -163,6 +170,15 @@ def with_nominal_columns(sheet: Sheet, indices: set[int]) -> Sheet:
             changed[index] = np.where(np.isnan(values), np.nan, np.searchsorted(distinct, values))
         columns[index] = Column(column.name, "nominal", labels)
     return replace(sheet, columns=tuple(columns), values=replace_columns(sheet.values, changed))
+
+
+def with_labels_as_met(sheet: Sheet, names: Sequence[str]) -> Sheet:
+    """These columns' numbers become labels in the order of the rows, as they do in a CSV file."""
+    indices = [find_column(sheet, name) for name in names]
+    labelled = {i: text_column(sheet, i) for i in indices if not sheet.columns[i].is_text}
+    columns = tuple(labelled[i][0] if i in labelled else one for i, one in enumerate(sheet.columns))
+    cells = {index: codes for index, (_, codes) in labelled.items()}
+    return replace(sheet, columns=columns, values=replace_columns(sheet.values, cells))
 
 
 def near_duplicate_labels(columns: Sequence[Column]) -> list[str]:

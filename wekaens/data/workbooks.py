@@ -14,7 +14,8 @@ from wekaens.core.errors import InputError, listing, unknown
 from wekaens.core.spelling import number_text
 from wekaens.data.csv_reader import table_blocks
 from wekaens.data.csv_records import Record
-from wekaens.data.sheet import ReadOptions, Sheet
+from wekaens.data.options import ReadOptions
+from wekaens.data.sheet import Sheet
 
 
 def read_workbook_blocks(path: Path, options: ReadOptions, model: Header | None) -> Iterator[Sheet]:

@@ -10,7 +10,8 @@ from wekaens.core.matrices import is_sparse, pick_columns, replace_columns
 from wekaens.core.spelling import number_text
 from wekaens.data.align import Aligner, text_column
 from wekaens.data.files import aligned_blocks
-from wekaens.data.sheet import ReadOptions, Sheet, as_text, stack, with_column
+from wekaens.data.options import ReadOptions
+from wekaens.data.sheet import Sheet, as_text, stack, with_column
 from wekaens.store.text_tables import arff_header, arff_word
 
 SIGNATURE = "% Converted by wekaens"

@@ -3,7 +3,7 @@
 import io
 import time
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
+from dataclasses import KW_ONLY, dataclass, replace
 from numbers import Integral
 from os import PathLike
 from pathlib import Path
@@ -20,48 +20,71 @@ from sklearn.utils.validation import check_consistent_length, check_is_fitted, v
 from wekaens.bridge import jvm
 from wekaens.bridge.queue import one_lane
 from wekaens.core.arrays import Floats
-from wekaens.core.checking import checked_weights
-from wekaens.core.dataset import Column, Problem
+from wekaens.core.checking import are_too_small_for_counts, checked_weights
+from wekaens.core.dataset import Column, Dataset, Problem
+from wekaens.core.errors import InputError, listing
+from wekaens.core.flags import for_python
 from wekaens.core.listener import warn
-from wekaens.core.parameters import given
+from wekaens.core.parameters import SeedNumber, checked, field_names, given, listed, only
 from wekaens.core.spelling import label_text
 from wekaens.core.voting import Outcome
 from wekaens.data.align import Aligner
 from wekaens.data.frames import sheet_of
 from wekaens.data.identifiers import checked_groups
-from wekaens.data.sheet import ReadOptions, Sheet, with_column
-from wekaens.data.training_data import training_data
+from wekaens.data.options import Roles
+from wekaens.data.sheet import Sheet, with_column
+from wekaens.data.training_data import training_data, with_labels_as_met
 from wekaens.learners.weka_packages import load_packages
-from wekaens.model.ensemble import Ensemble, fit_ensemble
+from wekaens.model.ensemble import Ensemble
+from wekaens.model.fitting import fit_ensemble
 from wekaens.model.saving import read_ensemble, save_ensemble, write_ensemble
-from wekaens.recipe.methods import Method, Shared, make_method
+from wekaens.recipe.methods import Options, Shared, make_recipe, overridden_goal, with_parameters
+from wekaens.recipe.recipe import Recipe
 from wekaens.selection.selector import Selector
 
 _BLOCK_ROWS = 50_000
+_INSTEAD_OF_FLAGS = {"--task regression": "EnsembleRegressor", "--class": "y"}
 
 
+@dataclass(eq=False, repr=False, kw_only=True)
 class Estimator(BaseEstimator):
+    """A pickle that lacks a later release's parameter finds its default here, in the class."""
+
     _task: ClassVar[Problem]
 
-    filters: Sequence[str]
-    text: Sequence[str]
-    packages: Sequence[str]
-    threads: int | None
+    filters: Sequence[str] = ()
+    text: Sequence[str] = ()
+    nominal: Sequence[str] = ()
+    ignore: Sequence[str] = ()
+    group: str | None = None
+    packages: Sequence[str] = ()
+    threads: int | None = None
 
-    def _recipe(self) -> tuple[Method, int]:
-        """The method and the seed."""
+    def _method(self) -> tuple[str, dict[str, Any]]:
+        """Its name and its table, as in a job file."""
         raise NotImplementedError
 
     def _target(self, name: str, y: Any) -> tuple[Column, Floats, tuple[Any, ...] | None]:
         """Its column, its cells, and any classes as the user gave them."""
         raise NotImplementedError
 
-    def _shared(self, select_features: int | None = None) -> Shared:
-        is_regression = self._task == "regression"
-        return Shared(
-            filters=self.filters, select_features=select_features, is_regression=is_regression
-        )
+    def _recipe(self) -> Recipe:
+        arguments = self.get_params(deep=False) | {"task": self._task}
+        seed = arguments.get("random_state", 1)
+        if not isinstance(seed, Integral):
+            seed = check_random_state(seed).randint(2**31)
+        name = type(self).__name__
+        checked(_Seed, {"random_state": seed}, name)
+        of_all = only(arguments, ["task", "filters", "select_features"]) | {"seed": seed}
+        recipe = make_recipe(*self._method(), checked(Shared, of_all, name))
+        roles = given(**only(arguments, field_names(Roles)))
+        if "positive" in roles:
+            roles["positive"] = label_text(roles["positive"])
+        for key in ("text", "nominal", "ignore"):
+            roles[key] = [str(column) for column in listed(roles.get(key, ()))]
+        return replace(recipe, roles=checked(Roles, roles, name))
 
+    @for_python(_INSTEAD_OF_FLAGS)
     def fit(
         self,
         X: Any,
@@ -80,33 +103,24 @@ class Estimator(BaseEstimator):
         groups : array of shape (rows,), optional
             Rows of one group, such as a patient's, stay together in validation and in bags.
         """
-        began, (method, seed) = time.monotonic(), self._recipe()
+        began, recipe = time.monotonic(), self._recipe()
         validate_data(self, X, y, skip_check_array=True)
         sheet = self._sheet(X, reset=True)
-        check_consistent_length(sheet.weights, y)
+        check_consistent_length(sheet.weights, y, groups)
         name = str(getattr(y, "name", None) or "class")
         while name in sheet.names:
             name += "_"
         column, cells, classes = self._target(name, y)
-        sheet = with_column(sheet, column, cells)
-        sheet = replace(sheet, weights=_as_counts(checked_weights(sample_weight, len(sheet))))
-        positive = getattr(self, "positive", None)
-        options = ReadOptions(
-            target=name,
-            task=self._task,
-            text=tuple(map(str, [self.text] if isinstance(self.text, str) else self.text)),
-            positive=None if positive is None else label_text(positive),
-        )
-        data = training_data(sheet, options, method.pool.reads_text)
-        if groups is not None:
-            check_consistent_length(sheet.weights, groups)
-            names = [None if pd.isna(one) else str(one) for one in column_or_1d(groups)]
-            data = replace(data, groups=checked_groups([names[row] for row in data.row_numbers]))
+        sheet = replace(with_column(sheet, column, cells), weights=_as_counts(sample_weight, sheet))
+        data = _training_rows(sheet, recipe, groups)
+        if groups is not None and not recipe.roles.group:
+            called = str(getattr(groups, "name", None) or "group")
+            recipe = replace(recipe, roles=replace(recipe.roles, group=called))
         with one_lane(self.threads) as lane:
             load_packages(self.packages)
             lane.count_as_busy(time.monotonic() - began)
-            fitted = fit_ensemble(data, method, seed, lane)
-        for notice in (*data.notices, *fitted.info.left_out, *fitted.threshold_notices):
+            fitted = fit_ensemble(data, recipe, lane)
+        for notice in fitted.info.left_out:
             warn(notice)
         self._inputs = sheet.names[:-1]
         absent = np.delete(data.header.labels, np.unique(data.y)).tolist() if classes else []
@@ -128,20 +142,21 @@ class Estimator(BaseEstimator):
         """Named columns are matched by name later on, and others by position here."""
         if isinstance(X, pd.DataFrame) and hasattr(self, "feature_names_in_"):
             return sheet_of(X)
-        checked = validate_data(
+        array = validate_data(
             self, X, reset=reset, accept_sparse="csr", dtype=None, ensure_all_finite=False
         )
-        names = [f"x{index}" for index in range(checked.shape[1])] if reset else self._inputs
-        if not sparse.issparse(checked):
+        names = [f"x{index}" for index in range(array.shape[1])] if reset else self._inputs
+        if not sparse.issparse(array):
             # As objects, so that a list's numbers do not become text beside its words.
             cells = np.array(X, dtype=object if isinstance(X, list | tuple) else None, ndmin=2)
             frame = X if isinstance(X, pd.DataFrame) else pd.DataFrame(cells)
             return sheet_of(frame.set_axis(names, axis=1))
-        values = sparse.csr_array(checked, dtype=float, copy=True)
+        values = sparse.csr_array(array, dtype=float, copy=True)
         values.sum_duplicates()
         columns = tuple(map(Column, names))
         return Sheet(columns, values, np.ones(values.shape[0])).with_finite_values()
 
+    @for_python(_INSTEAD_OF_FLAGS)
     def _vote(self, X: Any) -> Outcome:
         check_is_fitted(self)
         jvm.start()
@@ -154,6 +169,7 @@ class Estimator(BaseEstimator):
             outcomes = list(map(self._ensemble.voter(lane), map(data.take, blocks)))
         return Outcome(*map(np.concatenate, zip(*outcomes, strict=True)))
 
+    @for_python()
     def save(self, path: str | PathLike[str]) -> None:
         """Write a model file, for `wekaens.load` and the command line."""
         check_is_fitted(self)
@@ -170,8 +186,7 @@ class Estimator(BaseEstimator):
         return state
 
     def __setstate__(self, state: dict[str, Any]) -> None:
-        # A pickle of an earlier release lacks the parameters that were added since.
-        super().__setstate__(type(self)().get_params(deep=False) | state)
+        super().__setstate__(state)
         # An error here would hang multiprocessing's pool, so a forked process is refused later.
         if "_ensemble" in state and not jvm.is_forked():
             with one_lane(self.threads) as lane:
@@ -185,25 +200,56 @@ class Estimator(BaseEstimator):
         return tags
 
 
-def _as_counts(weights: Floats) -> Floats:
-    """Weka takes weights as counts of rows, so that weights of 1/n would leave J48 one leaf."""
-    mean = weights[weights > 0].mean()
-    if weights.max() >= 1 and mean >= 0.5:
+@dataclass(frozen=True)
+class _Seed:
+    random_state: SeedNumber
+
+
+def _as_counts(sample_weight: ArrayLike | None, sheet: Sheet) -> Floats:
+    weights = checked_weights(sample_weight, len(sheet))
+    if not are_too_small_for_counts(weights):
         return weights
-    return np.round(weights / mean, 12)
+    warn(
+        "Weka takes a weight as a count of rows, so these small weights are scaled to a mean of 1. "
+        "Weka itself, and `wekaens fit`, would leave them as they are."
+    )
+    return np.round(weights / weights[weights > 0].mean(), 12)
 
 
+def _training_rows(sheet: Sheet, recipe: Recipe, groups: ArrayLike | None) -> Dataset:
+    """The target is the last column. X need not hold the columns that a recipe leaves out."""
+    group = recipe.roles.group
+    if absent := [name for name in recipe.roles.ignore if name not in sheet.names]:
+        warn(f"X has no column {listing(absent)} to ignore.")
+    if group is not None and group not in sheet.names and groups is None:
+        raise InputError(
+            f"This estimator keeps the groups of {group!r} together. Give `fit` that column in X, "
+            "or as `groups`. For rows that are independent, set group=None."
+        )
+    roles = replace(
+        recipe.roles,
+        target=sheet.names[-1],
+        ignore=tuple(name for name in recipe.roles.ignore if name not in absent),
+        group=group if group in sheet.names else None,
+        merge={},  # y is merged already
+    )
+    data = training_data(with_labels_as_met(sheet, roles.nominal), roles, recipe.pool.reads_text)
+    if groups is None:
+        return data
+    names = [None if pd.isna(one) else str(one) for one in column_or_1d(groups)]
+    return replace(data, groups=checked_groups([names[row] for row in data.row_numbers]))
+
+
+@dataclass(eq=False, repr=False)
 class Selective(Estimator):
-    method: str | Selector
-    pool: str | Sequence[Any] | Mapping[str, Any] | None
-    parameters: Mapping[str, Any] | None
-    select_features: int | None
-    metric: str | None
-    time_limit: float | None
-    random_state: int | np.random.RandomState | None
-
-    def _goal(self) -> dict[str, Any]:
-        return given(goal=self.metric)
+    method: str | Selector = "auto"
+    _: KW_ONLY
+    pool: str | Sequence[Any] | Mapping[str, Any] | None = None
+    parameters: Mapping[str, Any] | None = None
+    select_features: int | None = None
+    metric: str | None = None
+    time_limit: float | None = None
+    random_state: int | np.random.RandomState | None = 1
 
     def set_params(self, **params: Any) -> Self:
         """As in scikit-learn. `parameters__NAME` sets one parameter of the selector."""
@@ -214,20 +260,17 @@ class Selective(Estimator):
             self.parameters = {**(self.parameters or {}), **changes}
         return self
 
-    def _recipe(self) -> tuple[Method, int]:
-        table, pool, state = dict(self.parameters or {}), self.pool, self.random_state
-        if pool is not None:
-            table["pool"] = pool
+    def _method(self) -> tuple[str, dict[str, Any]]:
         name = self.method if isinstance(self.method, str) else type(self.method).__name__
-        table |= self._goal() | given(time_limit=self.time_limit)
-        shared = self._shared(self.select_features)
-        method = make_method(name, {"use": self.method} | table, shared)
-        seed = state if isinstance(state, Integral) else check_random_state(state).randint(2**31)
-        return method, int(seed)
+        options = only(self.get_params(deep=False), field_names(Options))
+        for notice in overridden_goal(self.metric, self.parameters or {}):
+            warn(notice)
+        table = given(use=self.method, goal=self.metric, **options)
+        return name, with_parameters(table, self.parameters or {})
 
 
 class Single(Estimator):
     options: str
 
-    def _recipe(self) -> tuple[Method, int]:
-        return make_method(self.options, {"weka": self.options}, self._shared()), 1
+    def _method(self) -> tuple[str, dict[str, Any]]:
+        return self.options, {"weka": self.options}

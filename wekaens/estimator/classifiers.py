@@ -1,7 +1,7 @@
 """scikit-learn classifiers."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -14,18 +14,15 @@ from sklearn.utils import column_or_1d
 from sklearn.utils.multiclass import check_classification_targets
 
 from wekaens.core.arrays import Floats
-from wekaens.core.combiner import Thresholded
 from wekaens.core.dataset import Column, Header
 from wekaens.core.errors import InputError
 from wekaens.core.listener import warn
-from wekaens.core.parameters import given
 from wekaens.core.spelling import label_text
 from wekaens.core.voting import TIE, Outcome, normalised
 from wekaens.data.align import Aligner
-from wekaens.data.sheet import Sheet
+from wekaens.data.sheet import Sheet, recode
 from wekaens.estimator.base import Estimator, Selective, Single
 from wekaens.model.ensemble import Ensemble
-from wekaens.selection.selector import Selector
 
 
 class _Classifier(ClassifierMixin, Estimator):
@@ -33,6 +30,12 @@ class _Classifier(ClassifierMixin, Estimator):
 
     def _target(self, name: str, y: Any) -> tuple[Column, Floats, tuple[Any, ...]]:
         classes, codes = _encode(y)
+        if merge := getattr(self, "merge", None):
+            new_label = {old: new for new, olds in merge.items() for old in olds}
+            place, classes = pd.factorize(
+                np.array([new_label.get(x, x) for x in map(label_text, classes)])
+            )
+            codes = recode(codes, place.tolist())
         column = Column(name, "nominal", tuple(map(label_text, classes)))
         return column, codes, tuple(classes.tolist())
 
@@ -42,13 +45,13 @@ class _Classifier(ClassifierMixin, Estimator):
         self._labels = np.array(info.classes or info.header.labels)
         present = [label not in info.details.absent_labels for label in info.header.labels]
         self.classes_ = np.sort(self._labels[present])
-        self.threshold_ = getattr(ensemble.combiner, "threshold", None)
+        self.threshold_ = ensemble.combiner.cut()
         self.validation_accuracy_ = info.validation_accuracy
 
     def predict(self, X: Any) -> NDArray[Any]:
         """The labels. A row that no member can classify gets the first of `classes_`."""
         outcome = self._vote(X)
-        if isinstance(self._ensemble.combiner, Thresholded):
+        if self.threshold_ is not None:
             return np.where(
                 outcome.predicted < 0, self.classes_[0], self._labels[outcome.predicted]
             )
@@ -59,21 +62,19 @@ class _Classifier(ClassifierMixin, Estimator):
         return self._in_order(self._vote(X))
 
     def _in_order(self, outcome: Outcome) -> Floats:
-        predicted, proba = outcome
-        # Where the vote is tied, the last bit goes to the class that won it.
-        decided = np.flatnonzero(predicted >= 0)
-        won = np.zeros(proba.shape, dtype=bool)
-        won[decided, predicted[decided]] = True
-        columns = [self._labels.tolist().index(label) for label in self.classes_.tolist()]
-        proba, won = proba[:, columns], won[:, columns]
+        """With a column for each of `classes_`, of which the highest is the vote's answer."""
+        columns = pd.Index(self._labels).get_indexer(self.classes_)
+        proba = outcome.proba[:, columns]
         proba[~proba.any(axis=1)] = 1 / len(columns)
         if len(columns) < len(self._labels):
             proba = normalised(proba)
+        # Of tied classes argmax takes the first, which need not be the one that won the vote.
+        # The winner is then raised by the smallest step that a float can take.
+        is_winner = outcome.predicted[:, None] == columns
         top = proba.max(axis=1, keepdims=True)
-        loses_tie = (
-            won & (proba >= top - TIE) & (proba.argmax(axis=1) != won.argmax(axis=1))[:, None]
-        )
-        return np.where(loses_tie, np.nextafter(top, 2), proba)
+        is_passed_over = proba.argmax(axis=1) != is_winner.argmax(axis=1)
+        is_raised = is_winner & (proba >= top - TIE) & is_passed_over[:, None]
+        return np.where(is_raised, np.nextafter(top, 2), proba)
 
     def score(self, X: Any, y: ArrayLike, sample_weight: ArrayLike | None = None) -> float:
         """The accuracy. Labels are matched as in files, so that 1 is "1" and True is "true"."""
@@ -102,6 +103,7 @@ def _encode(y: Any) -> tuple[NDArray[Any], Floats]:
     return classes, np.where(categorical.codes < 0, np.nan, categorical.codes)
 
 
+@dataclass(eq=False, repr=False, kw_only=True)
 class EnsembleClassifier(_Classifier, Selective):
     """A selective ensemble of Weka classifiers.
 
@@ -120,6 +122,12 @@ class EnsembleClassifier(_Classifier, Selective):
         Keep so many features, chosen inside validation.
     text : list of str
         Columns whose words are features.
+    nominal, ignore : list of str
+        Columns whose numbers are labels, and columns to leave out.
+    group : str, optional
+        The column whose rows stay together. If X lacks it, `fit` needs `groups`.
+    merge : dict, optional
+        New labels for old, as in `{"vowel": ["A", "E"]}`.
     metric : str, optional
         Choose the members and, for two classes, the threshold for this metric.
     min_sensitivity : float, optional
@@ -151,50 +159,20 @@ class EnsembleClassifier(_Classifier, Selective):
     Examples
     --------
     >>> import wekaens
-    >>> iris = wekaens.read_arff("bundled:iris")
+    >>> iris = wekaens.read("bundled:iris")
     >>> X, y = iris.drop(columns="class"), iris["class"]
     >>> model = wekaens.EnsembleClassifier("top-k", parameters={"k": 3}).fit(X, y)
     >>> len(model.members_), model.predict(X[:1]).tolist()
     (3, ['Iris-setosa'])
     """
 
-    def __init__(
-        self,
-        method: str | Selector = "auto",
-        *,
-        pool: str | Sequence[Any] | Mapping[str, Any] | None = None,
-        parameters: Mapping[str, Any] | None = None,
-        filters: Sequence[str] = (),
-        select_features: int | None = None,
-        text: Sequence[str] = (),
-        metric: str | None = None,
-        min_sensitivity: float | None = None,
-        cost: Mapping[str, float] | None = None,
-        positive: object = None,
-        time_limit: float | None = None,
-        packages: Sequence[str] = (),
-        random_state: int | np.random.RandomState | None = 1,
-        threads: int | None = None,
-    ) -> None:
-        self.method = method
-        self.pool = pool
-        self.parameters = parameters
-        self.filters = filters
-        self.select_features = select_features
-        self.text = text
-        self.metric = metric
-        self.min_sensitivity = min_sensitivity
-        self.cost = cost
-        self.positive = positive
-        self.time_limit = time_limit
-        self.packages = packages
-        self.random_state = random_state
-        self.threads = threads
-
-    def _goal(self) -> dict[str, Any]:
-        return given(goal=self.metric, min_sensitivity=self.min_sensitivity, cost=self.cost)
+    min_sensitivity: float | None = None
+    cost: Mapping[str, float] | None = None
+    positive: object = None
+    merge: Mapping[str, Sequence[str]] | None = None
 
 
+@dataclass(eq=False, repr=False)
 class WekaClassifier(_Classifier, Single):
     """Any one Weka classifier.
 
@@ -204,30 +182,16 @@ class WekaClassifier(_Classifier, Single):
         Its class and options, as Weka's GUI copies them.
     filters : list of str
         Weka filters, fitted on the training rows.
-    text : list of str
-        Columns whose words are features.
-    threads : int, optional
+    text, nominal, ignore, group, packages, threads
+        As for `EnsembleClassifier`.
 
     Examples
     --------
     >>> import wekaens
-    >>> iris = wekaens.read_arff("bundled:iris")
+    >>> iris = wekaens.read("bundled:iris")
     >>> X, y = iris.drop(columns="class"), iris["class"]
     >>> wekaens.WekaClassifier("weka.classifiers.trees.J48 -C 0.25").fit(X, y).score(X, y)
     0.98
     """
 
-    def __init__(
-        self,
-        options: str = "weka.classifiers.trees.J48",
-        *,
-        filters: Sequence[str] = (),
-        text: Sequence[str] = (),
-        packages: Sequence[str] = (),
-        threads: int | None = None,
-    ) -> None:
-        self.options = options
-        self.packages = packages
-        self.text = text
-        self.filters = filters
-        self.threads = threads
+    options: str = "weka.classifiers.trees.J48"

@@ -1,22 +1,22 @@
 """From a model file to a fitted estimator."""
 
-import re
 from collections.abc import Sequence
 from os import PathLike
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 
 from wekaens.bridge.queue import one_lane
+from wekaens.core.flags import for_python
+from wekaens.estimator import legacy
 from wekaens.estimator.classifiers import EnsembleClassifier
 from wekaens.estimator.regressors import EnsembleRegressor
 from wekaens.learners.weka_packages import load_packages
+from wekaens.model.ensemble import Ensemble
 from wekaens.model.saving import read_ensemble
-from wekaens.selection.catalogue import built_in
-from wekaens.store.model_file import ModelInfo
 
 
+@for_python()
 def load(
     path: str | PathLike[str], *, packages: Sequence[str] = ()
 ) -> EnsembleClassifier | EnsembleRegressor:
@@ -45,28 +45,20 @@ def load(
     with one_lane() as lane:
         load_packages(packages)
         ensemble = read_ensemble(Path(path), str(path), lane)
+    return estimator_of(ensemble, packages)
+
+
+def estimator_of(
+    ensemble: Ensemble, packages: Sequence[str]
+) -> EnsembleClassifier | EnsembleRegressor:
     info = ensemble.info
     kind = EnsembleRegressor if info.header.is_regression else EnsembleClassifier
-    estimator = kind(
-        **(info.details.recipe or _old_recipe(info)), packages=packages, random_state=info.seed
-    )
+    estimator = kind(**legacy.arguments_of(info), packages=packages, random_state=info.seed)
     estimator._adopt(ensemble)
     names = [column.name for column in info.header.features]
-    every_name = [*names, *info.header.unused_columns]
-    from_array = info.details.from_array
-    if from_array is None:  # release 0.1 did not say
-        from_array = bool(info.classes) and all(re.fullmatch(r"x\d+", name) for name in every_name)
-    if from_array:
-        names = sorted(every_name, key=lambda name: int(name[1:]))
+    if legacy.is_from_array(info):
+        names = sorted([*names, *info.header.unused_columns], key=lambda name: int(name[1:]))
     else:
         estimator.feature_names_in_ = np.array(names, dtype=object)
     estimator._inputs, estimator.n_features_in_ = names, len(names)
     return estimator
-
-
-def _old_recipe(info: ModelInfo) -> dict[str, Any]:
-    """What a file of release 0.1 tells of its making. It does not hold the pool."""
-    if not info.parameters:
-        return {"method": info.members[0].options, "filters": info.filters}
-    method, parameters = built_in(info.parameters) or (info.method, None)
-    return {"method": method, "parameters": parameters, "filters": info.filters}

@@ -1,6 +1,6 @@
 """scikit-learn regressors."""
 
-from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -11,10 +11,10 @@ from sklearn.utils import column_or_1d
 from wekaens.core.arrays import Floats
 from wekaens.core.dataset import Column
 from wekaens.core.errors import InputError
+from wekaens.core.flags import for_python
 from wekaens.estimator.base import Estimator, Selective, Single
 from wekaens.model.ensemble import Ensemble
 from wekaens.model.intervals import half_width
-from wekaens.selection.selector import Selector
 
 
 class _Regressor(RegressorMixin, Estimator):
@@ -42,6 +42,13 @@ class _Regressor(RegressorMixin, Estimator):
         """The numbers."""
         return self._vote(X).predicted
 
+    @for_python()
+    def predict_interval(self, X: Any, level: float = 0.9) -> Floats:
+        """For each row, the two ends of a conformal interval from the validation residuals."""
+        predicted = self.predict(X)
+        margin = half_width(self._ensemble.info.details.residuals, level)
+        return np.column_stack([predicted - margin, predicted + margin])
+
 
 class EnsembleRegressor(_Regressor, Selective):
     """A selective ensemble of Weka regressors.
@@ -52,7 +59,9 @@ class EnsembleRegressor(_Regressor, Selective):
         A name that `wekaens list` marks for regression, a `module:Class`, or a selector.
     metric : {"rmse", "mae", "r2", "correlation"}, optional
         Choose the members for this metric. The default is RMSE.
-    pool, parameters, filters, select_features, text, time_limit, packages, random_state, threads
+    pool, parameters, filters, select_features, time_limit, packages, random_state, threads
+        As for `EnsembleClassifier`.
+    text, nominal, ignore, group
         As for `EnsembleClassifier`.
 
     Attributes
@@ -72,46 +81,14 @@ class EnsembleRegressor(_Regressor, Selective):
     (142, 2)
     """
 
-    def __init__(
-        self,
-        method: str | Selector = "auto",
-        *,
-        pool: str | Sequence[Any] | Mapping[str, Any] | None = None,
-        parameters: Mapping[str, Any] | None = None,
-        filters: Sequence[str] = (),
-        select_features: int | None = None,
-        text: Sequence[str] = (),
-        metric: str | None = None,
-        time_limit: float | None = None,
-        packages: Sequence[str] = (),
-        random_state: int | np.random.RandomState | None = 1,
-        threads: int | None = None,
-    ) -> None:
-        self.method = method
-        self.pool = pool
-        self.parameters = parameters
-        self.filters = filters
-        self.select_features = select_features
-        self.text = text
-        self.metric = metric
-        self.time_limit = time_limit
-        self.packages = packages
-        self.random_state = random_state
-        self.threads = threads
 
-    def predict_interval(self, X: Any, level: float = 0.9) -> Floats:
-        """For each row, the two ends of a conformal interval from the validation residuals."""
-        predicted = self.predict(X)
-        margin = half_width(self._ensemble.info.details.residuals, level)
-        return np.column_stack([predicted - margin, predicted + margin])
-
-
+@dataclass(eq=False, repr=False)
 class WekaRegressor(_Regressor, Single):
     """Any one Weka learner for a numeric class.
 
     Parameters
     ----------
-    options, filters, text, packages, threads
+    options, filters, text, nominal, ignore, group, packages, threads
         As for `WekaClassifier`. The default is a linear model with a slight ridge.
 
     Examples
@@ -122,17 +99,4 @@ class WekaRegressor(_Regressor, Single):
     [21.0]
     """
 
-    def __init__(
-        self,
-        options: str = "weka.classifiers.functions.LinearRegression -S 1 -C -R 0.1",
-        *,
-        filters: Sequence[str] = (),
-        text: Sequence[str] = (),
-        packages: Sequence[str] = (),
-        threads: int | None = None,
-    ) -> None:
-        self.options = options
-        self.packages = packages
-        self.text = text
-        self.filters = filters
-        self.threads = threads
+    options: str = "weka.classifiers.functions.LinearRegression -S 1 -C -R 0.1"

@@ -26,7 +26,7 @@ def built(spec: Any, parameters: Mapping[str, Any]) -> Any:
     try:
         if not isinstance(spec, str):
             return clone(spec).set_params(**_with_tuples(type(spec), values))
-        kind = user_code.resolve(spec, None)
+        kind = user_code.resolve(spec)
         estimator = kind(**_with_tuples(kind, values))
     except Exception as error:
         remedy = "Give a scikit-learn estimator, and its own parameters."
@@ -62,7 +62,7 @@ def _parameter(value: Any) -> Any:
 
 def _function(name: str) -> Any:
     try:
-        return user_code.resolve(name, None)
+        return user_code.resolve(name)
     except Exception as error:
         raise InputError(
             f"Cannot find the function {name!r}: {message_of(error)}. Name it as module:function."

@@ -63,7 +63,7 @@ class PythonModel(Model):
             return outputs
         X = self._encoder.encode(rows)
         with self._lock, _on_one_thread(f"Predicting with {type(estimator).__name__}"):
-            if not rows.labels:
+            if rows.is_regression:
                 outputs[:, 0] = estimator.predict(X)
             elif hasattr(estimator, "predict_proba"):
                 outputs[:, estimator.classes_] = estimator.predict_proba(X)
@@ -146,7 +146,7 @@ class PythonLearner(Learner):
         return fingerprint([self.estimator, self._scale])
 
     def objection(self, rows: Rows) -> str | None:
-        if self._kind != ("classifier" if rows.labels else "regressor"):
+        if self._kind != ("regressor" if rows.is_regression else "classifier"):
             return f"it is a {self._kind}"
         if rows.has_text:
             return "it takes no text; add the filter StringToWordVector"

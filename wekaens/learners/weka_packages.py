@@ -4,10 +4,11 @@ import atexit
 from collections.abc import Iterable
 from contextlib import ExitStack
 from functools import cache
-from os import PathLike, fspath
+from os import PathLike
 from pathlib import Path
 
 from wekaens.bridge.packages import Package, load_package, locate_package
+from wekaens.core.parameters import listed
 from wekaens.store.scratch import scratch_folder
 
 
@@ -20,5 +21,4 @@ def _lasting_folder() -> Path:
 
 
 def load_packages(given: Iterable[str | PathLike[str]], folder: Path = Path()) -> list[Package]:
-    names = [given] if isinstance(given, str | PathLike) else given
-    return [load_package(locate_package(fspath(name), folder), _lasting_folder) for name in names]
+    return [load_package(locate_package(name, folder), _lasting_folder) for name in listed(given)]

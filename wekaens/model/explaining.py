@@ -71,7 +71,7 @@ def with_importance(
         return Scored(ensemble.voter(lane)(rows), rows.y, rows.weights, rows.header.positive_index)
 
     def loss(rows: Scored) -> float:
-        return metric.measure(rows) * (1 if metric.lower_is_better else -1)
+        return -metric.merit(metric.measure(rows))
 
     whole, shuffled = scored(data), features
     if len(features) > _MOST_SHUFFLED:

@@ -13,7 +13,6 @@ from wekaens.bridge.installs import weka_jars
 from wekaens.bridge.jvm import java_install
 from wekaens.bridge.queue import Lane
 from wekaens.core.arrays import Floats, Ints
-from wekaens.core.combiner import Thresholded, layers
 from wekaens.core.dataset import Header
 from wekaens.core.errors import InputError, listing
 from wekaens.learners.weka_learner import WekaModel
@@ -31,8 +30,8 @@ def whole_weights(weights: Floats, most: int) -> tuple[Ints, float]:
 
 
 def _threshold(ensemble: Ensemble) -> tuple[int, float] | None:
-    combiner = ensemble.combiner
-    if not isinstance(combiner, Thresholded):
+    combiner, positive = ensemble.combiner, ensemble.info.header.positive_index
+    if (threshold := combiner.cut()) is None or positive is None:
         return None
     if combiner.vote == "majority":
         raise InputError(
@@ -43,14 +42,14 @@ def _threshold(ensemble: Ensemble) -> tuple[int, float] | None:
         raise InputError(
             "Plain Weka can carry a threshold only for two labels. Use `wekaens predict`."
         )
-    return combiner.positive, combiner.threshold
+    return positive, threshold
 
 
 def export(ensemble: Ensemble, path: Path, most_votes: int, lane: Lane) -> float:
     """Returns the largest change that rounding the weights can make to a probability."""
     check_replaceable(path, RELATION.encode())
     info = ensemble.info
-    if why := layers(ensemble.combiner)[0].beyond_weka:
+    for why in filter(None, (layer.beyond_weka for layer in ensemble.combiner.layers())):
         raise InputError(f"Plain Weka cannot do this: {why}. Use `wekaens predict`.")
     pairs = zip(info.members, ensemble.members, strict=True)
     if python := [

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -14,8 +13,9 @@ from wekaens.core.errors import counted, unknown
 from wekaens.core.scored import Scored
 from wekaens.core.voting import Outcome, answers
 from wekaens.data.align import Aligner
-from wekaens.data.files import aligned_blocks
-from wekaens.data.sheet import ReadOptions, Sheet
+from wekaens.data.files import Table, aligned_blocks
+from wekaens.data.options import ReadOptions
+from wekaens.data.sheet import Sheet
 from wekaens.data.training_data import near_duplicate_labels
 from wekaens.model.assessment import Assessment
 from wekaens.model.ensemble import Ensemble
@@ -42,7 +42,7 @@ class Predictor:
         self._groups: list[Any] = []
         self._unclassified = 0
 
-    def blocks(self, path: Path, options: ReadOptions) -> Iterator[tuple[Sheet, Dataset, Outcome]]:
+    def blocks(self, path: Table, options: ReadOptions) -> Iterator[tuple[Sheet, Dataset, Outcome]]:
         for sheet, block in aligned_blocks(path, options, self._aligner):
             outcome, known = self._vote(block), is_scored(block)
             self._unclassified += int((~answers(outcome.proba)).sum())
@@ -53,7 +53,7 @@ class Predictor:
 
     def texts(
         self,
-        path: Path,
+        path: Table,
         options: ReadOptions,
         carry: Sequence[str],
         as_arff: bool,

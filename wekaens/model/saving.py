@@ -19,7 +19,7 @@ from wekaens.bridge.serialization import (
     from_own_bytes,
     to_bytes,
 )
-from wekaens.core.combiner import Combiner, layers
+from wekaens.core.combiner import Combiner
 from wekaens.core.dataset import Header
 from wekaens.core.errors import InputError
 from wekaens.core.predictions import Member, Selection
@@ -55,7 +55,7 @@ def write_ensemble(
 
 def _steps(combiner: Combiner) -> list[Combiner]:
     """Those that members, weights and vote do not describe."""
-    return [step for step in layers(combiner) if type(step) is not Selection]
+    return [step for step in combiner.layers() if type(step) is not Selection]
 
 
 def with_combiners(info: ModelInfo, combiner: Combiner) -> ModelInfo:
@@ -131,7 +131,7 @@ def read_ensemble(
         ) from error
     chain_of_next = iter(info.chain_of_model or [0] * sum(map(len, models)))
     members = [[FilteredModel(chains[next(chain_of_next)], m) for m in some] for some in models]
-    if info.details.seal is None and lane.call(lambda: _contradicts(members[0][0], info.header)):
+    if info.details.recipe is None and lane.call(lambda: _contradicts(members[0][0], info.header)):
         raise model_file.edited(name)
     return Ensemble(info, members, _combiner(info, contents, name))
 

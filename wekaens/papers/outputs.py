@@ -87,8 +87,7 @@ def write_outputs(folder: OutputFolder, listener: Listener) -> Reproduced:
     if runs:
         sections.append(Section("Runs", [_runs_table(runs)]))
     folder.write_all({name: frame_csv(frame) for name, frame in frames.items()})
-    for notice in write_page(folder, title, sections, []):
-        listener.notice(notice)
+    write_page(folder, title, sections, [], listener)
     return Reproduced(tables, failures)
 
 

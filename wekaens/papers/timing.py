@@ -17,7 +17,6 @@ from wekaens.core.voting import combine
 from wekaens.model.bisection import Members, predict_members
 from wekaens.papers.stopwatch import Race, race, races
 from wekaens.recipe.pool import Pool
-from wekaens.study.executors import Resources
 from wekaens.study.job import Job
 from wekaens.study.plan import load_plan
 from wekaens.training.pool_fitting import fit_pool
@@ -38,25 +37,25 @@ class Effort(NamedTuple):
 Row = dict[str, Any]
 
 
-def measure_timings(
-    job: Job, effort: Effort, resources: Resources, listener: Listener
-) -> list[Row]:
+def measure_timings(job: Job, effort: Effort, listener: Listener) -> list[Row]:
     """The job's methods `sweep` and `vote` give the two pools."""
-    plan, rows = load_plan(job, resources.heap, listener), []
+    plan, rows = load_plan(job, listener), []
     if plan.manifest.failures:
         raise InputError(plan.manifest.failures[0].message)
-    pools = {method.name: method.pool for method in job.methods}
-    with one_lane(1) as serial, one_lane(resources.threads) as parallel:
+    pools = {method.name: method.pool for method in job.recipes}
+    with one_lane(1) as serial, one_lane(job.tables.threads) as parallel:
         lanes, about = (serial, parallel), {"threads": parallel.threads, "cores": available_cores()}
         for name, source in plan.sources.items():
             listener.status(f"Timing the sweep on {name}")
-            data = sample(source.data, effort.sweep_rows, job.seed)
-            seconds = time_sweep(pools["sweep"], data, job.seed, lanes, effort.rounds)
+            data = sample(source.data, effort.sweep_rows, job.tables.seed)
+            seconds = time_sweep(pools["sweep"], data, job.tables.seed, lanes, effort.rounds)
             rows.append(_row(7, name, name, pools["sweep"].size, len(data), seconds) | about)
         if VOTE_DATASET in plan.sources:
             listener.status(f"Timing the vote on {VOTE_DATASET}")
             pool = pools["vote"]
-            members, table = voters(pool, plan.sources[VOTE_DATASET].data, job.seed, parallel)
+            members, table = voters(
+                pool, plan.sources[VOTE_DATASET].data, job.tables.seed, parallel
+            )
             cases = [(8, count, count, len(table)) for count in range(2, len(members) + 1)]
             cases += [(9, size, len(members), size) for size in VOTE_ROWS]
             votes = [

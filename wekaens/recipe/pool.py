@@ -4,11 +4,9 @@ import hashlib
 import re
 import tomllib
 from collections.abc import Mapping
-from dataclasses import dataclass, field, replace
-from decimal import Decimal
-from functools import cached_property
+from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Annotated, Any, Literal, NamedTuple
+from typing import Annotated, Any, Literal
 
 from pydantic import AliasChoices, Field
 
@@ -19,18 +17,16 @@ from wekaens.core.dataset import Header
 from wekaens.core.errors import InputError, unknown
 from wekaens.core.parameters import (
     Count,
-    Finite,
     Percent,
     Positive,
     SeedNumber,
     Several,
+    Texts,
     Whole,
     checked,
+    listed,
 )
-from wekaens.learners.estimator_tables import built
-from wekaens.learners.learner import Learner
-from wekaens.learners.python_learner import PythonLearner
-from wekaens.learners.weka_learner import WekaLearner
+from wekaens.recipe.candidate import Candidate, reads_text
 
 Validation = Literal[
     "bootstrap", "training", "holdout", "out-of-bag", "out-of-fold", "by-size", "none"
@@ -44,7 +40,6 @@ _FOR_REGRESSION = {
     "bagged": "bagged-regression",
     "bagged-holdout": "bagged-regression",
 }
-_READS_TEXT = re.compile(r"StringToWordVector|StringToNominal|MultinomialText|SGDText")
 # The prefix keeps a word from taking the name of a column.
 _WORD_FEATURES = "weka.filters.unsupervised.attribute.StringToWordVector -L -P word:"
 
@@ -52,86 +47,9 @@ PoolTables = Mapping[str, Mapping[str, Any]]
 
 
 @dataclass(frozen=True, kw_only=True)
-class Sweep:
-    option: str
-    start: Finite
-    stop: Finite
-    step: Positive
-    # The option belongs to the learner inside a meta-classifier, after `--`.
-    inner: bool = False
-
-    def __post_init__(self) -> None:
-        if self.stop < self.start:
-            raise ValueError("stop is below start. Swap them.")
-
-    @property
-    def count(self) -> int:
-        return (
-            int((Decimal(str(self.stop)) - Decimal(str(self.start))) / Decimal(str(self.step))) + 1
-        )
-
-    def values(self) -> list[str]:
-        """From start to stop inclusive, in decimals so that 0.05 + 0.1 is 0.15."""
-        start, step = Decimal(str(self.start)), Decimal(str(self.step))
-        return [f"{(start + index * step).normalize():f}" for index in range(self.count)]
-
-
-class Setting(NamedTuple):
-    name: str
-    learner: Learner
-
-
-@dataclass(frozen=True, kw_only=True)
-class Candidate:
-    """One entry of a pool's `learners`: a learner, perhaps with a parameter to sweep."""
-
-    weka: str | None = None
-    # Weka filters for this learner alone.
-    filters: tuple[str, ...] = ()
-    # A scikit-learn estimator or its `module:Class`, with more parameters.
-    python: Any = None
-    parameters: dict[str, Any] = field(default_factory=dict)
-    # Standardise the numbers for it.
-    scale: bool = False
-    name: str | None = None
-    sweep: Sweep | None = None
-    max_rows: Several | None = None
-    # It is left out of the pool on a wider table.
-    max_columns: Count | None = None
-    # It takes no part, and needs no notice, on more rows.
-    only_up_to_rows: Count | None = None
-
-    def __post_init__(self) -> None:
-        if (self.weka is None) == (self.python is None):
-            raise ValueError("A learner needs either `weka` or `python`. Give one.")
-        if self.weka is not None and (self.parameters or self.scale):
-            raise ValueError("parameters and scale are for `python`. Put options in `weka`.")
-        if self.weka is None and self.filters:
-            raise ValueError("A learner's own filters are for `weka`. Give them to the pool.")
-
-    @cached_property
-    def learner(self) -> Learner:
-        if self.weka is not None:
-            return WekaLearner(self.weka, self.filters)
-        return PythonLearner(built(self.python, self.parameters), self.scale)
-
-    @property
-    def title(self) -> str:
-        if self.weka is None:
-            return self.name or self.learner.options.split()[1].partition("(")[0]
-        return self.name or next(iter(self.weka.split()), "").rpartition(".")[2]
-
-    def settings(self) -> list[Setting]:
-        if (sweep := self.sweep) is None:
-            return [Setting(self.title, self.learner)]
-        cases = (self.learner.with_option(sweep.option, one, sweep.inner) for one in sweep.values())
-        return [Setting(f"{self.title} {spelt}", learner) for spelt, learner in cases]
-
-
-@dataclass(frozen=True, kw_only=True)
 class Pool:
     learners: tuple[Candidate, ...]
-    filters: tuple[str, ...] = ()
+    filters: Texts = ()
     bags: Whole = 0
     sampler: Literal["bootstrap", "running-sum"] = "bootstrap"
     seed: SeedNumber | None = None
@@ -192,7 +110,7 @@ class Pool:
 
     @property
     def reads_text(self) -> bool:
-        return any(_READS_TEXT.search(options) for options in self.weka_options)
+        return any(map(reads_text, self.weka_options))
 
     def for_columns(self, header: Header) -> "Pool":
         """Text columns become word features, unless a filter or learner takes them as they are."""
@@ -275,7 +193,7 @@ def _as_table(learner: object) -> object:
 
 def make_pool(name: str, table: Mapping[str, Any]) -> Pool:
     values = dict(table)
-    if isinstance(learners := values.get("learners"), list | tuple):
+    if isinstance(learners := listed(values.get("learners")), list | tuple):
         values["learners"] = [_as_table(one) for one in learners]
     pool = checked(Pool, values, f"Pool {name!r}")
     limits.SETTINGS.check(pool.setting_count, f"Pool {name!r}, with {pool.setting_count:,},")

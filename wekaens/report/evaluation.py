@@ -10,6 +10,7 @@ from matplotlib.figure import Figure
 
 from wekaens.core import counts
 from wekaens.core.errors import counted
+from wekaens.core.listener import Listener
 from wekaens.core.metrics import METRICS, class_auc, class_auprc, weight_by_level
 from wekaens.core.scored import Scored
 from wekaens.model.assessment import CLASS_COLUMNS, LEVEL, Assessment
@@ -57,9 +58,13 @@ def class_tables(assessment: Assessment) -> list[Table]:
 
 
 def write_evaluation(
-    path: Path, title: str, about: Sequence[str], assessment: Assessment, rows: Columns
-) -> list[str]:
-    """Returns notices."""
+    path: Path,
+    name: str,
+    about: Sequence[str],
+    assessment: Assessment,
+    rows: Columns,
+    listener: Listener,
+) -> None:
     names, columns = rows
     every_row = list(zip(*columns, strict=True))
     shown = [[_cell(value) for value in row] for row in every_row[:_MOST_ROWS_SHOWN]]
@@ -72,7 +77,10 @@ def write_evaluation(
     ]
     with (folder := OutputFolder(path)).for_one_page():
         folder.write_all({"predictions.csv": csv_lines([names, *every_row])})
-        return write_page(folder, title, [one for one in sections if one.parts], assessment.labels)
+        write_page(folder, f"wekaens: {name}", sections, assessment.labels, listener)
+    listener.status(
+        f"Open {path / 'report.html'}. Beside it are predictions.csv, tables/ and plots/."
+    )
 
 
 def _cell(value: Any) -> Cell:

@@ -6,26 +6,67 @@ from pathlib import Path
 
 from matplotlib.figure import Figure
 
+from wekaens.core.errors import counted
+from wekaens.core.listener import Listener
+from wekaens.core.metrics import Metric, headline
 from wekaens.model.explaining import Feature
 from wekaens.report.page import Content, Section, write_page
 from wekaens.report.style import Plot, colour, label
-from wekaens.report.tables import Table
+from wekaens.report.tables import Cell, Number, Table, number
+from wekaens.store.model_file import ModelInfo
 from wekaens.store.output_folder import OutputFolder
 
-_MOST_BARS = 20
+_MOST_BARS, _MOST_FEATURES_SHOWN = 20, 100
+
+
+def explanation_tables(features: list[Feature], info: ModelInfo, metric: Metric) -> list[Table]:
+    return [_features_table(features, info, metric), _members_table(info)]
 
 
 def write_explanation(
-    path: Path, title: str, features: Sequence[Feature], metric: str, tables: Sequence[Table]
-) -> list[str]:
-    """Returns notices."""
+    path: Path,
+    name: str,
+    features: list[Feature],
+    info: ModelInfo,
+    metric: Metric,
+    listener: Listener,
+) -> None:
     top = [feature for feature in features[:_MOST_BARS] if feature.importance is not None]
-    contents: list[Content] = list(tables)
+    contents: list[Content] = [*explanation_tables(features, info, metric)]
     if top:
         caption = "Permutation importance. A line spans one standard deviation over the shuffles."
-        contents.insert(0, Plot("importance", caption, partial(_bars, top, metric)))
+        contents.insert(0, Plot("importance", caption, partial(_bars, top, metric.title)))
     with (folder := OutputFolder(path)).for_one_page():
-        return write_page(folder, title, [Section("Explanation", contents)], [f.name for f in top])
+        sections, names = [Section("Explanation", contents)], [one.name for one in top]
+        write_page(folder, f"wekaens: {name}", sections, names, listener)
+    listener.status(f"Open {path / 'report.html'}.")
+
+
+def _features_table(features: list[Feature], info: ModelInfo, metric: Metric) -> Table:
+    shown = features[:_MOST_FEATURES_SHOWN]
+    header = ["Feature", "Share of the vote that sees it (%)"]
+    rows: list[list[Cell]] = [[one.name, number(100 * one.share, 0)] for one in shown]
+    note = "--json lists them all. " if len(shown) < len(features) else ""
+    if shown and shown[0].importance is not None:
+        header.append("Importance")
+        decimals = metric.decimals(shown[0].importance, 4)
+        for row, one in zip(rows, shown, strict=True):
+            row.append(number(one.importance or 0, decimals, one.spread or 0))
+        note += (
+            f"Importance is how much worse the {metric.title} gets when the feature is shuffled."
+        )
+    title = f"The model uses {len(features):,} of {counted(len(info.header.features), 'feature')}"
+    return Table("features", title, header, rows, note)
+
+
+def _members_table(info: ModelInfo) -> Table:
+    metric = headline(info.header.is_regression)
+    scores = info.details.member_scores or [float("nan")] * len(info.members)
+    rows: list[list[Cell]] = [
+        [member.name, number(weight, 4), Number(score, metric.shown(score))]
+        for member, weight, score in zip(info.members, info.weights, scores, strict=True)
+    ]
+    return Table("members", "Members", ["Member", "Weight", f"Own validation {metric.title}"], rows)
 
 
 def _bars(features: Sequence[Feature], metric: str, figure: Figure) -> None:

@@ -38,7 +38,7 @@ def sections_of(results: Results, tests: pd.DataFrame) -> list[Section]:
     is_urgent = provenance.problems(results) or results.outdated
     sections.insert(0 if is_urgent else len(sections), provenance.notices_section(results))
     sections.append(provenance.provenance_section(results))
-    return [section for section in sections if section.parts]
+    return sections
 
 
 def write_outputs(
@@ -60,6 +60,7 @@ def write_outputs(
     sections = sections_of(results, tests)
     unlike_votes = [] if results.metric.of_counts else scores.vote_notices(results)
     title, names = f"wekaens: {results.manifest.name}", results.datasets + results.methods
-    for notice in results.outdated + unlike_votes + write_page(folder, title, sections, names):
+    for notice in results.outdated + unlike_votes:
         listener.notice(notice)
+    write_page(folder, title, sections, names, listener)
     return results

@@ -7,6 +7,7 @@ from pathlib import Path
 
 import jinja2
 
+from wekaens.core.listener import Listener
 from wekaens.report.latex import as_latex, document
 from wekaens.report.style import Plot, fonts_for, render
 from wekaens.report.tables import Link, Table, as_csv, as_markdown
@@ -30,9 +31,14 @@ class Section:
 
 
 def write_page(
-    folder: OutputFolder, title: str, sections: Sequence[Section], names: Iterable[str]
-) -> list[str]:
-    """`names` are the users' texts that the plots show. Returns notices."""
+    folder: OutputFolder,
+    title: str,
+    sections: Sequence[Section],
+    names: Iterable[str],
+    listener: Listener,
+) -> None:
+    """`names` are the users' texts that the plots show."""
+    sections = [section for section in sections if section.parts]
     parts = [part for section in sections for part in section.parts]
     fonts, complete = fonts_for(names)
     notices, images = [] if complete else [_NO_FONT], {}
@@ -50,4 +56,5 @@ def write_page(
     template = environment.from_string(_TEMPLATE.read_text(encoding="utf-8"))
     page = template.render(title=title, sections=sections, images=images, notices=notices)
     folder.write_all(files | {"report.html": page})
-    return notices
+    for notice in notices:
+        listener.notice(notice)

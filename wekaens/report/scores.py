@@ -1,8 +1,8 @@
 """The sections of a run's report that show what each method scored and kept."""
 
+import operator
 from collections import Counter, defaultdict
 from functools import partial
-from typing import Any
 
 from wekaens.core.errors import counted, listing
 from wekaens.core.metrics import METRICS, Metric
@@ -32,31 +32,12 @@ def describe_protocol(results: Results) -> str:
     """How the rows were divided, with the data sets named if not all were divided alike."""
     protocol, ways = results.manifest.protocol, defaultdict(list)
     for name, data in results.about.items():
-        ways[_division(protocol, data)].append(name)
+        way = results.resampling(name).description(data.get("group"), results.is_regression)
+        ways[way].append(name)
     what = "; ".join(
         way if len(ways) == 1 else f"{way} ({listing(names)})" for way, names in ways.items()
     )
-    what = what or _division(protocol, {})
     return f"{what}; {counted(protocol['repeats'], 'repeat')}; seed {results.manifest.seed}."
-
-
-def _division(protocol: dict[str, Any], data: dict[str, Any]) -> str:
-    kind, group, is_regression = protocol["kind"], data.get("group"), data.get("regression")
-    if data.get("given_folds"):
-        return "Cross-validation on the folds that came with the data"
-    if kind == "test-file":
-        return "Trained on one file and scored on another"
-    if kind == "training":
-        score = "error" if is_regression else "accuracy"
-        return f"Training {score}, not an estimate for new data: scored on the training rows"
-    if kind == "split":
-        percent = f"{protocol['test_percent']:.3g}%"
-        if group:
-            return f"Split with {percent} of the groups of {group!r} held out"
-        split = "Split" if is_regression else "Stratified split"
-        return f"{split} with {percent} of the rows held out"
-    folds = f"{'' if is_regression else 'Stratified '}{protocol['folds']}-fold cross-validation"
-    return f"{folds} in groups by {group!r}" if group else f"{folds} on Weka's folds"
 
 
 def _positive_labels(results: Results) -> str:
@@ -105,7 +86,7 @@ def _standings(results: Results, metric: Metric) -> list[list[Cell]]:
     }
     records[control] = Number(float("nan"), "control")
     return [
-        ["Mean rank", *mark_best(map(number, ranks), lowest=True)],
+        ["Mean rank", *mark_best(map(number, ranks), operator.neg)],
         ["Win/tie/loss", *(records.get(name, absent) for name in results.methods)],
     ]
 
@@ -129,9 +110,7 @@ def measure_table(results: Results, measure: str) -> Table:
             )
             for value, spread in pairs
         ]
-        rows.append(
-            [name, *(cells if is_cost else mark_best(cells, METRICS[measure].lower_is_better))]
-        )
+        rows.append([name, *(cells if is_cost else mark_best(cells, METRICS[measure].merit))])
     notes = ["Mean ± standard deviation over repeats."] if spreads.notna().any(axis=None) else []
     if baseline:
         notes.append("The ratio is a geometric mean. Ranks and tests across data sets use ratios.")

@@ -3,7 +3,7 @@
 import math
 import re
 import textwrap
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 
 from wekaens.core.text import visible
@@ -62,12 +62,12 @@ def p_value(value: float) -> Number:
     return Number(value, "< 0.001") if value < 0.001 else number(value, 3)
 
 
-def mark_best(cells: Iterable[Number], lowest: bool = False) -> list[Number]:
+def mark_best(cells: Iterable[Number], merit: Callable[[float], float] = float) -> list[Number]:
     cells = list(cells)
     values = [cell.value for cell in cells if not math.isnan(cell.value)]
     if len(values) < 2:
         return cells
-    best = min(values) if lowest else max(values)
+    best = max(values, key=merit)
     return [replace(cell, best=math.isclose(cell.value, best)) for cell in cells]
 
 

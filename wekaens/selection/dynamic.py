@@ -199,7 +199,6 @@ class Dynamic(Combiner):
         return Outcome(*map(np.concatenate, zip(*parts, strict=True)))
 
     def members_per_row(self, proba: Floats, X: Matrix) -> float:
-        """The mean number of members that vote on a row."""
         regions = self.regions(proba[self.members], X)
         return sum(np.count_nonzero(self._weights(region)) for region in regions) / proba.shape[1]
 

@@ -33,16 +33,6 @@ def data_key(train: Dataset, test: Dataset | None) -> str:
     return key_of(train.digest, names, test.digest if test else None, *groups)
 
 
-def split_key(protocol: Mapping[str, Any], seed: int, fold: int) -> tuple[object, ...]:
-    """All that decides which rows train and which test."""
-    kind = protocol["kind"]
-    if kind == "given":
-        return kind, protocol["folds"], fold
-    if kind == "cv":
-        return kind, protocol["folds"], seed, fold
-    return (kind, protocol["test_percent"], seed) if kind == "split" else (kind,)
-
-
 def training_key(pool: Mapping[str, Any], weka_version: str, outside: Mapping[str, Any]) -> str:
     """All that decides a pool's predictions, but for its rows and seed."""
     fields = {name: pool[name] for name in _POOL_FIELDS}

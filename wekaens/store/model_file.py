@@ -14,24 +14,24 @@ from pydantic import Field
 from wekaens.core import limits
 from wekaens.core.dataset import Header
 from wekaens.core.errors import InputError
-from wekaens.core.parameters import Count, Positive, Whole, checked
+from wekaens.core.parameters import Count, Positive, Whole, checked, given
 from wekaens.core.predictions import Member
 from wekaens.core.seeds import key_of
 from wekaens.core.voting import Vote
+from wekaens.store import legacy
 from wekaens.store.versions import check_format
 
-FORMAT = 2
+FORMAT = 3
 SIGNATURE = b"wekaens model"
 _MANIFEST, _DETAILS = "manifest.json", "details.json"
 _MOST_MANIFEST_BYTES = 2**28
-# A file has format 1 unless it needs one of these.
-_FORMAT_1_HEADER = ("columns", "class_index", "left_out", "identifiers", "merged")
-_FORMAT_2_FIELDS = ("chain_of_model", "combiners", "packages")
+# The details hold the header's other fields.
+_MAIN_HEADER = ("columns", "class_index", "left_out", "identifiers", "merged")
 
 
 @dataclass(frozen=True, kw_only=True)
 class Details:
-    """What no prediction depends on. It has its own entry, which a reader of format 1 ignores."""
+    """How the model was made, and what was found then. It has an entry of its own."""
 
     # The arguments with which an estimator would fit the same way.
     recipe: dict[str, Any] | None = None
@@ -50,8 +50,6 @@ class Details:
     # What --nested-cv found: its folds, and each metric's value with the ends of its interval.
     nested_folds: int | None = None
     nested: dict[str, tuple[float, float, float]] = field(default_factory=dict)
-    # A digest of the manifest as it was written, when the models were at hand.
-    seal: str | None = None
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -117,26 +115,16 @@ class ModelInfo:
         return [[f"filters/{chain}-{step}.filter" for step in steps] for chain in chains]
 
 
-def _as_stored(info: ModelInfo) -> tuple[dict[str, Any], dict[str, Any]]:
-    """The manifest and the details."""
-    fields = asdict(info)
-    details, header = fields.pop("details"), fields["header"]
+def _as_stored(info: ModelInfo) -> dict[str, Any]:
+    """As JSON will give it back, and under the names that the first format chose."""
+    fields = given(**asdict(info))
+    fields["validation_accuracy"] = info.validation_accuracy
+    header = fields["header"]
     fields["threshold"] = fields.pop("block_rows")
     header["left_out"] = header.pop("unused_columns")
-    details["header"] = {
-        key: header.pop(key) for key in list(header) if key not in _FORMAT_1_HEADER
-    }
-    newer = {name: value for name in _FORMAT_2_FIELDS if (value := fields.pop(name)) is not None}
-    has_python = any(member.options.startswith("python ") for member in info.members)
-    is_new = newer or has_python or info.header.has_text or info.header.is_regression
-    manifest = {"format": 2 if is_new else 1, **fields, **newer}
-    return manifest, details | {"seal": _seal(manifest)}
-
-
-def _seal(manifest: Mapping[str, Any]) -> str:
-    """Of all that steers a prediction."""
-    steering = ("header", "classes", "members", "weights", "vote", *_FORMAT_2_FIELDS)
-    return key_of({name: manifest[name] for name in steering if name in manifest})
+    others = [key for key in header if key not in _MAIN_HEADER]
+    fields["details"]["header"] = {key: header.pop(key) for key in others}
+    return json.loads(json.dumps({"format": FORMAT, **fields}, default=repr))
 
 
 def edited(name: str) -> InputError:
@@ -147,25 +135,31 @@ def edited(name: str) -> InputError:
 
 
 def _from_stored(fields: dict[str, Any], name: str) -> ModelInfo:
-    check_format(fields.pop("format"), FORMAT, name)
-    seal = _seal(fields)
+    check_format(fields["format"], FORMAT, name)
+    seal = fields.pop("seal", None)
+    if seal or fields["format"] >= 3:
+        is_intact = seal == key_of(fields)
+    else:
+        is_intact = legacy.is_intact(fields, fields.get("details", {}).pop("seal", None))
+    if not is_intact:
+        raise edited(name)
+    del fields["format"], fields["checksums"]
     fields["block_rows"] = fields.pop("threshold")
     fields["header"]["unused_columns"] = fields["header"].pop("left_out")
     fields["header"] |= fields.get("details", {}).pop("header", {})
-    info = checked(ModelInfo, fields, f"{name} has a damaged manifest")
-    if info.details.seal not in (None, seal):
-        raise edited(name)
-    return info
+    return checked(ModelInfo, fields, f"{name} has a damaged manifest")
 
 
 def write(stream: BinaryIO, info: ModelInfo, objects: Mapping[str, bytes]) -> None:
+    """The seal is a digest of the manifest and the details, and so of every other checksum."""
     checksums = {name: hashlib.sha256(data).hexdigest() for name, data in objects.items()}
-    manifest, details = _as_stored(info)
-    manifest["checksums"] = checksums
+    manifest = _as_stored(info) | {"checksums": checksums}
+    manifest["seal"] = key_of(manifest)
+    details = manifest.pop("details")
     with zipfile.ZipFile(stream, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
         archive.comment = SIGNATURE
         for name, fields in ((_MANIFEST, manifest), (_DETAILS, details)):
-            archive.writestr(name, json.dumps(fields, indent=1, ensure_ascii=False, default=repr))
+            archive.writestr(name, json.dumps(fields, indent=1, ensure_ascii=False))
         for name, data in objects.items():
             archive.writestr(name, data)
 
@@ -184,7 +178,7 @@ def read(source: Path | BinaryIO, name: str) -> tuple[ModelInfo, dict[str, bytes
                     return stream.read(sizes[entry] + 1)  # never more than it declares
 
             fields = json.loads(unpack(_MANIFEST))
-            checksums = fields.pop("checksums", {})
+            checksums = fields.get("checksums", {})
             if _DETAILS in sizes:
                 fields["details"] = json.loads(unpack(_DETAILS))
             info = _from_stored(fields, name)

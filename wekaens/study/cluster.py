@@ -29,7 +29,8 @@ from wekaens.core.version import VERSION
 from wekaens.learners.python_learner import PythonLearner
 from wekaens.learners.weka_packages import load_packages
 from wekaens.store.scratch import scratch_folder
-from wekaens.study.executors import Executor, Resources
+from wekaens.study.executors import Executor
+from wekaens.study.job import Resources
 from wekaens.study.sources import Source
 from wekaens.study.task import Task, TaskResult, run_task
 
@@ -106,7 +107,7 @@ def _with_its_code(task: Task) -> bytes:
         for one in task.pool.learners
         if isinstance(one.learner, PythonLearner)
     ]
-    own = [*learners, *(request.method.selector for request in task.requests)]
+    own = [*learners, *(request.recipe.selector for request in task.requests)]
     modules = {module for one in own for module in users_modules(one)}
     for module in modules:
         cloudpickle.register_pickle_by_value(module)

@@ -4,28 +4,12 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager
-from dataclasses import dataclass
 
 from wekaens.bridge.queue import WorkQueue
-from wekaens.core.parameters import Count, Positive
+from wekaens.study.job import Resources
 from wekaens.study.sources import Source
 from wekaens.study.task import Task, TaskResult, run_task
 from wekaens.training.pool_fitting import python_learners_tamed
-
-
-@dataclass(frozen=True, kw_only=True)
-class Resources:
-    """How a job runs. None of this changes a result."""
-
-    threads: Count | None = None
-    heap: str | None = None
-    timeout: Positive | None = None
-    workers: Count | None = None
-    scheduler: str | None = None
-
-    def __post_init__(self) -> None:
-        if self.workers and self.scheduler:
-            raise ValueError("--workers starts a cluster and --scheduler joins one. Give one.")
 
 
 class Executor(ABC):

@@ -3,18 +3,61 @@
 import re
 from collections import defaultdict
 from collections.abc import Sequence
+from dataclasses import dataclass
 from pathlib import Path
+from typing import ClassVar, Literal
 
 import numpy as np
 from numpy.typing import NDArray
 
-from wekaens.core.errors import InputError
-from wekaens.core.resampling import Split
+from wekaens.core.errors import InputError, counted
+from wekaens.core.resampling import Population, Resampling, Seed, Split
 from wekaens.data.folders import short_name
 
 _FOLD_FILE = re.compile(r"(?P<name>.+)-(?P<folds>\d+)[a-z]*-(?P<fold>\d+)(?P<side>tra|tst)")
 
 FoldFiles = tuple[tuple[Path, Path], ...]
+
+
+@dataclass(frozen=True)
+class GivenFolds(Resampling):
+    evidence: ClassVar[Literal["each fold's mean"] | None] = "each fold's mean"
+
+    folds: int = 1
+    # Of each fold's test rows.
+    digest: str = ""
+
+    def splits(self, rows: Population, seed: Seed) -> list[Split]:
+        assert rows.given
+        return rows.given
+
+    @property
+    def count(self) -> int:
+        return self.folds
+
+    def key(self, seed: int, fold: int) -> tuple[object, ...]:
+        return "given", self.digest, fold
+
+    def description(self, group: str | None, is_regression: bool) -> str:
+        return "Cross-validation on the folds that came with the data"
+
+    def check(self, rows: Population, labels: Sequence[str]) -> list[str]:
+        if rows.groups is None:
+            return []
+        splits = self.splits(rows, 0)
+        torn = max(len(np.intersect1d(rows.groups[a], rows.groups[b])) for a, b in splits)
+        warning = f"The given test rows share {counted(torn, 'group')} with training rows, "
+        return [f"{warning}so the estimates are too high for new groups."] if torn else []
+
+
+class TestFile(GivenFolds):
+    evidence = None
+
+    def key(self, seed: int, fold: int) -> tuple[object, ...]:
+        return ("test-file",)
+
+    def description(self, group: str | None, is_regression: bool) -> str:
+        return "Trained on one file and scored on another"
 
 
 def gather(paths: Sequence[Path]) -> tuple[list[Path], dict[Path, FoldFiles]]:

@@ -1,34 +1,25 @@
 """Curves and diversity: what a pool's test predictions tell of a selection from it."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import replace
-from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from wekaens.core.combiner import Combiner, Thresholded, layers
+from wekaens.core.combiner import Combiner
 from wekaens.core.diversity import pairwise_diversity, pairwise_kappa
 from wekaens.core.matrices import Matrix
 from wekaens.core.predictions import Predictions, Selection
 from wekaens.core.voting import Vote
-from wekaens.selection.catalogue import built_in, make_selector, run_selector
-from wekaens.selection.dynamic import Dynamic
-from wekaens.store import prediction_file
-from wekaens.store.records import Insight, PoolRecord, SelectionRecord
-from wekaens.store.run_folder import Entry, RunFolder, file_stem
+from wekaens.store.records import Insight
 
 _LONGEST_CURVE, _MOST_TO_PAIR = 100, 100
-_ORDERING = (
-    *("auto", "greedy", "reduced-error", "complementarity", "margin-distance", "orientation"),
-    *("kappa", "top-k"),
-)
 
 
 def insight_of(
     combiner: Combiner, test: Predictions, with_pairs: bool, X: Matrix | None = None
 ) -> Insight | None:
-    threshold = combiner.threshold if isinstance(combiner, Thresholded) else None
+    threshold = combiner.cut()
     if len(test) == 1 or not test.row_weights.any():
         return None if threshold is None else Insight(threshold=threshold)
     curves = Insight(
@@ -37,14 +28,12 @@ def insight_of(
     )
     if test.is_regression:
         return curves
-    correct, weights, inner = test.correct, test.row_weights, layers(combiner)[0]
+    correct, weights = test.correct, test.row_weights
     return replace(
         curves,
         threshold=threshold,
         oracle=float(np.average(correct.any(axis=0), weights=weights)),
-        members_per_row=inner.members_per_row(test.proba, X)
-        if isinstance(inner, Dynamic)
-        else None,
+        members_per_row=combiner.members_per_row(test.proba, X),
         diversity={
             "pool": pairwise_diversity(correct, weights),
             "selection": pairwise_diversity(correct[combiner.members], weights),
@@ -55,7 +44,7 @@ def insight_of(
 
 def _error(test: Predictions, members: ArrayLike, weights: ArrayLike | None, vote: Vote) -> float:
     score = test.choose(members, weights, vote).score
-    return score if test.headline.lower_is_better else 1 - score
+    return test.headline.loss(score)
 
 
 def _curve(selection: Selection, test: Predictions) -> Iterator[float]:
@@ -75,36 +64,3 @@ def _pairs(combiner: Combiner, test: Predictions) -> list[tuple[float, float, bo
     errors = 1 - (test.accuracies[first] + test.accuracies[second]) / 2
     chosen = np.isin(first, combiner.members) & np.isin(second, combiner.members)
     return list(zip(kappas.tolist(), errors.tolist(), chosen.tolist(), strict=True))
-
-
-def from_stored_predictions(
-    folder: RunFolder, about: dict[str, Any], entry: Entry, record: SelectionRecord
-) -> Insight | None:
-    """For a record of release 0.1, which has none. `about` is the method in the manifest."""
-    pool = _pool_behind(folder, about, entry, record)
-    if not pool or not (contents := folder.prediction_files(pool)):
-        return None
-    files = {
-        role: prediction_file.decode(data, pool.files[role][0]) for role, data in contents.items()
-    }
-    test, validation = files["test"].predictions, files["validation"]
-    order: Sequence[int] = ()
-    if (known := built_in(about["selector"])) and known[0] in _ORDERING:
-        order = run_selector(make_selector(*known), validation.predictions, validation.seed).order
-    members = [test.names.index(member.name) for member in record.members]
-    vote: Vote = "majority" if record.vote == "majority" else "average"
-    selection = test.choose(members, record.weights, vote, order=order)
-    return insight_of(selection, test, with_pairs=entry.repeat == entry.fold == 0)
-
-
-def _pool_behind(
-    folder: RunFolder, about: dict[str, Any], entry: Entry, record: SelectionRecord
-) -> PoolRecord | None:
-    """A record does not hold its pool's key, but it does hold the pool's exact seconds."""
-    stem = file_stem(entry.dataset, about["pool_name"], entry.repeat, entry.fold)
-    for path in folder.path.glob(f"{stem}-*.test.arff*"):
-        start_of_key = path.name.partition(".")[0].rpartition("-")[2]
-        for pool in folder.pools_starting(start_of_key):
-            if pool.train_seconds == record.train_seconds:
-                return pool
-    return None

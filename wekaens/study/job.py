@@ -1,29 +1,27 @@
 """A job: what a job file says, once checked."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, Literal
 
-from wekaens.bridge.sampling import WekaFolds
-from wekaens.core.dataset import Problem
-from wekaens.core.errors import InputError
+from wekaens.core import user_code
+from wekaens.core.errors import InputError, unknown
 from wekaens.core.metrics import METRICS, MetricName
 from wekaens.core.parameters import (
     Count,
-    NoisePercent,
     NonNegative,
-    Percent,
-    SeedNumber,
-    Several,
+    Positive,
+    Texts,
     checked,
 )
-from wekaens.core.resampling import AllRows, GivenFolds, Holdout, Resampling
-from wekaens.core.voting import Vote
-from wekaens.data.sheet import ReadOptions
-from wekaens.recipe.methods import Method, Shared
+from wekaens.data.files import Table
+from wekaens.data.folders import locate
+from wekaens.data.options import ReadOptions
+from wekaens.recipe.methods import Shared, is_single_learner
 from wekaens.recipe.pool import make_pool, pool_table
-from wekaens.study.focus import Focus
+from wekaens.recipe.recipe import Recipe
+from wekaens.study.protocol import Protocol
 from wekaens.study.varying import varied_methods
 
 FORMAT = 1
@@ -31,24 +29,6 @@ DEFAULT_METHODS = ("acossen", "hsdu", "j48", "random-forest")
 DEFAULT_REGRESSION_METHODS = ("auto", "m5p", "linear", "random-forest")
 
 KeepPredictions = Literal["plain", "gzip", "none"]
-
-
-@dataclass(frozen=True, kw_only=True)
-class Protocol:
-    kind: Literal["cv", "split", "test-file", "training"] = "cv"
-    folds: Several = 10
-    repeats: Count = 1
-    test_percent: Percent = 100 / 3
-
-    @property
-    def resampling(self) -> Resampling:
-        resamplings: dict[str, Resampling] = {
-            "cv": WekaFolds(self.folds),
-            "split": Holdout(self.test_percent),
-            "test-file": GivenFolds(),
-            "training": AllRows(),
-        }
-        return resamplings[self.kind]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -61,52 +41,79 @@ class DataSpec(ReadOptions):
     # The column that says in which fold each row is tested.
     fold_column: str | None = None
     # Methods that run on this data only with --slow.
-    slow: tuple[str, ...] = ()
+    slow: Texts = ()
 
     def __post_init__(self) -> None:
         if not self.path and self.frame is None:
             raise ValueError("The key 'path' is missing. Add it.")
 
+    def table(self, folder: Path = Path()) -> Table:
+        return locate(self.path, folder) if self.frame is None else self.frame
+
 
 @dataclass(frozen=True, kw_only=True)
-class _Tables:
+class Focus:
+    """What a report is about. None of it changes a stored result."""
+
+    metric: MetricName | None = None
+    # The method that the others are compared with.
+    control: str | None = None
+    # The region of practical equivalence: a smaller difference in the metric does not matter.
+    rope: NonNegative | None = None
+
+    def check_control(self, methods: Sequence[str]) -> None:
+        if self.control is not None and self.control not in methods:
+            raise unknown("control method", self.control, methods)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Resources:
+    """How a job runs. None of this changes a result."""
+
+    threads: Count | None = None
+    heap: str | None = None
+    timeout: Positive | None = None
+    workers: Count | None = None
+    scheduler: str | None = None
+
+    def __post_init__(self) -> None:
+        if self.workers and self.scheduler:
+            raise ValueError("--workers starts a cluster and --scheduler joins one. Give one.")
+
+
+@dataclass(frozen=True, kw_only=True)
+class JobTables(Shared, Focus, Resources):
+    """A job file's top level."""
+
     format: int = FORMAT
     name: str = "run"
-    seed: SeedNumber = 1
-    task: Problem = "classification"
     data: tuple[DataSpec, ...]
-    filters: tuple[str, ...] = ()
-    select_features: Count | None = None
-    packages: tuple[str, ...] = ()
-    vote: Vote | None = None
-    label_noise: NoisePercent = 0.0
+    packages: Texts = ()
     vary: dict[str, Any] = field(default_factory=dict)
-    metric: MetricName | None = None
-    control: str | None = None
-    rope: NonNegative | None = None
     keep_predictions: KeepPredictions = "plain"
+    out: Path | None = None
+    redo: Texts = ()
+    dry_run: bool = False
     protocol: dict[str, Any] = field(default_factory=dict)
-    pools: dict[str, dict[str, Any]] = field(default_factory=dict)
     methods: dict[str, dict[str, Any]]
 
 
 @dataclass(frozen=True, kw_only=True)
 class Job:
-    name: str
-    seed: int
+    tables: JobTables
     data: tuple[DataSpec, ...]
-    filters: tuple[str, ...]
-    keep_predictions: KeepPredictions
     protocol: Protocol
-    methods: tuple[Method, ...]
-    focus: Focus
-    packages: tuple[str, ...]
+    recipes: tuple[Recipe, ...]
     # Relative paths start here.
     folder: Path
+    notices: tuple[str, ...] = ()
+
+    def into(self, out: Path) -> "Job":
+        return replace(self, tables=replace(self.tables, out=out))
 
 
 def make_job(document: Mapping[str, Any], folder: Path) -> Job:
-    tables = checked(_Tables, document, "Job")
+    tables = checked(JobTables, document, "Job")
     if not tables.data or not tables.methods:
         raise InputError("The job needs some data and a method. Add them.")
     has_test = [spec.test is not None for spec in tables.data]
@@ -119,32 +126,15 @@ def make_job(document: Mapping[str, Any], folder: Path) -> Job:
         )
     if any(spec.task not in (None, tables.task) for spec in tables.data):
         raise InputError("A job has one task. Put `task` at the top of its file.")
-    is_regression = tables.task == "regression"
     if tables.metric:
-        METRICS[tables.metric].check_suits(is_regression)
+        METRICS[tables.metric].check_suits(tables.is_regression)
     for name in tables.pools:
         make_pool(name, pool_table(name, tables.pools))
-    shared = Shared(
-        pools=tables.pools,
-        filters=tables.filters,
-        select_features=tables.select_features,
-        is_regression=is_regression,
-        vote=tables.vote,
-        label_noise=tables.label_noise,
-        folder=folder,
-    )
-    methods = tuple(varied_methods(tables.methods, tables.vary, shared))
-    focus = Focus(metric=tables.metric, control=tables.control, rope=tables.rope)
-    focus.check([method.name for method in methods])
-    return Job(
-        name=tables.name,
-        seed=tables.seed,
-        data=tuple(replace(spec, task=tables.task) for spec in tables.data),
-        filters=tables.filters,
-        keep_predictions=tables.keep_predictions,
-        protocol=protocol,
-        methods=methods,
-        focus=focus,
-        packages=tables.packages,
-        folder=folder,
-    )
+    user_code.search_in(folder)
+    methods = tables.methods
+    if tables.pool and all(is_single_learner(*pair) for pair in methods.items()):
+        methods = {name: {"pool": tables.pool} | table for name, table in methods.items()}
+    recipes = tuple(varied_methods(methods, tables.vary, tables))
+    tables.check_control([recipe.name for recipe in recipes])
+    data = tuple(replace(spec, task=tables.task) for spec in tables.data)
+    return Job(tables=tables, data=data, protocol=protocol, recipes=recipes, folder=folder)

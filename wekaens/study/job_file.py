@@ -1,45 +1,41 @@
-"""From a job file or a list of paths, and the flags that override them, to a job."""
+"""From a job file or a list of data, and the options that override them, to a job.
+
+An option is a flag, an argument in Python, or a key at the top of a job file. One that belongs in
+an inner table goes to each of those. The file's is a default there, and the caller's wins.
+"""
 
 import tomllib
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import replace
+from os import PathLike, fspath
 from pathlib import Path
 from typing import Any
 
 from wekaens.bridge.packages import locate_package
 from wekaens.core.errors import InputError, listing, unknown
-from wekaens.core.parameters import given
+from wekaens.core.parameters import field_names, given, listed, only
 from wekaens.data.folders import BUNDLED, data_files, locate, short_name
-from wekaens.recipe.methods import as_pool_table, is_single_learner, with_parameters
+from wekaens.data.options import ReadOptions
+from wekaens.recipe.methods import Options, as_pool_table, is_single_learner, with_parameters
 from wekaens.store.versions import check_format
-from wekaens.study.job import DEFAULT_METHODS, DEFAULT_REGRESSION_METHODS, FORMAT, Job, make_job
+from wekaens.study.job import (
+    DEFAULT_METHODS,
+    DEFAULT_REGRESSION_METHODS,
+    FORMAT,
+    Job,
+    JobTables,
+    make_job,
+)
 from wekaens.study.varying import flat_grid
 
+Table = dict[str, Any]
 
-@dataclass(frozen=True, kw_only=True)
-class Overrides:
-    """What flags can change. None leaves the job as it is."""
-
-    methods: Sequence[str] | None = None
-    # For each method, parameters as in its table in a job file.
-    parameters: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)
-    # Keys of every method's table.
-    every_method: Mapping[str, Any] = field(default_factory=dict)
-    # Besides the job's own.
-    packages: Sequence[str] = ()
-    # More keys of the job's grid.
-    vary: Mapping[str, Any] = field(default_factory=dict)
-    pool: str | None = None
-    folds: int | None = None
-    repeats: int | None = None
-    test_percent: float | None = None
-    test: str | Path | None = None
-    # Keys of the job's top level, and of every data table.
-    top_level: Mapping[str, Any] = field(default_factory=dict)
-    reading: Mapping[str, Any] = field(default_factory=dict)
-    data: str | Path | None = None
-    datasets: Sequence[str] | None = None
-    slow: bool = False
+_READING = [*(key for key in field_names(ReadOptions) if key != "task"), "class", "fold_column"]
+_PROTOCOL_KINDS = {"folds": "cv", "test_percent": "split", "test": "test-file"}
+_INNER = [*_READING, *_PROTOCOL_KINDS, "repeats", "datasets", "slow"]
+# `parameters` has a table for each method, and `data` is a folder with other copies of the data.
+_OF_CALLER = ["methods", "parameters", "data"]
+_OF_COMPARISONS = ["vary", "label_noise", "control", "metric", "redo", "datasets", *_PROTOCOL_KINDS]
 
 
 def read_job_file(path: Path) -> dict[str, Any]:
@@ -55,92 +51,141 @@ def read_job_file(path: Path) -> dict[str, Any]:
     return {"name": path.stem} | document
 
 
-def load_job(sources: Sequence[str | Path | dict[str, Any]], overrides: Overrides) -> Job:
-    """From a job file, and paths or tables of data, which take the place of the file's own."""
-    job_files = [Path(one) for one in sources if not isinstance(one, dict) and _is_job_file(one)]
-    data = [one for one in sources if isinstance(one, dict) or not _is_job_file(one)]
+def load_job(
+    sources: Sequence[str | PathLike[str] | Table],
+    options: Mapping[str, Any],
+    for_one_model: bool = False,
+) -> Job:
+    """Paths or tables of data among the sources take the place of a job file's own."""
+    job_files = [Path(str(one)) for one in sources if _is_job_file(one)]
+    data = [_data_table(one) for one in sources if not _is_job_file(one)]
     if not job_files:
-        document = {"data": [one if isinstance(one, dict) else str(one) for one in data]}
-        return make_job(_overridden(document, overrides), Path())
+        return make_job(_with_options({"data": data}, given(**options)), Path())
     if len(job_files) > 1:
         raise InputError(f"There are {len(job_files)} job files. Give one at a time.")
-    document = read_job_file(job_files[0])
-    if data:
-        document["data"] = [d if isinstance(d, dict) else str(locate(d).absolute()) for d in data]
+    path, notices = job_files[0], list[str]()
+    document = read_job_file(path)
+    if for_one_model:
+        document = {key: value for key, value in document.items() if key not in _OF_COMPARISONS}
+    if isinstance(document.get("out"), str):
+        document["out"] = path.parent / document["out"]
     try:
-        return make_job(_overridden(document, overrides), job_files[0].parent)
+        if data:
+            document["data"], notices = _in_its_place(data, document.get("data", []), path.parent)
+        job = make_job(_with_options(document, given(**options)), path.parent)
     except InputError as error:
-        raise InputError(f"{job_files[0]}: {error}") from error
+        raise InputError(f"{path}: {error}") from error
+    return replace(job, notices=tuple(notices))
 
 
-def _is_job_file(path: str | Path) -> bool:
-    return str(path).lower().endswith(".toml")
+def _is_job_file(source: object) -> bool:
+    return not isinstance(source, dict) and str(source).lower().endswith(".toml")
 
 
-def _table(value: object, key: str) -> dict[str, Any]:
+def _table(value: object, key: str) -> Table:
     if not isinstance(value, Mapping):
         raise InputError(f"{key} is {value!r}, but should be a table. Write it as [{key}].")
-    return dict(value)
+    return {
+        "class" if key == "data" and name == "target" else name: one for name, one in value.items()
+    }
 
 
-def _overridden(document: dict[str, Any], flags: Overrides) -> dict[str, Any]:
-    kinds = given(cv=flags.folds, split=flags.test_percent, **{"test-file": flags.test})
+def _data_table(entry: object) -> Table:
+    return {"path": fspath(entry)} if isinstance(entry, str | PathLike) else _table(entry, "data")
+
+
+def _in_its_place(data: list[Table], own: list[Any], folder: Path) -> tuple[list[Table], list[str]]:
+    """A file that the job names too is read as the job says. Also returns notices."""
+    said = [table for table in map(_data_table, own) if only(table, _READING)]
+    tables, notices = [], []
+    for table in data:
+        path = locate(table["path"]).absolute() if "path" in table else None
+        same = [one for one in said if path and _names_file(str(one.get("path")), folder, path)]
+        tables.append(only(next(iter(same), {}), _READING) | table | given(path=path and str(path)))
+        if said and not same:
+            keys = dict.fromkeys(key for one in said for key in only(one, _READING))
+            notices.append(
+                f"The job gives {listing(keys)} for its own data, and not for {data_name(table)}. "
+                "If they hold there too, put them at the top of the job file."
+            )
+    return tables, notices
+
+
+def _names_file(entry: str, folder: Path, path: Path) -> bool:
+    is_inside = path.resolve().is_relative_to((folder / entry).resolve())
+    return is_inside or data_name(entry) == short_name(path)
+
+
+def _with_options(document: Table, options: Table) -> Table:
+    known = [*field_names(JobTables), *_INNER, "parameters"]
+    for key in (document.keys() | options.keys()) - set(known):
+        raise unknown("key" if key in document else "argument", key, known)
+    own = _table(only(document, _INNER), "data")
+    asked = _table(only(options, _INNER), "data")
+    if "test" in asked:
+        asked["test"] = str(locate(asked["test"]).absolute())
+    top = {key: value for key, value in document.items() if key not in _INNER}
+    top |= {key: value for key, value in options.items() if key not in (*_INNER, *_OF_CALLER)}
+    packages = [str(locate_package(one)) for one in listed(options.get("packages", []))]
+    if isinstance(of_file := listed(document.get("packages", [])), list):
+        top["packages"] = [*of_file, *packages]
+    grids = [flat_grid(_table(one.get("vary", {}), "vary")) for one in (document, options)]
+    if isinstance(top.get("data"), list):
+        top["data"] = _data(top["data"], own, asked, options.get("data"))
+    protocol = _protocol(own) | _table(top.get("protocol", {}), "protocol") | _protocol(asked)
+    return top | {
+        "vary": grids[0] | grids[1],
+        "protocol": protocol,
+        "methods": _methods(top, options),
+    }
+
+
+def _protocol(options: Table) -> Table:
+    kinds = [kind for key, kind in _PROTOCOL_KINDS.items() if key in options]
     if len(kinds) > 1:
         raise InputError("--folds, --test-percent and --test each choose a protocol. Give one.")
-    protocol = _table(document.get("protocol", {}), "protocol") | given(
-        kind=next(iter(kinds), None),
-        folds=flags.folds,
-        repeats=flags.repeats,
-        test_percent=flags.test_percent,
-    )
-    grid = flat_grid(_table(document.get("vary", {}), "vary")) | flat_grid(flags.vary)
-    packages = [str(locate_package(str(one))) for one in flags.packages]
-    if isinstance(own := document.get("packages", []), list):
-        document = document | {"packages": [*own, *packages]}
-    document = document | {"vary": grid} | given(**flags.top_level)
-    if isinstance(document.get("data"), list):
-        document["data"] = _data(document["data"], flags)
-    return document | {"protocol": protocol, "methods": _methods(document, flags)}
+    stated = only(options, ["folds", "test_percent", "repeats"])
+    return stated | ({"kind": kinds[0]} if kinds else {})
 
 
-def _methods(document: Mapping[str, Any], flags: Overrides) -> dict[str, dict[str, Any]]:
+def _methods(document: Table, options: Table) -> dict[str, Table]:
     defined = _table(document.get("methods", {}), "methods")
     usual = DEFAULT_REGRESSION_METHODS if document.get("task") == "regression" else DEFAULT_METHODS
-    names = list(defined or usual) if flags.methods is None else flags.methods
-    methods = {name: _table(defined.get(name, {}), f"methods.{name}") for name in names}
-    for name, parameters in flags.parameters.items():
-        if name not in methods:
-            raise unknown("method in --set", name, methods)
-        methods[name] |= {
-            key: parameters[key] for key in ("use", "weka", "python") if key in parameters
-        }
-    for name, table in methods.items():
-        table |= given(**flags.every_method)
-        if flags.pool and not is_single_learner(name, table):
-            own = table.get("pool")
-            is_change = isinstance(own, Mapping) and not {"learners", "base"} & own.keys()
-            table["pool"] = (as_pool_table(own) if is_change else {}) | {"use": flags.pool}
-    for name, parameters in flags.parameters.items():
-        methods[name] = with_parameters(methods[name], parameters)
+    names, parameters = options.get("methods", defined or usual), options.get("parameters", {})
+    for name in parameters.keys() - set(names):
+        raise unknown("method to give parameters to", name, names)
+    methods = {}
+    for name in names:
+        # The method's table in the file, then what is asked of all methods, then of this one.
+        table, own = _table(defined.get(name, {}), f"methods.{name}"), parameters.get(name, {})
+        table |= only(options, [key for key in field_names(Options) if key != "pool"])
+        if "pool" in options and "pool" in table and not is_single_learner(name, table | own):
+            table["pool"] = as_pool_table(options["pool"]) | _changes_to_a_pool(table["pool"])
+        methods[name] = with_parameters(table, own)
     return methods
 
 
-def _data(entries: list[Any], flags: Overrides) -> list[dict[str, Any]]:
-    changes = given(
-        test=flags.test and str(locate(flags.test).absolute()),
-        slow=() if flags.slow else None,
-        **{"class" if key == "target" else key: value for key, value in flags.reading.items()},
-    )
-    tables = [{"path": one} if isinstance(one, str) else _table(one, "data") for one in entries]
-    if flags.datasets is not None:
+def _changes_to_a_pool(choice: object) -> Table:
+    """Those that hold whichever pool is used."""
+    if not isinstance(choice, Mapping) or choice.keys() & {"learners", "base"}:
+        return {}
+    return {key: value for key, value in choice.items() if key != "use"}
+
+
+def _data(entries: list[Any], own: Table, asked: Table, copies: str | Path | None) -> list[Table]:
+    keys, either = [*_READING, "test"], own | asked
+    tables = [only(own, keys) | _data_table(one) | only(asked, keys) for one in entries]
+    if either.get("slow"):
+        tables = [table | {"slow": ()} for table in tables]
+    if (wanted := listed(either.get("datasets"))) is not None:
         names = [data_name(table) for table in tables]
-        for name in set(flags.datasets) - set(names):
+        for name in set(wanted) - set(names):
             raise unknown("data set", name, names)
-        tables = [table for table in tables if data_name(table) in flags.datasets]
-    if flags.data is not None:
-        files = data_files(locate(flags.data))[0]
-        tables = [table | _own_copy(data_name(table), files, flags.data) for table in tables]
-    return [table | changes for table in tables]
+        tables = [table for table in tables if data_name(table) in wanted]
+    if copies is not None:
+        files = data_files(locate(copies))[0]
+        tables = [table | _own_copy(data_name(table), files, copies) for table in tables]
+    return tables
 
 
 def data_name(entry: str | Mapping[str, Any]) -> str:

@@ -7,11 +7,9 @@ from wekaens.core.listener import Listener
 from wekaens.core.scored import Scored
 from wekaens.store.run_folder import RunFolder
 from wekaens.store.scratch import scratch_folder
-from wekaens.study.executors import Resources
 from wekaens.study.job import Job
 from wekaens.study.plan import load_plan
 from wekaens.study.running import execute
-from wekaens.study.task import splits_of
 
 
 class _Quiet(Listener):
@@ -21,16 +19,16 @@ class _Quiet(Listener):
         pass
 
 
-def out_of_fold(job: Job, resources: Resources, listener: Listener) -> Scored:
+def out_of_fold(job: Job, listener: Listener) -> Scored:
     """For a job of one method on one data set: each row's answer from the model that lacked it."""
-    plan = load_plan(job, resources.heap, _Quiet())
+    plan = load_plan(job, _Quiet())
     [source] = plan.sources.values()
     with scratch_folder() as scratch, (folder := RunFolder(scratch)).locked():
-        execute(plan, folder, resources, listener)
+        execute(plan, folder, listener)
         records = [folder.selection(entry.key) for entry in plan.manifest.entries]
     for failure in plan.manifest.failures:
         raise TrainingError(f"The nested estimate failed, in {failure.where}: {failure.message}")
-    splits = splits_of(source.resampling, source.population, job.seed)
+    splits = source.splits(job.tables.seed)
     rows = np.concatenate([record.scored_rows() for record in records if record])
     in_order = np.argsort(np.concatenate([split.test for split in splits]))
     return Scored.of_array(rows[in_order], source.data.header.positive_index)

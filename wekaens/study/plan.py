@@ -2,7 +2,8 @@
 
 import itertools
 import platform
-from collections.abc import Collection, Iterator
+from collections import Counter
+from collections.abc import Iterator
 from dataclasses import asdict, dataclass, field, replace
 from typing import Any, NamedTuple
 
@@ -13,18 +14,19 @@ from wekaens.bridge.queue import available_cores
 from wekaens.core import limits
 from wekaens.core.errors import InputError, unknown
 from wekaens.core.listener import Listener
-from wekaens.core.parameters import given
-from wekaens.core.seeds import derive_seed, stage_seeds
+from wekaens.core.metrics import METRICS
+from wekaens.core.parameters import field_names, given, only
+from wekaens.core.seeds import stage_seeds
+from wekaens.core.text import split_names
 from wekaens.learners.weka_packages import load_packages
-from wekaens.recipe.methods import Method
 from wekaens.recipe.pool import Pool
+from wekaens.recipe.recipe import Recipe
 from wekaens.store import keys
 from wekaens.store.run_folder import Entry, Failure, Manifest, RunFolder, file_stem
-from wekaens.study.focus import check_measurable
-from wekaens.study.job import Job
-from wekaens.study.label_noise import LabelNoise
+from wekaens.study.job import Focus, Job
 from wekaens.study.sources import Source, find_data, load_sources
 from wekaens.study.task import Request, Task
+from wekaens.training.label_noise import LabelNoise
 from wekaens.training.validation import validation_share
 
 # Measured on the pool of `auto`. Trees give shorter probabilities, so there this errs high.
@@ -49,66 +51,76 @@ class Plan:
     def done(self) -> int:
         return len(self.manifest.entries) - self.to_do
 
+    def work_left(self) -> list[tuple[str, str, int, int]]:
+        """For each data set and method: the folds that are done, and those to do."""
+        total = Counter(entry[:2] for entry in self.manifest.entries)
+        left = Counter(entry[:2] for entry in self.manifest.entries if entry.key in self.missing)
+        return [(*pair, count - left[pair], left[pair]) for pair, count in total.items()]
+
     def prediction_bytes(self) -> int:
         """An estimate of the disk that the predictions still to be made will take."""
         cells, sizes = 0.0, {}
         for task in self.tasks:
             source = self.sources[task.dataset]
             if task.dataset not in sizes:
-                split = source.resampling.splits(source.population, task.split_seed)[0]
+                split = source.splits(task.split_seed)[0]
                 sizes[task.dataset] = len(split.train), len(split.test)
             if not task.stored:
                 train, test = sizes[task.dataset]
                 rows = train * validation_share(task.pool, train) + test
                 cells += rows * (task.pool.size * (len(source.data.header.labels) or 1) + 1)
-        return round(cells * _BYTES_A_PROBABILITY[self.job.keep_predictions])
+        return round(cells * _BYTES_A_PROBABILITY[self.job.tables.keep_predictions])
 
 
-def load_plan(job: Job, heap: str | None, listener: Listener) -> Plan:
+def load_plan(job: Job, listener: Listener) -> Plan:
     """Check the job, read its data and say what was read. Nothing is trained or written."""
     specs, notices = find_data(job)
-    jvm.start(heap)
-    packages = load_packages(job.packages, job.folder)
-    for method in job.methods:
+    notices += [*job.notices, *dict.fromkeys(text for one in job.recipes for text in one.notices)]
+    jvm.start(job.tables.heap)
+    packages = load_packages(job.tables.packages, job.folder)
+    for method in job.recipes:
         method.pool.check()
     loaded = list(load_sources(specs, job))
     sources = [item for item in loaded if isinstance(item, Source)]
     failures = [item for item in loaded if isinstance(item, Failure)]
     if not sources:
         raise InputError("\n".join(failure.message for failure in failures))
-    entries = sum(source.fold_count for source in sources) * job.protocol.repeats * len(job.methods)
+    entries = (
+        sum(source.resampling.count for source in sources) * job.protocol.repeats * len(job.recipes)
+    )
     limits.TASKS.check(entries, f"This job, with {entries:,},")
     for source in sources:
         listener.status(_summary(source.description))
         notices += [f"{source.name}: {notice}" for notice in source.notices]
         notices += [
             f"{source.name}: {method.name} is slow here, and runs only with --slow."
-            for method in job.methods
+            for method in job.recipes
             if source.is_slow(method)
         ]
-    if any(method.varied.keys() - {"label_noise"} for method in job.methods):
+    if any(method.varied.keys() - {"label_noise"} for method in job.recipes):
         notices.append(
             "The best case of a grid, picked by these test folds, has an optimistic score. "
             "Report the whole grid, or confirm your choice on other data."
         )
-    if job.focus.metric:
-        check_measurable(job.focus.metric, [source.description for source in sources])
+    metric, has_positive = job.tables.metric, any(one.data.header.positive for one in sources)
+    if metric and METRICS[metric].needs_positive and not has_positive:
+        raise InputError(f"No data set has a positive label, which {metric} needs. Use --positive.")
     for notice in notices:
         listener.notice(notice)
     machine = f"{platform.system()} {platform.machine()}, {available_cores()} cores"
     manifest = Manifest(
-        name=job.name,
+        name=job.tables.name,
         protocol=asdict(job.protocol),
-        seed=job.seed,
-        filters=list(job.filters),
+        seed=job.tables.seed,
+        filters=list(job.tables.filters),
         versions=jvm.versions()
         | {"machine": machine}
         | {one.name: one.identity for one in packages},
         datasets=[source.description for source in sources],
-        methods=[_describe(method) for method in job.methods],
+        methods=[_describe(method) for method in job.recipes],
         notices=notices,
         failures=failures,
-        focus=given(**asdict(job.focus)),
+        focus=given(**only(vars(job.tables), field_names(Focus))),
     )
     return Plan(job, manifest, {source.name: source for source in sources}, packages)
 
@@ -123,7 +135,7 @@ def _summary(data: dict[str, Any]) -> str:
     )
 
 
-def _describe(method: Method) -> dict[str, object]:
+def _describe(method: Recipe) -> dict[str, object]:
     return {
         "name": method.name,
         "pool_name": method.pool_name,
@@ -135,21 +147,22 @@ def _describe(method: Method) -> dict[str, object]:
     }
 
 
-def names_to_redo(job: Job, redo: Collection[str]) -> set[str]:
+def names_to_redo(job: Job) -> set[str]:
     """A varied method's own name stands for all its cases."""
-    known = [name for method in job.methods for name in (method.name, str(method.family))]
-    for name in set(redo) - set(known):
-        raise unknown("method in --redo", name, known)
-    return {method.name for method in job.methods if {method.name, method.family} & set(redo)}
+    redo = {name for text in job.tables.redo for name in split_names(text)}
+    known = [name for method in job.recipes for name in (method.name, str(method.family))]
+    for name in redo - set(known):
+        raise unknown("method to redo", name, known)
+    return {method.name for method in job.recipes if {method.name, method.family} & redo}
 
 
-def find_work(plan: Plan, folder: RunFolder, redo: Collection[str] = ()) -> None:
+def find_work(plan: Plan, folder: RunFolder) -> None:
     """Fill in the plan's entries, and the tasks that the folder has no record of.
 
     A method in `redo` selects again or, if it is a single learner, is trained again.
     """
-    methods = {method.name: method for method in plan.job.methods}
-    redo = names_to_redo(plan.job, redo)
+    methods = {method.name: method for method in plan.job.recipes}
+    redo = names_to_redo(plan.job)
     tasks: dict[str, Task] = {}
     stale: set[str] = set()
     for task, entry, request in _grid(plan):
@@ -159,7 +172,7 @@ def find_work(plan: Plan, folder: RunFolder, redo: Collection[str] = ()) -> None
             requests.append(request)
         if entry.method in redo:
             stale.add(request.key if methods[entry.method].selector_identity else task.key)
-    keeps = plan.job.keep_predictions != "none"
+    keeps = plan.job.tables.keep_predictions != "none"
     for task in tasks.values():
         stored = None if task.key in stale else folder.pool(task.key)
         lost = task.key in stale or (keeps and not stored)
@@ -176,18 +189,16 @@ def find_work(plan: Plan, folder: RunFolder, redo: Collection[str] = ()) -> None
 def _grid(plan: Plan) -> Iterator[tuple[Task, Entry, Request]]:
     job = plan.job
     for source in plan.sources.values():
-        methods = [method for method in job.methods if not source.is_slow(method)]
+        methods = [method for method in job.recipes if not source.is_slow(method)]
         cells = [_cell(method, source) for method in methods]
         for repeat, fold in itertools.product(
-            range(job.protocol.repeats), range(source.fold_count)
+            range(job.protocol.repeats), range(source.resampling.count)
         ):
-            split = keys.split_key(source.protocol, job.seed + repeat, fold)
-            pool_seed, selection_seed = stage_seeds(job.seed + repeat, fold)
+            split = source.resampling.key(job.tables.seed + repeat, fold)
+            pool_seed, selection_seed = stage_seeds(job.tables.seed + repeat, fold)
             for method, pool, data_key, training_key, selector_key in cells:
                 seed = pool.seed_or(pool_seed)
-                noise = None
-                if method.label_noise:
-                    noise = LabelNoise(method.label_noise, derive_seed(pool_seed, "noise"))
+                noise = LabelNoise.of(method.label_noise, pool_seed)
                 key = keys.pool_key(data_key, split, training_key, seed, noise)
                 seed_used = selection_seed if method.selector_identity else None
                 request = Request(
@@ -199,12 +210,12 @@ def _grid(plan: Plan) -> Iterator[tuple[Task, Entry, Request]]:
                     dataset=source.name,
                     noise=noise,
                     is_first=repeat == fold == 0,
-                    split_seed=job.seed + repeat,
+                    split_seed=job.tables.seed + repeat,
                     fold=fold,
                     pool=pool,
                     pool_seed=seed,
                     reads_text=method.pool.reads_text,
-                    keep_predictions=job.keep_predictions,
+                    keep_predictions=job.tables.keep_predictions,
                     file_stem=f"{stem}-{key[:12]}",
                 )
                 yield task, Entry(source.name, method.name, repeat, fold, request.key), request
@@ -213,14 +224,14 @@ def _grid(plan: Plan) -> Iterator[tuple[Task, Entry, Request]]:
 class _Cell(NamedTuple):
     """What all folds of one method on one data set share."""
 
-    method: Method
+    method: Recipe
     pool: Pool
     data_key: str
     training_key: str
     selector_key: str
 
 
-def _cell(method: Method, source: Source) -> _Cell:
+def _cell(method: Recipe, source: Source) -> _Cell:
     source = source.as_read_by(method.pool.reads_text)
     pool, positive = method.pool.for_columns(source.data.header), source.data.header.positive
     training_key = keys.training_key(asdict(pool), weka_version(), pool.outside_influences())

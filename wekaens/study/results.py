@@ -13,37 +13,34 @@ from wekaens.core.arrays import Floats
 from wekaens.core.errors import InputError
 from wekaens.core.metrics import METRICS, Metric, evaluate, headline, metrics_for
 from wekaens.core.parameters import checked
+from wekaens.core.resampling import Resampling
 from wekaens.core.scored import Scored
-from wekaens.store.keys import filters_inside_validation
 from wekaens.store.records import Insight, SelectionRecord
 from wekaens.store.run_folder import Entry, Manifest, RunFolder
-from wekaens.study.focus import Focus
-from wekaens.study.insight import from_stored_predictions
+from wekaens.study import legacy
+from wekaens.study.given_folds import GivenFolds
+from wekaens.study.job import Focus
+from wekaens.study.protocol import Protocol
 
 _MEANS = ("size", "seconds", "models", "pool_size", "oracle_bound", "members_per_row")
-_HEAD = ("accuracy", "macro_f1", "auc", "size", "seconds")
-# Columns keep their places from release to release, so new ones go last.
-_OTHER_METRICS = ("weighted_f1", "balanced_accuracy", "log_loss", "brier")
-_FIRST_METRICS = (*_HEAD[:3], *_OTHER_METRICS)
-_LATER_METRICS = tuple(metric for metric in METRICS if metric not in _FIRST_METRICS)
+# Columns keep their places from release to release. Any metric that is not named here goes last.
+_FIRST = ("accuracy", "macro_f1", "auc", "weighted_f1", "balanced_accuracy", "log_loss", "brier")
+_SECOND = (
+    *("mcc", "kappa", "g_mean", "auprc", "sensitivity", "specificity", "precision"),
+    *("rmse", "mae", "r2", "correlation"),
+)
+_LATER = tuple(metric for metric in METRICS if metric not in (*_FIRST, *_SECOND))
+_HEAD = (*_FIRST[:3], "size", "seconds", *_FIRST[3:], "models", "pool_size")
 FOLD_COLUMNS = (
-    *("dataset", "method", "repeat", "fold", *_HEAD, *_OTHER_METRICS, "models", "pool_size"),
+    *("dataset", "method", "repeat", "fold", *_HEAD),
     *("validation_accuracy", "evaluations", "select_seconds", "train_rows", "test_rows"),
-    *("scored_on", "members", "weights", "left_out", "row_caps"),
-    *(
-        *_LATER_METRICS,
-        "threshold",
-        "vote",
-        "oracle_bound",
-        "members_per_row",
-        "depends_on_machine",
-    ),
+    *("scored_on", "members", "weights", "left_out", "row_caps", *_SECOND),
+    *("threshold", "vote", "oracle_bound", "members_per_row", "depends_on_machine"),
 )
 SUMMARY_COLUMNS = (
-    *("dataset", "method", *_HEAD, *_OTHER_METRICS, "models", "pool_size"),
-    *(f"{metric}_std" for metric in _FIRST_METRICS),
+    *("dataset", "method", *_HEAD, *(f"{metric}_std" for metric in _FIRST)),
     *("best_accuracy", "repeats", "folds_done", "folds_planned", "scored_on"),
-    *(*_LATER_METRICS, *(f"{metric}_std" for metric in _LATER_METRICS)),
+    *(*_SECOND, *(f"{metric}_std" for metric in _SECOND)),
     *("vote", "oracle_bound", "members_per_row"),
 )
 
@@ -96,8 +93,12 @@ class Results:
     def varied_columns(self) -> dict[str, str]:
         """For each varied key, its column. That is its name, unless a result has that name."""
         keys = [key for method in self.manifest.methods for key in method.get("varied", {})]
-        taken = {*FOLD_COLUMNS, *SUMMARY_COLUMNS}
+        taken = {*FOLD_COLUMNS, *SUMMARY_COLUMNS, *_LATER}
         return {key: f"varied.{key}" if key in taken else key for key in keys}
+
+    def resampling(self, dataset: str) -> Resampling:
+        folds = self.about[dataset].get("given_folds")
+        return GivenFolds(folds) if folds else Protocol(**self.manifest.protocol).resampling
 
     @property
     def on_training_rows(self) -> bool:
@@ -121,7 +122,7 @@ class Results:
         scores = self.comparable(metric.name)
         if metric.has_unit:  # a gap between two methods is then the log of their ratio
             scores = np.log(self._relative(scores))
-        return -scores if metric.lower_is_better else scores
+        return metric.merit(scores)
 
     def baseline(self, column: str) -> str | None:
         """The method that means are relative to, where data sets have their own units."""
@@ -152,10 +153,10 @@ def load_results(folder: RunFolder, focus: Mapping[str, Any] | None = None) -> R
     """`focus` takes the place of the job's own."""
     manifest = folder.read_manifest()
     results = Results(manifest, checked(Focus, manifest.focus | dict(focus or {}), "Report"))
-    results.focus.check(results.methods)
+    results.focus.check_control(results.methods)
     results.metric.check_suits(results.is_regression)
     methods = {method["name"]: method for method in manifest.methods}
-    results.outdated = _outdated(results.manifest)
+    results.outdated = legacy.outdated(manifest)
     groups: defaultdict[Pair, list[Entry]] = defaultdict(list)
     for entry in results.manifest.entries:
         groups[entry.dataset, entry.method].append(entry)
@@ -165,10 +166,10 @@ def load_results(folder: RunFolder, focus: Mapping[str, Any] | None = None) -> R
         for entry, record in done:
             insight = folder.insight(entry.key)
             if not insight and record.pool_size > 1:
-                insight = from_stored_predictions(folder, methods[entry.method], entry, record)
+                insight = legacy.insight(folder, methods[entry.method], entry, record)
             if insight:
                 results.insights[entry] = insight
-        positive = _positive(results.about[pair[0]], [record for _, record in done])
+        positive = legacy.positive_of(results.about[pair[0]], [record for _, record in done])
         rows = [_fold_row(*one, results) | _metrics(one[1], positive) for one in done]
         folds += rows
         row = {"dataset": pair[0], "method": pair[1], "folds_done": len(done)}
@@ -177,55 +178,30 @@ def load_results(folder: RunFolder, focus: Mapping[str, Any] | None = None) -> R
         vote = "; ".join(sorted({record.vote for _, record in done}))
         summary.append(row | whole | {"folds_planned": len(entries), "vote": vote})
         _note_details(results, pair, [record for _, record in done])
-    results.folds = _table(folds, FOLD_COLUMNS, results)
-    results.summary = _table(summary, SUMMARY_COLUMNS, results)
-    for key, column in results.varied_columns.items():
-        values = {name: method["varied"].get(key) for name, method in methods.items()}
-        for table in (results.folds, results.summary):
-            table[column] = pd.Series(
-                [values[name] for name in table.method], dtype=object
-            ).infer_objects()
+    results.folds = _table(folds, FOLD_COLUMNS, _LATER, results)
+    later = (*_LATER, *(f"{metric}_std" for metric in _LATER))
+    results.summary = _table(summary, SUMMARY_COLUMNS, later, results)
     asked = results.focus.metric
     if asked and results.summary.folds_done.any() and results.folds[asked].isna().all():
         raise InputError(f"No result of this run has a value for {asked}. Choose another metric.")
     return results
 
 
-def _table(rows: list[Any], columns: tuple[str, ...], results: Results) -> pd.DataFrame:
-    """With only the columns that belong to the run's task."""
+def _table(
+    rows: list[Any], first: tuple[str, ...], last: tuple[str, ...], results: Results
+) -> pd.DataFrame:
+    """With only the columns that belong to the run's task, and one for each varied key."""
+    columns = [*first, *results.varied_columns.values(), *last]
     table = pd.DataFrame(rows, columns=columns).assign(scored_on=results.scored_on)
+    for key, column in results.varied_columns.items():
+        values = {one["name"]: one["varied"].get(key) for one in results.manifest.methods}
+        table[column] = pd.Series(map(values.get, table.method), dtype=object).infer_objects()
     alien = [name for name, one in METRICS.items() if one.for_regression != results.is_regression]
     alien += [f"{name}_std" for name in alien]
     if results.is_regression:
         alien += ["best_accuracy", "threshold", "oracle_bound"]
         table = table.rename(columns={"validation_accuracy": "validation_rmse"})
     return table.drop(columns=alien, errors="ignore")
-
-
-def _outdated(manifest: Manifest) -> list[str]:
-    """Notices on stored results that a later release has found to be wrong."""
-    if manifest.versions["wekaens"] != "0.1.0":
-        return []
-    notices = []
-    for method in manifest.methods:
-        validation = method["pool"]["validation"]
-        if filters_inside_validation(manifest.filters, validation):
-            fault = "fitted its filters on the rows that then judged its members"
-        elif validation == "out-of-bag":
-            fault = "judged its members on rows that they do not cover"
-        else:
-            continue
-        notices.append(f"{method['name']}: Release 0.1 {fault}. Run the job again to correct it.")
-    return notices
-
-
-def _positive(data: dict[str, Any], records: list[SelectionRecord]) -> int | None:
-    """Release 0.1 named no positive label, so there it is the rarer among the stored rows."""
-    if "positive" in data:
-        return None if data["positive"] is None else data["labels"].index(data["positive"])
-    y = [record.scored_rows()[:, 0] for record in records]
-    present, counts = np.unique(np.concatenate([[], *y]), return_counts=True)
-    return int(present[0] if counts[0] < counts[1] else present[1]) if len(present) == 2 else None
 
 
 def _metrics(record: SelectionRecord, positive: int | None) -> dict[str, object]:
@@ -236,15 +212,6 @@ def _metrics(record: SelectionRecord, positive: int | None) -> dict[str, object]
         metric.name: stored[metric.name] if metric.name in stored else metric.measure(scored)
         for metric in metrics_for(scored)
     }
-
-
-def _train_rows(entry: Entry, record: SelectionRecord, results: Results) -> int:
-    """Before any filter. The records of release 0.1 counted them after."""
-    if results.about[entry.dataset].get("given_folds"):
-        return record.train_rows
-    rows = results.about[entry.dataset]["rows"]
-    is_apart = results.manifest.protocol["kind"] in ("test-file", "training")
-    return rows if is_apart else rows - record.test_rows
 
 
 def _fold_row(entry: Entry, record: SelectionRecord, results: Results) -> dict[str, object]:
@@ -263,7 +230,9 @@ def _fold_row(entry: Entry, record: SelectionRecord, results: Results) -> dict[s
         "validation_accuracy": record.validation_accuracy,
         "evaluations": record.evaluations,
         "select_seconds": record.select_seconds,
-        "train_rows": _train_rows(entry, record, results),
+        "train_rows": legacy.train_rows(
+            record, results.about[entry.dataset], results.manifest.protocol["kind"]
+        ),
         "test_rows": record.test_rows,
         "members": "; ".join(member.name for member in record.members),
         "weights": "; ".join(f"{weight:.6g}" for weight in record.weights),

@@ -1,55 +1,48 @@
 """Running a plan: hand out tasks, and store each result as it comes. Only this process writes."""
 
 from collections import deque
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from concurrent.futures import FIRST_COMPLETED, Future, wait
 from contextlib import AbstractContextManager, ExitStack
 from dataclasses import replace
 
 from wekaens.core.errors import InputError, counted
 from wekaens.core.listener import Listener
+from wekaens.core.parameters import field_names, only
 from wekaens.store.keys import row_numbers_key
 from wekaens.store.run_folder import MAIN_OUTPUTS, MANIFEST, Failure, RunFolder
-from wekaens.study.executors import Executor, Resources, in_process
+from wekaens.study.executors import Executor, in_process
+from wekaens.study.job import Resources
 from wekaens.study.plan import Plan, find_work, names_to_redo
 from wekaens.study.task import Task, TaskResult
 
 
-def execute(
-    plan: Plan,
-    folder: RunFolder,
-    resources: Resources,
-    listener: Listener,
-    redo: Collection[str] = (),
-) -> None:
+def execute(plan: Plan, folder: RunFolder, listener: Listener) -> None:
     """Do what is missing in a locked folder."""
     folder.check_free(MAIN_OUTPUTS)
     folder.check_not_newer()
-    find_work(plan, folder, redo)
+    find_work(plan, folder)
     # So that a run which fails or is stopped does not show what it was told to do again.
-    again = names_to_redo(plan.job, redo)
+    again = names_to_redo(plan.job)
     folder.forget({entry.key for entry in plan.manifest.entries if entry.method in again})
     folder.clear(keep=[MANIFEST])
     folder.write_manifest(plan.manifest)
     _store_row_numbers(plan, folder)
-    _run_tasks(plan, folder, resources, listener)
+    _run_tasks(plan, folder, listener)
     folder.write_manifest(plan.manifest)
 
 
 def _store_row_numbers(plan: Plan, folder: RunFolder) -> None:
     """Apart from the results, so that a folder which lacks them gains them with no training."""
     for source in plan.sources.values():
-        for seed in range(plan.job.seed, plan.job.seed + plan.job.protocol.repeats):
+        for seed in range(plan.job.tables.seed, plan.job.tables.seed + plan.job.protocol.repeats):
             key = row_numbers_key(source.description["rows_key"], seed)
             if folder.row_numbers(key) is None:
-                splits, numbers = (
-                    source.resampling.splits(source.population, seed),
-                    source.data.row_numbers,
-                )
+                splits, numbers = source.splits(seed), source.data.row_numbers
                 folder.put_row_numbers(key, [numbers[split.test].tolist() for split in splits])
 
 
-def _run_tasks(plan: Plan, folder: RunFolder, resources: Resources, listener: Listener) -> None:
+def _run_tasks(plan: Plan, folder: RunFolder, listener: Listener) -> None:
     """Failures go into the plan's manifest, and are never stored under a key."""
     if not plan.tasks:
         return
@@ -69,7 +62,7 @@ def _run_tasks(plan: Plan, folder: RunFolder, resources: Resources, listener: Li
                 told.add(notice)
                 listener.notice(notice)
 
-    with _executor(plan, resources, listener) as executor, ExitStack() as stack:
+    with _executor(plan, listener) as executor, ExitStack() as stack:
         stack.callback(listener.end)
         listener.begin(plan.done, plan.to_do, sum(_effort(plan, task) for task in plan.tasks))
         for task, result in _results(plan, plan.tasks, folder, executor, alone=False):
@@ -82,9 +75,8 @@ def _run_tasks(plan: Plan, folder: RunFolder, resources: Resources, listener: Li
     plan.manifest.failures += _grouped(plan, failed)
 
 
-def _executor(
-    plan: Plan, resources: Resources, listener: Listener
-) -> AbstractContextManager[Executor]:
+def _executor(plan: Plan, listener: Listener) -> AbstractContextManager[Executor]:
+    resources = Resources(**only(vars(plan.job.tables), field_names(Resources)))
     if not (resources.workers or resources.scheduler):
         return in_process(resources)
     try:

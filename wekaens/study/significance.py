@@ -42,12 +42,11 @@ def t_tests(results: Results) -> pd.DataFrame:
     complete = results.grid(metric).notna()
     ordered = sorted(results.methods, key=lambda method: method != control)
     for dataset, folds in results.folds.groupby("dataset", sort=False):
-        is_given = results.about[dataset].get("given_folds")
-        if not is_given and results.manifest.protocol["kind"] not in ("cv", "split"):
+        if not (evidence := results.resampling(dataset).evidence):
             continue
         methods = [method for method in ordered if complete.at[dataset, method]]
         wide = folds.pivot(index=["repeat", "fold"], columns="method", values=metric).astype(float)
-        if is_given:  # its repeats test the same rows, and are no new evidence
+        if evidence == "each fold's mean":
             wide = wide.groupby("fold").mean()
         scores = wide[methods].dropna().to_numpy().T
         if len(methods) < 2 or scores.shape[1] < 2:

@@ -4,7 +4,7 @@ import hashlib
 import time
 import traceback
 from dataclasses import dataclass, field, replace
-from functools import cache, cached_property, lru_cache, partial
+from functools import cache, cached_property, partial
 
 import numpy as np
 
@@ -18,19 +18,19 @@ from wekaens.core.errors import HeapFullError, message_of
 from wekaens.core.features import Features
 from wekaens.core.metrics import evaluate
 from wekaens.core.predictions import Predictions
-from wekaens.core.resampling import Population, Resampling, Split
+from wekaens.core.resampling import Split
 from wekaens.core.scored import Scored
 from wekaens.learners.learner import FilteredModel, Learner
 from wekaens.model.bisection import fresh_members, member_output, predict_members
-from wekaens.recipe.methods import Method
 from wekaens.recipe.pool import Pool
+from wekaens.recipe.recipe import Recipe
 from wekaens.store import prediction_file
 from wekaens.store.prediction_file import PredictionFile, Role
 from wekaens.store.records import Insight, PoolRecord, SelectionRecord, packed
 from wekaens.study.insight import insight_of
 from wekaens.study.job import KeepPredictions
-from wekaens.study.label_noise import LabelNoise
 from wekaens.study.sources import Source
+from wekaens.training.label_noise import LabelNoise
 from wekaens.training.pool_fitting import FittedPool, fit_pool
 from wekaens.training.shelf import Shelf
 from wekaens.training.validation import validation_features
@@ -39,7 +39,7 @@ from wekaens.training.validation import validation_features
 @dataclass(frozen=True, slots=True)
 class Request:
     key: str
-    method: Method
+    recipe: Recipe
     seed: int
 
 
@@ -88,11 +88,6 @@ class TaskResult:
 Stage = dict[Role, Predictions]
 
 
-@lru_cache(maxsize=4)
-def splits_of(resampling: Resampling, rows: Population, seed: int) -> list[Split]:
-    return resampling.splits(rows, seed)
-
-
 class _Fold:
     """The task's rows, taken only when something asks for them."""
 
@@ -102,8 +97,7 @@ class _Fold:
 
     @property
     def _split(self) -> Split:
-        source, task = self._source, self._task
-        return splits_of(source.resampling, source.population, task.split_seed)[task.fold]
+        return self._source.splits(self._task.split_seed)[self._task.fold]
 
     @cached_property
     def train(self) -> Dataset:
@@ -135,7 +129,7 @@ def run_task(task: Task, source: Source, lane: Lane) -> TaskResult:
         return result.fail(task.requests, error)
     for request in task.requests:
         try:
-            if request.method.selector.needs_features:
+            if request.recipe.selector.needs_features:
                 lane.call(lambda: (fold.train, fold.test))  # Java draws the folds
             select = partial(_select, request, record, stage, fold)
             result.selections[request.key], insight = lane.for_python().call(select)
@@ -222,8 +216,8 @@ def _select(
 ) -> tuple[SelectionRecord, Insight | None]:
     began, test = time.thread_time(), stage["test"]
     validation = stage.get("validation") or test.without_rows()
-    combiner = request.method.choose(validation, request.seed, lambda: fold.features)
-    X = fold.test.X if request.method.selector.needs_features else None
+    combiner = request.recipe.choose(validation, request.seed, lambda: fold.features)
+    X = fold.test.X if request.recipe.selector.needs_features else None
     scored = Scored(combiner.apply(test.proba, X), test.y, test.row_weights)
     seconds = time.thread_time() - began
     record = SelectionRecord(

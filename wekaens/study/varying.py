@@ -3,23 +3,22 @@
 import itertools
 import math
 from collections.abc import Iterator, Mapping
-from dataclasses import fields, replace
+from dataclasses import replace
 from typing import Any
 
 from wekaens.core import limits
 from wekaens.core.errors import InputError, unknown
+from wekaens.core.parameters import field_names
 from wekaens.recipe.methods import (
-    Method,
+    Options,
     Shared,
     is_single_learner,
-    make_method,
+    make_recipe,
     own_parameters,
     with_parameters,
 )
 from wekaens.recipe.pool import Pool
-
-_OF_ANY_METHOD = ("label_noise", "goal", "min_sensitivity", "time_limit")
-_OF_ANY_SELECTOR = ("vote", "pool", *(f"pool.{field.name}" for field in fields(Pool)))
+from wekaens.recipe.recipe import Recipe
 
 
 def flat_grid(table: Mapping[str, Any], prefix: str = "") -> dict[str, list[Any]]:
@@ -38,9 +37,9 @@ def flat_grid(table: Mapping[str, Any], prefix: str = "") -> dict[str, list[Any]
 
 def varied_methods(
     tables: Mapping[str, Mapping[str, Any]], vary: Mapping[str, Any], shared: Shared
-) -> Iterator[Method]:
+) -> Iterator[Recipe]:
     grid = flat_grid(vary)
-    taken = {name: _keys_of(name, table, shared) for name, table in tables.items()}
+    taken = {name: _keys_of(name, table) for name, table in tables.items()}
     spellings = [s for name, keys in taken.items() for key in keys for s in (key, f"{name}.{key}")]
     for key in grid.keys() - set(spellings):
         raise unknown("key to vary", key, spellings)
@@ -50,7 +49,7 @@ def varied_methods(
         limits.SETTINGS.check(math.prod(map(len, own.values())), f"The grid of {name!r}")
         for values in itertools.product(*own.values()):
             varied = dict(zip(own, values, strict=True))
-            method = make_method(name, _with_values(table, varied), shared)
+            method = make_recipe(name, with_parameters(table, _as_parameters(varied)), shared)
             yield replace(method, name=case_name(name, varied), family=name, varied=varied)
 
 
@@ -59,16 +58,13 @@ def case_name(family: str, varied: Mapping[str, Any]) -> str:
     return f"{family}[{values}]" if varied else family
 
 
-def _keys_of(name: str, table: Mapping[str, Any], shared: Shared) -> list[str]:
+def _keys_of(name: str, table: Mapping[str, Any]) -> list[str]:
     if is_single_learner(name, table):
-        return list(_OF_ANY_METHOD)
-    return [*own_parameters(table.get("use", name), shared), *_OF_ANY_SELECTOR, *_OF_ANY_METHOD]
+        return [key for key in field_names(Options) if key not in ("pool", "vote")]
+    of_pool = [f"pool.{key}" for key in field_names(Pool)]
+    return [*own_parameters(name, table), *field_names(Options), *of_pool]
 
 
-def _with_values(table: Mapping[str, Any], varied: Mapping[str, Any]) -> Mapping[str, Any]:
-    for key, value in varied.items():
-        outer, _, inner = key.partition(".")
-        table = with_parameters(
-            table, {outer: {inner or "use": value} if outer == "pool" else value}
-        )
-    return table
+def _as_parameters(varied: Mapping[str, Any]) -> dict[str, Any]:
+    """A varied pool keeps the changes that the method makes to its own."""
+    return {"pool.use" if key == "pool" else key: value for key, value in varied.items()}

@@ -1,6 +1,5 @@
 """Fitting a pool: every setting is one unit on the queue, and each learner's best is kept."""
 
-import re
 import warnings
 from collections import Counter
 from collections.abc import Callable, Iterator
@@ -14,32 +13,18 @@ from threadpoolctl import threadpool_limits
 
 from wekaens.bridge.queue import Lane
 from wekaens.core.dataset import Dataset
-from wekaens.core.errors import InputError, TimeUpError, TrainingError, listing
+from wekaens.core.errors import InputError, TrainingError, listing
 from wekaens.core.listener import Listener
 from wekaens.core.predictions import Member, Predictions
 from wekaens.learners.learner import FilteredModel, Learner
 from wekaens.recipe.pool import Pool
-from wekaens.selection.greedy import Greedy
+from wekaens.training.race import race
 from wekaens.training.sweep import Contest, Trainer
 from wekaens.training.validation import Validation
 
-# Rough relative costs. The slow start first, which keeps cores busy to the end; but under a time
-# limit the cheap do, so that there is a model.
-_COSTS = {
-    r"SMO|GaussianProcesses": 9,
-    r"MultilayerPerceptron": 8,
-    r"AdaBoostM1|Bagging|SimpleLogistic|LMT|RandomProjection|AdditiveRegression": 7,
-    r"LogitBoost|ViaRegression|M5|Nystroem": 6,
-    r"RandomSubSpace|JRip|PART|IBk|DecisionTable|functions\.Logistic": 5,
-    r"RandomForest|MLP|extra_trees": 4,
-    r"RandomCommittee|LGBM": 3,
-    r"J48|TAN|NaiveBayes -K|python": 2,
-}
 _LARGEST_NUMBER = 1e150
-_ONLY_COMPARES = re.compile(r"weka\.classifiers\.(rules\.|trees\.(?!LMT|M5P|Hoeffding))")
-# A race is judged on the first folds that hold so many rows, but on no more than half of them.
-_RACE_ROWS = 100
-_RACE_JUDGE = Greedy(steps=25, max_size=8, best_prefix=False)
+# Of a time limit. The rest is for the winners to finish in.
+_RACE_SHARE = 0.5
 # Loading the members again, writing the file and checking it, for each second of shelving them.
 _AFTERMATH = 2.5
 
@@ -78,14 +63,23 @@ def fit_pool(
     contests, left_out = lane.call(lambda: _contests(pool, data, validation))
     running = list(contests)
     trainer = Trainer(validation, seed, keep, partial(_tell, running, validation, listener))
-    with (
-        python_learners_tamed() if any(one.weka is None for one in pool.learners) else nullcontext()
-    ):
-        if pool.race and pool.validates_on_unseen_rows and not (pool.time_limit or pool.only):
-            running[:] = _race(contests, trainer, validation, lane, listener or Listener())
-        is_cut_short = _train(pool, running, trainer, lane)
+    limit = None if pool.only else pool.time_limit
+    has_python = any(one.weka is None for one in pool.learners)
+    with python_learners_tamed() if has_python else nullcontext():
+        spare = []
+        if pool.race and pool.validates_on_unseen_rows and not pool.only:
+            is_late = partial(_race_is_late, contests, limit, lane)
+            starters = _in_turn(contests, limit)
+            running[:] = race(starters, trainer, validation, lane, listener or Listener(), is_late)
+            # The winners may all be too slow for the limit, so the cheapest goes on too.
+            spare = [one for one in starters[:1] if limit and one.begun and one not in running]
+            for loser in set(contests) - {*running, *spare}:
+                loser.begun = None
+        _train(pool, [*spare, *running], trainer, lane, limit)
     left_out += [text for one in contests for _, text in sorted(one.failures.items())]
-    placed = [(one, one.member, one.best) for one in contests if one.member and one.best]
+    is_cut_short = any(one.is_late for one in contests)
+    kept_on = contests if is_cut_short else [one for one in contests if one in running]
+    placed = [(one, one.member, one.best) for one in kept_on if one.member and one.best]
     if not placed and is_cut_short:
         raise InputError(
             f"Not even the cheapest learner finished in {pool.time_limit:g} s. Raise --time-limit."
@@ -94,7 +88,7 @@ def fit_pool(
         raise TrainingError(f"{left_out[0].rstrip('.')}. Choose another learner or other options.")
     places = tuple(one.place for one, _, _ in placed)
     if is_cut_short:
-        late = dict.fromkeys(one.candidate.title for one in contests if one.place not in places)
+        late = dict.fromkeys(one.candidate.title for one in contests if one.is_late)
         left_out.append(
             f"{listing(late, 20)} did not finish in time, so this result depends on the machine. "
             f"--set 'pool.only={list(places)}' makes it again with no clock."
@@ -105,59 +99,30 @@ def fit_pool(
     return FittedPool(members, kept, predictions, tuple(dict.fromkeys(left_out)), places)
 
 
-def _train(pool: Pool, contests: list[Contest], trainer: Trainer, lane: Lane) -> bool:
-    """Returns whether the pool's time limit cut it short."""
-
-    def is_late() -> bool:
-        if pool.time_limit and not pool.only:
-            left = pool.time_limit - lane.busy_seconds
-            trainer.stopped = left < _AFTERMATH * trainer.keeping_seconds
-        return trainer.stopped
-
-    if pool.schedule == "paper" and not pool.time_limit:
-        rounds = [[contest] for contest in contests]
-    else:
-        rounds = [sorted(contests, key=_cost, reverse=not pool.time_limit)]
-    try:
-        for together in rounds:
-            units = [
-                (one, index) for one in together for index in reversed(range(len(one.settings)))
-            ]
-            lane.map(trainer.run, units, is_late)
-    except TimeUpError:
-        if not trainer.stopped:  # --timeout
-            raise
-    return trainer.stopped
+def _in_turn(contests: list[Contest], limit: float | None) -> list[Contest]:
+    """The slow start first, which keeps cores busy to the end. Under a limit the cheap do."""
+    return sorted(contests, key=lambda one: one.candidate.effort, reverse=not limit)
 
 
-def _race(
-    contests: list[Contest],
-    trainer: Trainer,
-    validation: Validation,
-    lane: Lane,
-    listener: Listener,
-) -> list[Contest]:
-    """Those that greedy selection takes on the first folds."""
-    tests = [part.split.test for part in validation.parts(0)]
-    enough = int(np.searchsorted(np.cumsum([len(test) for test in tests]), _RACE_ROWS)) + 1
-    parts = min(enough, max(len(tests) // 2, 1))
+def _race_is_late(contests: list[Contest], limit: float | None, lane: Lane) -> bool:
+    share = _RACE_SHARE if any(one.begun for one in contests) else 1
+    return limit is not None and lane.busy_seconds > share * limit
 
-    def begin(contest: Contest) -> None:
-        trainer.begin(contest, parts)
-        tried = sum(one.begun is not None for one in contests)
-        listener.progress(f"{tried}/{len(contests)} learners tried on a first fold")
 
-    lane.map(begin, sorted(contests, key=_cost, reverse=True))
-    begun = [(contest, contest.begun) for contest in contests if contest.begun]
-    if not begun:
-        return []
-    rows = np.unique(np.concatenate(tests[:parts]))
-    predictions = validation.predictions([attempt.outputs for _, attempt in begun], rows=rows)
-    chosen = _RACE_JUDGE.select(predictions, np.random.default_rng(0)).members
-    going_on = [begun[index][0] for index in chosen]
-    for contest in set(contests) - set(going_on):
-        contest.begun = None
-    return going_on
+def _train(
+    pool: Pool, contests: list[Contest], trainer: Trainer, lane: Lane, limit: float | None
+) -> None:
+    def drop_the_late() -> bool:
+        if not limit or limit - lane.busy_seconds >= _AFTERMATH * trainer.keeping_seconds:
+            return False
+        for contest in contests:
+            contest.is_late = not contest.member and contest.finished < len(contest.settings)
+        return True
+
+    one_by_one = pool.schedule == "paper" and not limit
+    for together in [[one] for one in contests] if one_by_one else [_in_turn(contests, limit)]:
+        units = [(one, index) for one in together for index in reversed(range(len(one.settings)))]
+        lane.map_until(trainer.run, units, drop_the_late)
 
 
 def _tell(contests: list[Contest], validation: Validation, listener: Listener | None) -> None:
@@ -194,7 +159,7 @@ def _contests(pool: Pool, data: Dataset, validation: Validation) -> tuple[list[C
         place += len(cases)
         if candidate.only_up_to_rows and len(data) > candidate.only_up_to_rows:
             continue
-        reason = None if _ONLY_COMPARES.match(candidate.learner.options) else overflow
+        reason = None if candidate.takes_any_number else overflow
         if candidate.max_columns and width > candidate.max_columns:
             reason = f"it would be too slow on more than {candidate.max_columns:,} columns"
         if reason := reason or candidate.learner.objection(rows):
@@ -202,11 +167,6 @@ def _contests(pool: Pool, data: Dataset, validation: Validation) -> tuple[list[C
         else:
             contests += [one for one in own if not pool.only or one.place in pool.only]
     return contests, left_out or ([] if contests else ["No learner of the pool takes part"])
-
-
-def _cost(contest: Contest) -> int:
-    options = contest.candidate.learner.options
-    return max((cost for name, cost in _COSTS.items() if re.search(name, options)), default=0)
 
 
 def _with_distinct_names(members: list[Member]) -> tuple[Member, ...]:

@@ -14,7 +14,7 @@ from wekaens.core.errors import HeapFullError, TrainingError
 from wekaens.core.predictions import Member
 from wekaens.core.voting import abstention
 from wekaens.learners.learner import FilteredModel, Learner
-from wekaens.recipe.pool import Candidate, Setting
+from wekaens.recipe.candidate import Candidate, Setting
 from wekaens.training.validation import Part, Validation
 
 Keep = Callable[[Learner, list[FilteredModel]], Any]
@@ -52,6 +52,8 @@ class Contest:
     bag: int
     # Where a race has taken its one setting so far.
     begun: Attempt | None = None
+    # Once set, work on it that is still running leaves no trace.
+    is_late: bool = False
     finished: int = 0
     best: Attempt | None = None
     member: Member | None = None
@@ -64,14 +66,8 @@ class Trainer:
     def __init__(
         self, validation: Validation, seed: int, keep: Keep, on_member: Callable[[], None]
     ) -> None:
-        self._validation, self._seed, self._keep, self._on_member = (
-            validation,
-            seed,
-            keep,
-            on_member,
-        )
-        # Once set, work that is still running leaves no trace.
-        self.stopped = False
+        self._validation, self._seed = validation, seed
+        self._keep, self._on_member = keep, on_member
         self.keeping_seconds = 0.0
 
     def begin(self, contest: Contest, parts: int) -> None:
@@ -100,7 +96,7 @@ class Trainer:
         except HeapFullError:
             raise
         except TrainingError as error:
-            if not self.stopped:
+            if not contest.is_late:
                 contest.failures[index] = str(error)
 
     def _advance(self, contest: Contest, index: int, parts: int | None) -> Attempt:
@@ -120,7 +116,7 @@ class Trainer:
         return attempt
 
     def _fit(self, contest: Contest, index: int, part: Part, sample: Ints) -> FilteredModel:
-        if self.stopped:
+        if contest.is_late:
             raise TrainingError("The time limit has come.")
         model = contest.settings[index].learner.fit(
             part.source.take(sample), self._seed + contest.bag
@@ -135,7 +131,7 @@ class Trainer:
             with self._may_fail(contest, best.index):
                 sample = self._validation.sample(part, contest.bag, cap)
                 models = [self._fit(contest, best.index, part, sample)]
-        if not models or self.stopped:
+        if not models or contest.is_late:
             return
         began = time.monotonic()
         contest.kept = self._keep(setting.learner, models)

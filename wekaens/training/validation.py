@@ -10,7 +10,7 @@ from wekaens.bridge.queue import Lane
 from wekaens.bridge.rows import Rows
 from wekaens.bridge.sampling import running_sum_samples
 from wekaens.core.arrays import Floats, Ints
-from wekaens.core.dataset import Dataset, strata_of
+from wekaens.core.dataset import Dataset
 from wekaens.core.features import Features
 from wekaens.core.predictions import Member, Predictions
 from wekaens.core.resampling import (
@@ -68,9 +68,7 @@ def validation_features(pool: Pool, data: Dataset, seed: int) -> Features | None
     """Of the judged rows, before any filter. None where those are rows that filters made."""
     if _filters_come_first(pool, data):
         return None
-    rows = judged_rows(
-        inner_splits(pool, Population(strata_of(data.y), groups=data.group_codes), seed)
-    )
+    rows = judged_rows(inner_splits(pool, Population(data.strata, groups=data.group_codes), seed))
     nominal = [data.header.columns[index].kind == "nominal" for index in data.header.plain_features]
     units = rows if data.group_codes is None else data.group_codes[rows]
     return Features.of_codes(data.X[rows], nominal, units)
@@ -112,7 +110,7 @@ class Validation:
         own_filters = pool.validation == "out-of-bag" or (grouped and pool.bags > 0)
         self._part_for_each_bag = inside and own_filters
 
-        population = Population(strata_of(self.rows.y), groups=self._groups)
+        population = Population(self.rows.strata, groups=self._groups)
         splits = inner_splits(pool, population, seed)
         self.judged = judged_rows(splits)
         self.refit = self._pool.refit
@@ -157,7 +155,7 @@ class Validation:
             return rows
         # Each part draws its own rows, so that fold models together see more than the cap.
         rng = np.random.default_rng([self._seed, _CAPS, bag, int(rows.sum())])
-        return rows[stratified_sample(strata_of(part.source.y[rows]), cap, rng)]
+        return rows[stratified_sample(part.source.strata[rows], cap, rng)]
 
     def in_bag(self, part: Part, sample: Ints) -> Ints:
         """The rows that a model, or its filters, saw and is therefore not judged on."""

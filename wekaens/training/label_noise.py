@@ -7,11 +7,16 @@ import numpy as np
 
 from wekaens.core.dataset import Dataset
 from wekaens.core.matrices import replace_columns
+from wekaens.core.seeds import derive_seed
 
 
 class LabelNoise(NamedTuple):
     percent: float
     seed: int
+
+    @classmethod
+    def of(cls, percent: float, pool_seed: int) -> "LabelNoise | None":
+        return cls(percent, derive_seed(pool_seed, "noise")) if percent else None
 
     def applied(self, data: Dataset) -> Dataset:
         """Each such row gets another of the classes. More noise adds to the same wrong rows."""

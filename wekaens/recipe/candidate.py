@@ -1,0 +1,119 @@
+"""One entry of a pool's `learners`."""
+
+import re
+import tomllib
+from dataclasses import dataclass, field
+from decimal import Decimal
+from functools import cached_property
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from wekaens.core.parameters import Count, Finite, Positive, Several, Texts, Whole
+from wekaens.learners.estimator_tables import built
+from wekaens.learners.learner import Learner
+from wekaens.learners.python_learner import PythonLearner
+from wekaens.learners.weka_learner import WekaLearner
+
+_ASSUMED = tomllib.loads(Path(__file__).with_name("learners.toml").read_text(encoding="utf-8"))
+
+
+def _words(options: str) -> set[str]:
+    return set(re.findall(r"\w+", options))
+
+
+def reads_text(options: str) -> bool:
+    return bool(_words(options) & set(_ASSUMED["reads_text"]))
+
+
+@dataclass(frozen=True, kw_only=True)
+class Sweep:
+    option: str
+    start: Finite
+    stop: Finite
+    step: Positive
+    # The option belongs to the learner inside a meta-classifier, after `--`.
+    inner: bool = False
+
+    def __post_init__(self) -> None:
+        if self.stop < self.start:
+            raise ValueError("stop is below start. Swap them.")
+
+    @property
+    def count(self) -> int:
+        return (
+            int((Decimal(str(self.stop)) - Decimal(str(self.start))) / Decimal(str(self.step))) + 1
+        )
+
+    def values(self) -> list[str]:
+        """From start to stop inclusive, in decimals so that 0.05 + 0.1 is 0.15."""
+        start, step = Decimal(str(self.start)), Decimal(str(self.step))
+        return [f"{(start + index * step).normalize():f}" for index in range(self.count)]
+
+
+class Setting(NamedTuple):
+    name: str
+    learner: Learner
+
+
+@dataclass(frozen=True, kw_only=True)
+class Candidate:
+    """A learner, perhaps with a parameter to sweep."""
+
+    weka: str | None = None
+    # Weka filters for this learner alone.
+    filters: Texts = ()
+    # A scikit-learn estimator or its `module:Class`, with more parameters.
+    python: Any = None
+    parameters: dict[str, Any] = field(default_factory=dict)
+    # Standardise the numbers for it.
+    scale: bool = False
+    name: str | None = None
+    sweep: Sweep | None = None
+    max_rows: Several | None = None
+    # It is left out of the pool on a wider table.
+    max_columns: Count | None = None
+    # It takes no part, and needs no notice, on more rows.
+    only_up_to_rows: Count | None = None
+    # Where these two are not given, learners.toml has them.
+    cost: Whole | None = None
+    only_compares: bool | None = None
+
+    def __post_init__(self) -> None:
+        if (self.weka is None) == (self.python is None):
+            raise ValueError("A learner needs either `weka` or `python`. Give one.")
+        if self.weka is not None and (self.parameters or self.scale):
+            raise ValueError("parameters and scale are for `python`. Put options in `weka`.")
+        if self.weka is None and self.filters:
+            raise ValueError("A learner's own filters are for `weka`. Give them to the pool.")
+
+    @cached_property
+    def learner(self) -> Learner:
+        if self.weka is not None:
+            return WekaLearner(self.weka, self.filters)
+        return PythonLearner(built(self.python, self.parameters), self.scale)
+
+    @property
+    def title(self) -> str:
+        if self.weka is None:
+            return self.name or self.learner.options.split()[1].partition("(")[0]
+        return self.name or next(iter(self.weka.split()), "").rpartition(".")[2]
+
+    @property
+    def effort(self) -> int:
+        """Its rough cost, by which learners are put in order."""
+        words = _words(self.learner.options)
+        costs = [int(cost) for cost, names in _ASSUMED["cost"].items() if words & set(names)]
+        return max(costs, default=2) if self.cost is None else self.cost
+
+    @property
+    def takes_any_number(self) -> bool:
+        name = self.learner.options.split()[0].rpartition(".")[2]
+        return (
+            name in _ASSUMED["only_compares"] if self.only_compares is None else self.only_compares
+        )
+
+    def settings(self) -> list[Setting]:
+        if (sweep := self.sweep) is None:
+            return [Setting(self.title, self.learner)]
+        cases = (self.learner.with_option(sweep.option, one, sweep.inner) for one in sweep.values())
+        return [Setting(f"{self.title} {spelt}", learner) for spelt, learner in cases]

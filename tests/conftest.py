@@ -37,7 +37,7 @@ def _figures_are_built_but_not_painted(request, monkeypatch):
         with drawn(plot, fonts):
             return {"png": b"", "pdf": b""}
 
-    if request.path.parent.name != "report":
+    if request.path.parent.name != "report" and "paints" not in request.keywords:
         monkeypatch.setattr("wekaens.report.page.render", built)
 
 

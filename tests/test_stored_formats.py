@@ -43,10 +43,12 @@ def test_a_model_file_of_format_2_predicts_as_it_did(cli, name):
 
 def test_a_run_folder_and_prediction_files_of_format_2(cli):
     shutil.copytree(SECOND / "run", "run")
-    assert "4 done, 0 to do" in cli("run", SECOND / "job.toml", "--out", "run", "--dry-run").out
-    cli("report", "run")
+    # That release compared greedy's subsets unfairly, out of bag.
+    assert "2 done, 2 to do" in cli("run", SECOND / "job.toml", "--out", "run", "--dry-run").out
+    assert "greedy: Release 0.2" in cli("report", "run").err
     then = results_of(SECOND / "run")
     pd.testing.assert_frame_equal(results_of(Path("run"))[then.columns], then)
     files = (SECOND / "run/predictions/iris").glob("bagged-r0-f0-*")
     answer = json.loads(cli("select", *files, "--json").out)
-    assert answer["test_rmse"] == pytest.approx(then.rmse[0])
+    cli("run", SECOND / "job.toml", "--out", "run")
+    assert answer["test_rmse"] == pytest.approx(results_of(Path("run")).rmse[0])

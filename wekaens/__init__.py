@@ -3,6 +3,7 @@
 from importlib import import_module
 from typing import TYPE_CHECKING
 
+from wekaens.bridge import forks as _forks  # noqa: F401, it watches from now on
 from wekaens.core.version import VERSION as __version__
 
 if TYPE_CHECKING:

@@ -19,6 +19,7 @@ from wekaens.model.bisection import fresh_members, predict_members
 from wekaens.model.fitting import fit_ensemble
 from wekaens.model.saving import read_ensemble, write_ensemble
 from wekaens.recipe.methods import Shared, make_recipe
+from wekaens.store.model_file import Details
 
 with zipfile.ZipFile(weka_jar()) as jar:
     FOUND = re.findall(
@@ -65,12 +66,10 @@ def test_threads_blocks_and_reloading_change_nothing(options, lane):
         for _ in range(2):
             [found] = predict_members(fresh_members(ensemble.members), rows, many, 1)
             assert np.array_equal(found, expected)
-    # Without its seal, a file is checked against the headers inside its models.
-    write_ensemble(ensemble, whole := io.BytesIO(), lane)
-    with zipfile.ZipFile(whole) as source, zipfile.ZipFile(unsealed := io.BytesIO(), "w") as copy:
-        for name in set(source.namelist()) - {"details.json"}:
-            copy.writestr(name, source.read(name))
-    vote = read_ensemble(unsealed, "model", lane).voter(lane)
+    # With no recipe, as in release 0.1, a file is checked against the headers inside its models.
+    old = replace(ensemble, info=replace(ensemble.info, details=Details()))
+    write_ensemble(old, stream := io.BytesIO(), lane)
+    vote = read_ensemble(stream, "model", lane).voter(lane)
     parts = [vote(new.take(block)).proba for block in np.split(np.arange(800), [1, 300])]
     assert np.array_equal(np.concatenate(parts), expected)
 

@@ -1,3 +1,4 @@
+import os
 import subprocess
 import sys
 from pathlib import Path
@@ -127,3 +128,22 @@ jpype.startJVM(library, "-Duser.timezone=Asia/Shanghai", "-DWEKA_HOME=.", conver
 print(wekaens.read_arff("d.arff").d[0])
 """
     assert python(code).stdout == "2024-01-31 00:00:00\n"
+
+
+@pytest.mark.skipif(not hasattr(os, "fork"), reason="needs fork")
+@pytest.mark.parametrize(
+    "start", ["wekaens.read('bundled:iris')", "import jpype; jpype.startJVM()"]
+)
+def test_a_forked_child_that_imports_late_is_refused_too(start):
+    code = f"""
+import os, signal, wekaens
+{start}
+if not os.fork():
+    signal.alarm(100)
+    try:
+        wekaens.WekaClassifier().fit([[0], [1]], [0, 1])
+    except wekaens.WekaensError as error:
+        print(error, flush=True)
+    os._exit(0)
+os.wait()"""
+    assert "forked after Java had started" in python(code).stdout

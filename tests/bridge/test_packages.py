@@ -2,7 +2,9 @@
 
 import os
 import re
+import select
 import shutil
+import socket
 import subprocess
 from pathlib import Path
 
@@ -11,6 +13,7 @@ import pytest
 
 from tests.support import ROOT, process
 from wekaens.bridge.installs import weka_jar
+from wekaens.bridge.state import in_its_turn
 
 LAST, LABOR = "weka.classifiers.misc.Last", ROOT / "arff/labor.arff"
 SOURCES = Path(__file__).with_name("package")
@@ -65,3 +68,32 @@ def test_a_well_known_add_on_is_named(cli):
     err = cli("run", LABOR, "--methods", "weka.classifiers.meta.RotationForest", status=2).err
     assert "--package rotationForest" in err and "Did you mean" not in err
     assert "no Weka package at" in cli("run", LABOR, "--package", "nothing", status=2).err
+
+
+@needs_javac
+def test_a_dependency_is_found_with_no_question_asked_and_a_short_name_counts(package):
+    (folder := Path("leaning")).mkdir()
+    Path("Leaning.java").write_text(
+        "package weka.classifiers.misc; public class Leaning extends Last {"
+        " public org.example.Memory more = new org.example.Memory(0); }"
+    )
+    flags = ["--release", "11", "-cp", f"{weka_jar()}{os.pathsep}classes", "-d", "more"]
+    subprocess.run(["javac", *flags, "Leaning.java"], check=True)
+    shutil.move(shutil.make_archive("leaning", "zip", "more"), folder / "leaning.jar")
+    about = "PackageName=leaning\nVersion=1.0.0\nDepends=weka (>=3.7.1), \\\n tiny (>=1.0.0)"
+    (folder / "Description.props").write_text(about)
+    with socket.create_server(("127.0.0.1", 0)) as repository:
+        address = (
+            f"-Dweka.core.wekaPackageRepositoryURL=http://127.0.0.1:{repository.getsockname()[1]}"
+        )
+        flags = ["--model", "m", "--method", "weka.classifiers.meta.Bagging -W .Leaning"]
+        flags += ["--package", folder, "--package", package]
+        fit = process("fit", LABOR, *flags, env={"JAVA_TOOL_OPTIONS": address}, timeout=100)
+        assert not select.select([repository], [], [], 0)[0]
+    assert "package leaning 1.0.0" in fit.stdout and "package tiny" in fit.stdout, fit.stderr
+
+
+def test_learners_with_one_generator_for_all_take_turns():
+    svm, linear = (in_its_turn(f"weka.x.Bagging -W .Lib{name}") for name in ("SVM", "LINEAR"))
+    with svm, in_its_turn("weka.classifiers.trees.J48"):
+        assert linear.locked()

@@ -1,4 +1,4 @@
-"""Out of bag, a member is judged on the rows that it covers."""
+"""Out of bag, a member alone is judged on the rows that it covers, and a subset on all."""
 
 import shutil
 from itertools import product
@@ -10,7 +10,7 @@ from sklearn.metrics import cohen_kappa_score
 
 import wekaens
 from tests.support import FIXTURES, random_pool, results_of, right_or_wrong
-from wekaens.core.checking import checked_predictions
+from wekaens.core.checking import checked_numbers, checked_predictions
 from wekaens.core.diversity import interrater_kappa, pairwise_kappa
 from wekaens.selection.scorer import AccuracyScorer
 
@@ -21,37 +21,45 @@ def covering(*members):
     return proba * np.array([[[mark != "."] for mark in member] for member in members]), y
 
 
-# Member 0 is right on more rows, but member 1 on all that it covers.
-WIDE_AND_GOOD = covering("11111000", "11.....1")
+# Member 1 is right on the two rows that it covers, and the prior then on four of the other six.
+WIDE_AND_NARROW = covering("11110001", "1......1")[0], np.array([1, 1, 1, 1, 0, 0, 1, 1])
+
+
+@pytest.mark.parametrize("method", ["best", "top-k", "orientation", "complementarity"])
+def test_a_member_alone_is_judged_on_its_own_rows(method):
+    assert wekaens.select(*WIDE_AND_NARROW, method, max_size=1).members.tolist() == [1]
 
 
 @pytest.mark.parametrize(
     "method",
-    [
-        *("best", "top-k", "greedy", "auto", "acossen", "hsdu", "random-search", "exhaustive"),
-        *("pareto", "reduced-error", "complementarity", "margin-distance", "orientation"),
-    ],
+    ["greedy", "auto", "acossen", "hsdu", "random-search", "exhaustive", "pareto", "reduced-error"],
 )
-def test_one_place_goes_to_the_member_that_is_best_where_it_is_judged(method):
-    selection = wekaens.select(*WIDE_AND_GOOD, method, max_size=1)
-    assert (selection.members.tolist(), selection.score) == ([1], 1)
+def test_a_search_compares_subsets_on_all_rows(method):
+    selection = wekaens.select(*WIDE_AND_NARROW, method, max_size=1)
+    assert (selection.members.tolist(), selection.score) == ([0], 7 / 8)
 
 
-@pytest.mark.parametrize("metric", ["accuracy", "balanced_accuracy", "log_loss", "macro_f1"])
+@pytest.mark.parametrize("metric", ["accuracy", "balanced_accuracy", "brier", "macro_f1"])
 def test_greedy_on_any_metric(metric):
-    assert wekaens.select(*WIDE_AND_GOOD, metric=metric, steps=1).members.tolist() == [1]
+    assert wekaens.select(*WIDE_AND_NARROW, metric=metric, steps=1).members.tolist() == [0]
+
+
+@pytest.mark.parametrize("method", ["greedy", "exhaustive", "reduced-error"])
+def test_for_numbers_an_uncovered_row_gets_the_mean(method):
+    numbers, y = [[0.5, 2.5, 4.5], [np.nan, 2, np.nan]], [0, 2, 4]
+    assert wekaens.select(numbers, y, method, task="regression", max_size=1).score == 0.5
+    assert checked_numbers(numbers, y).choose([1]).score == np.sqrt(8 / 3)
 
 
 @pytest.mark.parametrize("vote", ["majority", "average"])
-def test_every_subset_is_scored_on_the_rows_that_it_covers(vote):
+def test_every_subset_is_scored_with_the_commonest_class_where_it_covers_nothing(vote):
     whole = random_pool(members=5, coarse=True)
     covered = np.random.default_rng(0).random(whole.proba.shape[:2]) < 0.4
     pool = checked_predictions(whole.proba * covered[..., None], whole.y)
     subsets = np.array(list(product([False, True], repeat=5)))[1:]
-    expected = [
-        (pool.choose(one, vote=vote).apply(pool.proba)[0] == pool.y)[covered[one].any(0)].mean()
-        for one in subsets
-    ]
+    answers = [pool.choose(one, vote=vote).apply(pool.proba).predicted for one in subsets]
+    commonest = np.bincount(pool.y).argmax()
+    expected = [(np.where(one < 0, commonest, one) == pool.y).mean() for one in answers]
     assert AccuracyScorer(pool, vote).merits(subsets) == pytest.approx(expected)
     best = wekaens.select(pool.proba, pool.y, "exhaustive", vote=vote)
     assert best.score == pytest.approx(max(expected))

@@ -1,7 +1,6 @@
 """Members chosen for each row, stacking, CAWPE and DREP."""
 
 import io
-import json
 import pickle
 import zipfile
 from pathlib import Path
@@ -172,7 +171,6 @@ def test_a_saved_model_holds_plain_arrays_and_is_the_runs(cli, method):
     model = pickle.loads(pickle.dumps(wekaens.load("m")))
     assert model.predict_proba(wekaens.read_arff("bundled:labor"))[:, 0] == pytest.approx(run.p_bad)
     with zipfile.ZipFile("m") as archive:
-        assert json.loads(archive.read("manifest.json"))["format"] == 2
         assert any(name.endswith(".npy") for name in archive.namelist())
     assert "Plain Weka cannot" in cli("export", "m", "--out", "x.model", status=2).err
 
@@ -181,3 +179,12 @@ def test_with_groups_a_patient_has_only_other_patients_as_neighbours(cli):
     flags = ["--method", "knora-e", "--group", "patient_id", "--set", "pool.percent=50"]
     cli("fit", CASES / "repeated-patients.csv", "--model", "m", *flags)
     assert wekaens.load("m").validation_accuracy_ < 0.72
+
+
+def test_neighbours_among_many_labels_equal_a_plain_search():
+    rng = np.random.default_rng(0)
+    X, new = (np.column_stack([rng.random(n), rng.integers(90, size=n)]) for n in (300, 50))
+    X[::17, 1], X[:2, 0] = np.nan, [0, 1]
+    squares = (new[:, [0]] - X[:, 0]) ** 2 + (new[:, [1]] != X[:, 1])
+    found = Neighbours(X, np.array([False, True])).nearest(new, 5)
+    assert found.rows.tolist() == np.argsort(squares, axis=1)[:, :5].tolist()

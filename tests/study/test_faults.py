@@ -116,7 +116,8 @@ def test_the_time_limit_gives_up_a_thread_and_the_others_finish():
         "import wekaens\nclass Loop(wekaens.Selector):\n"
         "    def select(self, predictions, rng):\n        while True: pass"
     )
-    job = ["run", "bundled:waveform-5000", "--test-percent", 90, "--threads", 1, "--timeout", 6]
+    job = ["run", "bundled:waveform-5000", "--test-percent", 90, "--threads", 1, "--timeout", 4]
+    job += ["--set", "best.pool.bags=2", "--set", "loop:Loop.pool.bags=2"]
     slow = "weka.classifiers.meta.Bagging -I 500 -W weka.classifiers.lazy.KStar"
     done = process(*job, "--methods", slow, "--methods", "loop:Loop,best,j48", timeout=200)
     assert done.returncode == 1 and done.stderr.count("Raise --timeout") == 2

@@ -4,6 +4,7 @@ import json
 import shutil
 from dataclasses import replace
 from pathlib import Path
+from types import SimpleNamespace
 
 import numpy as np
 import pandas as pd
@@ -31,6 +32,7 @@ def stamps(folder):
     return {path: path.stat().st_mtime_ns for path in Path(folder).rglob("*.*")}
 
 
+@pytest.mark.paints
 def test_the_main_job_writes_its_folder_and_selection_from_files_equals_the_runs(cli):
     done = cli("run", "bundled:labor", "--folds", 2, "--out", "out")
     table = results_of(Path("out"))
@@ -99,6 +101,60 @@ def test_damaged_and_missing_files_are_made_again(cli):
     changed.write_bytes(changed.read_bytes().replace(b"1.0,0.0", b"0.0,1.0"))
     cli(*job)
     assert results_of(Path("out")).equals(expected)
+
+
+@pytest.mark.parametrize(
+    "pattern",
+    [
+        *(f"store/{shelf}/*/*" for shelf in ("pools", "selections", "insights", "rows")),
+        *("predictions/*/*.test.arff", "predictions/*/*.validation.arff"),
+        *("run.json", "store/written.txt"),
+    ],
+)
+def test_running_again_repairs_every_kind_of_stored_file(pattern):
+    def run():
+        methods = {"ola": {"pool": {"bags": 3}}, "j48": {"min_sensitivity": 0.9}}
+        wekaens.run("bundled:labor", methods, folds=2, out="out")
+        predictions = {path: path.read_bytes() for path in Path("out/predictions").glob("*/*")}
+        rows = wekaens.Study("out").predictions().to_csv()
+        return results_of(Path("out")).to_csv(), rows, predictions
+
+    expected = run()
+    first, *others = Path("out").glob(pattern)
+    content = bytearray(first.read_bytes())
+    content[content.rfind(b"1.0") if first.suffix == ".arff" else -1] = ord("2")
+    first.write_bytes(content)
+    for path in others:
+        path.unlink()
+    assert run() == expected
+
+
+def test_a_report_that_meets_a_locked_file_loses_no_other(cli, monkeypatch):
+    cli("run", PLAIN, "--folds", 2, "--out", "out", "--methods", "j48,smo")
+    before, replace = set(Path("out").rglob("*")), Path.replace
+
+    def as_windows_does(path, target):
+        if target.name == "summary.csv":
+            raise PermissionError(13, "Permission denied")
+        return replace(path, target)
+
+    monkeypatch.setattr(Path, "replace", as_windows_does)
+    assert "Excel" in cli("report", "out", status=1).err
+    assert set(Path("out").rglob("*")) == before
+
+
+def test_a_byte_order_mark_for_those_who_ask_and_a_notice_on_windows(cli, monkeypatch):
+    def marked(name):
+        return Path(name).read_bytes().startswith(b"\xef\xbb\xbf")
+
+    data = CASES / "bom-crlf.arff"
+    cli("run", data, "--folds", 2, "--out", "out", "--methods", "j48", "--bom")
+    assert marked("out/results.csv") and marked("out/tables/accuracy.csv")
+    cli("fit", data, "--model", "m", "--method", "j48")
+    monkeypatch.setattr("wekaens.store.text_tables.sys", SimpleNamespace(platform="win32"))
+    assert "--bom" in cli("predict", "m", data, "--out", "p.csv").err and not marked("p.csv")
+    monkeypatch.setenv("WEKAENS_BOM", "1")
+    assert "--bom" not in cli("predict", "m", data, "--out", "p.csv").err and marked("p.csv")
 
 
 @pytest.mark.parametrize(("keep", "endings"), [("gzip", {".gz"}), ("none", set())])

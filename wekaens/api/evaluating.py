@@ -17,6 +17,7 @@ from wekaens.data.files import name_of
 from wekaens.data.folders import as_table
 from wekaens.model.assessment import Assessment
 from wekaens.model.predicting import Predictor, RowNames, is_scored
+from wekaens.store.output_folder import OutputFolder
 
 
 @dataclass(frozen=True)
@@ -76,6 +77,7 @@ def assess(
     listener: Listener,
     *,
     out: str | PathLike[str] | None = None,
+    bom: bool = False,
     group: str | None = None,
     positive: object = None,
     **options: Any,
@@ -109,7 +111,9 @@ def assess(
         from wekaens.report.evaluation import write_evaluation  # matplotlib is slow to import
 
         rows = names.beside(assessment, np.flatnonzero(np.concatenate(known)))
-        write_evaluation(Path(out), file, [about, *notices], assessment, rows, listener)
+        write_evaluation(
+            OutputFolder(Path(out), bom), file, [about, *notices], assessment, rows, listener
+        )
     return assessment, about
 
 

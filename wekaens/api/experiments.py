@@ -35,7 +35,7 @@ def run_job(job: Job, listener: Listener) -> "Results":
     if job.tables.out is None:
         job = replace(job, tables=replace(job.tables, keep_predictions="none"))
     with scratch_folder() as scratch:
-        folder = RunFolder(job.tables.out or scratch)
+        folder = RunFolder(job.tables.out or scratch, job.tables.bom)
         folder.check_not_in_use()
         plan = load_plan(job, listener)
         with folder.locked():

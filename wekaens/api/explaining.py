@@ -14,6 +14,7 @@ from wekaens.data.files import load_test
 from wekaens.data.folders import as_table
 from wekaens.model.explaining import Feature, features_used, with_importance
 from wekaens.store.model_file import ModelInfo
+from wekaens.store.output_folder import OutputFolder
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -65,6 +66,7 @@ def explain_model(
     listener: Listener,
     *,
     out: str | PathLike[str] | None = None,
+    bom: bool = False,
     metric: str | None = None,
     shuffles: int = 5,
     **options: Any,
@@ -87,5 +89,7 @@ def explain_model(
     if out:
         from wekaens.report.explanation import write_explanation  # matplotlib is slow to import
 
-        write_explanation(Path(out), name, features, ensemble.info, measure, listener)
+        write_explanation(
+            OutputFolder(Path(out), bom), name, features, ensemble.info, measure, listener
+        )
     return Explanation(features, ensemble.info, measure)

@@ -39,7 +39,14 @@ if TYPE_CHECKING:
     from wekaens.estimator import EnsembleClassifier, EnsembleRegressor
 
 _RARE = 0.1
-_AS_IN_A_JOB = [*field_names(Shared), *field_names(ReadOptions), "packages", "threads", "heap"]
+_AS_IN_A_JOB = [
+    *field_names(Shared),
+    *field_names(ReadOptions),
+    "packages",
+    "threads",
+    "heap",
+    "bom",
+]
 _OF_FIT = ["model", "metric", "parameters", "job", "nested_cv", "report"]
 
 
@@ -172,5 +179,10 @@ def _write_report(
         "filters, members and threshold were chosen without it."
     )
     write_evaluation(
-        folder, name, [about], nested, names.beside(nested, data.row_numbers), listener
+        OutputFolder(folder, job.tables.bom),
+        name,
+        [about],
+        nested,
+        names.beside(nested, data.row_numbers),
+        listener,
     )

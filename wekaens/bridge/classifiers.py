@@ -9,6 +9,7 @@ from wekaens.bridge import handles
 from wekaens.bridge.jvm import JavaObject, java, java_errors, reason
 from wekaens.bridge.options import build
 from wekaens.bridge.rows import Rows
+from wekaens.bridge.state import in_its_turn
 from wekaens.core.arrays import Floats
 from wekaens.core.errors import TrainingError
 
@@ -18,7 +19,7 @@ _BUFFER = "java.nio.DoubleBuffer"
 
 
 def train(options: str, rows: Rows) -> JavaObject:
-    with java_errors(f"Training {options}"):
+    with java_errors(f"Training {options}"), in_its_turn(options):
         classifier = build(options)
         classifier.buildClassifier(rows.instances)
         return classifier

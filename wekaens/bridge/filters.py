@@ -9,7 +9,7 @@ from wekaens.bridge.jvm import JavaObject, java, java_errors
 from wekaens.bridge.options import build, full_options
 from wekaens.bridge.rows import Rows
 from wekaens.bridge.serialization import copy_of
-from wekaens.bridge.state import remembers_rows
+from wekaens.bridge.state import in_its_turn, remembers_rows
 from wekaens.core.errors import TrainingError
 
 
@@ -25,9 +25,13 @@ class Filters:
         """The fitted chain, and the training rows as they leave it."""
         fitted, given = [], table
         for option in options:
-            with java_errors(f"Fitting {option}"):
+            with java_errors(f"Fitting {option}"), in_its_turn(option):
                 step = build(option)
-                step.setInputFormat(table.instances)
+                if _refuses_the_weights(step, table):
+                    step.setInputFormat((copies := table.weights_as_copies()).instances)
+                    _through(step, copies)
+                else:
+                    step.setInputFormat(table.instances)
                 table = _through(step, table)
             if not _has_same_class(table, given):
                 raise TrainingError(
@@ -66,6 +70,14 @@ class Filters:
                 "Use filters that add or remove training rows only."
             )
         return table
+
+
+def _refuses_the_weights(step: JavaObject, table: Rows) -> bool:
+    """Most of Weka's ways to select features take no weighted rows."""
+    if not isinstance(step, java("weka.filters.supervised.attribute.AttributeSelection")):
+        return False
+    heeds = isinstance(step.getEvaluator(), java("weka.core.WeightedInstancesHandler"))
+    return not heeds and bool(np.ptp(table.weights))
 
 
 def _has_same_class(filtered: Rows, given: Rows) -> bool:

@@ -17,6 +17,7 @@ import jpype
 import jpype.config
 import numpy as np
 
+from wekaens.bridge.forks import is_forked
 from wekaens.bridge.installs import JavaInstall, java_installs, weka_jars, weka_version
 from wekaens.core.errors import HeapFullError, InputError, TrainingError, WekaensError
 from wekaens.core.version import VERSION
@@ -45,30 +46,20 @@ _FLAGS = (
 # then, to choose an overload, crashes the process. So these are made before any thread needs them.
 _OVERLOAD_TYPES = (
     *("byte[]", "double[]", "int[]", "long[]", "java.lang.Object[]"),
-    *("java.io.File", "java.io.Reader", "java.lang.invoke.MethodType", "java.net.URI"),
+    *(
+        "java.io.File",
+        "java.io.InputStream",
+        "java.io.Reader",
+        "java.lang.invoke.MethodType",
+        "java.net.URI",
+    ),
     *("java.util.Collection", "java.util.List"),
     *("weka.core.Attribute", "weka.core.Instances", "weka.core.ProtectedProperties"),
 )
 
 _lock = threading.Lock()
 _ready = False
-_forked = False
 _install: JavaInstall | None = None
-
-
-def _note_fork() -> None:
-    global _forked
-    _forked = jpype.isJVMStarted()
-    java.cache_clear()  # so that any use of Java passes `start`
-
-
-if hasattr(os, "register_at_fork"):
-    os.register_at_fork(after_in_child=_note_fork)
-
-
-def is_forked() -> bool:
-    """Is this process a copy of one that ran Java? It then has none of Java's threads."""
-    return _forked
 
 
 def java_install() -> JavaInstall:
@@ -88,7 +79,7 @@ def parse_heap(heap: str) -> int:
 def start(heap: str | None = None) -> None:
     """Start the JVM, or join the one that runs already. Only the first call sets the heap."""
     global _ready
-    if _forked:
+    if is_forked():
         raise WekaensError(
             "This process was forked after Java had started, and Java cannot run in it. Start "
             "processes with 'spawn', as in multiprocessing.get_context('spawn').Pool()."
@@ -190,6 +181,10 @@ def _launch(jars: list[str], heap: str | None) -> None:
 def java(class_name: str) -> JavaObject:
     start()
     return jpype.JClass(class_name)
+
+
+if hasattr(os, "register_at_fork"):  # so that any use of Java in the child passes `start`
+    os.register_at_fork(after_in_child=java.cache_clear)
 
 
 def java_version() -> str:

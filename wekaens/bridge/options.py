@@ -3,7 +3,7 @@
 import os
 import re
 import zipfile
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import cache
 from math import inf
 from pathlib import Path
@@ -13,7 +13,7 @@ import jpype
 
 from wekaens.bridge.installs import weka_jar
 from wekaens.bridge.jvm import JavaObject, java, reason
-from wekaens.bridge.packages import class_named, well_known_package
+from wekaens.bridge.packages import class_named, packages_of, well_known_package
 from wekaens.core.errors import InputError, listing, nearest, unknown
 
 ClassKind = Literal["classifier", "filter"]
@@ -148,3 +148,9 @@ def _quoted(options: str) -> str:
 def full_options(built: JavaObject) -> str:
     """The class with every option spelt out, defaults included."""
     return str(java("weka.core.Utils").toCommandLine(built))
+
+
+def packages_in(every_option: Iterable[str]) -> dict[str, str]:
+    """By the classes that Weka makes of the options, since it takes short names too."""
+    wekas = (options for options in every_option if not options.startswith("python "))
+    return packages_of(f"{options} {full_options(build(options))}" for options in wekas)

@@ -11,6 +11,7 @@ from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
+from wekaens.bridge.handles import private_field
 from wekaens.bridge.installs import weka_jar
 from wekaens.bridge.jvm import JavaObject, java, java_errors
 from wekaens.core import limits
@@ -66,7 +67,8 @@ def load_package(source: Path, unpack_in: Callable[[], Path]) -> Package:
             raise InputError(f"{source} is no Weka package ({error}). Copy it again.") from error
         if package.name not in _loaded:
             with java_errors(f"Loading the package {source}", InputError):
-                _add_class_loader(shutil.copytree(folder, unpack_in() / "packages" / package.name))
+                copy = shutil.copytree(folder, unpack_in() / "packages" / package.name)
+                _add_class_loader(copy, package.needs)
             _loaded[package.name] = package
         if _loaded[package.name].digest != package.digest:
             raise InputError(
@@ -76,15 +78,24 @@ def load_package(source: Path, unpack_in: Callable[[], Path]) -> Package:
         return _loaded[package.name]
 
 
-def _add_class_loader(folder: Path) -> None:
+def _add_class_loader(folder: Path, needs: Iterable[str]) -> None:
     """Weka looks for the package's description under its own name in the packages' home."""
+    # It would ask its online repository about each dependency there, so it hears of them after.
+    description = folder / _DESCRIPTION
+    description.chmod(0o600)
+    description.write_bytes(description.read_bytes() + b"\n\nDepends=weka (>=3.7.1)\n")
     catalogue, file = java("weka.core.WekaPackageManager"), java("java.io.File")
     manager = catalogue.getUnderlyingPackageManager()
     home = manager.getPackageHome()
     manager.setPackageHome(file(str(folder.parent)))
     try:
         loaders = java("weka.core.WekaPackageClassLoaderManager").getWekaPackageClassLoaderManager()
-        loaders.addPackageToClassLoader(file(str(folder)))
+        loader = loaders.addPackageToClassLoader(file(str(folder)))
+        field = private_field(
+            "weka.core.WekaPackageLibIsolatingClassLoader", "m_packageDependencies"
+        )
+        for name in set(needs) - {"weka"}:
+            field.get(loader).add(name)
     finally:
         manager.setPackageHome(home)
 
@@ -100,7 +111,7 @@ def _read(source: Path, unpack_in: Callable[[], Path]) -> tuple[Package, Path]:
         if not folder.exists():
             _unpack(source, folder)
         folder = next((path.parent for path in sorted(folder.rglob(_DESCRIPTION))), folder)
-    text = (folder / _DESCRIPTION).read_text(encoding="latin-1")
+    text = (folder / _DESCRIPTION).read_text(encoding="latin-1").replace("\\\n", "")
     about = dict(re.findall(r"^(\w+)\s*=\s*(.*?)\s*$", text, re.MULTILINE))
     jars = (*sorted(folder.glob("*.jar")), *sorted(folder.glob("lib/*.jar")))
     if not jars:
@@ -135,9 +146,9 @@ def _unpack(source: Path, folder: Path) -> None:
     (folder / _DESCRIPTION).write_text(about, encoding="ascii")
 
 
-def packages_in(every_option: Iterable[str]) -> dict[str, str]:
-    """The loaded packages whose classes these options name, and those that they depend on."""
-    words = {word for options in every_option for word in re.findall(r"[\w.$]+", options)}
+def packages_of(texts: Iterable[str]) -> dict[str, str]:
+    """The loaded packages whose classes these texts name, and those that they depend on."""
+    words = {word for text in texts for word in re.findall(r"[\w.$]+", text)} if _loaded else set()
     names = [name for name, package in _loaded.items() if words & package.classes]
     for name in names:  # it grows as it goes
         names += [other for other in _loaded[name].needs if other in _loaded and other not in names]

@@ -98,6 +98,18 @@ class Rows:
             _add_all(subset, indices.mapToObj(row_at))
             return Rows(subset)
 
+    def weights_as_copies(self) -> "Rows":
+        """Rows of weight 1, each as often as its weight says, as near as some thousands allow."""
+        total, wanted = self.weights.sum(), max(2 * len(self), min(20 * len(self), 5000))
+        # A whole number, where there is room, so that whole weights are kept exactly.
+        scale = wanted // total or wanted / total
+        counts = np.diff(np.round(np.cumsum(self.weights * scale)), prepend=0).astype(int)
+        copies = self.take(np.repeat(np.arange(len(self)), counts))
+        setter = handles.method(_INSTANCE, "setWeight", "void", "double")
+        to_one = handles.handles().insertArguments(setter, 1, jpype.JDouble(1))
+        copies.instances.forEach(handles.implement("java.util.function.Consumer", to_one))
+        return copies
+
     def block(self, start: int, stop: int) -> "Rows":
         if stop - start == len(self):
             return self

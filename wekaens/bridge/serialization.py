@@ -35,6 +35,9 @@ _ALLOWED = (
     "java.util.concurrent.atomic.AtomicInteger",
     "no.uib.cipr.matrix.*",
 )
+_WRAPPER = "weka.core.SerializedObject"
+_STREAM, _STRING_MARKS = b"\xac\xed\x00\x05", (b"\x74", b"\x7c")
+_STREAM_OR_GZIP = re.compile(_STREAM + b"|\x1f\x8b\x08")
 _FILTER = "java.io.ObjectInputFilter"
 _install_lock = threading.Lock()
 
@@ -68,7 +71,9 @@ class RefusedClassError(InputError):
 def from_foreign_bytes(data: bytes, expected_class: str, more: Iterable[str] = ()) -> JavaObject:
     """`more` are the classes of the packages that the model names."""
     plain_names = (name for name in more if re.fullmatch(r"[\w.$]+", name))
-    allow_list = java(f"{_FILTER}$Config").createFilter(";".join([*_ALLOWED, *plain_names, "!*"]))
+    wrapper = [_WRAPPER] if _WRAPPER.encode() in data and _wraps_only_text(data) else []
+    patterns = ";".join([*wrapper, *_ALLOWED, *plain_names, "!*"])
+    allow_list = java(f"{_FILTER}$Config").createFilter(patterns)
     with java_errors("Java could not read it", InputError), _on_this_thread(allow_list):
         try:
             stream = java("weka.core.SerializationHelper").getObjectInputStream(_source(data))
@@ -83,6 +88,29 @@ def from_foreign_bytes(data: bytes, expected_class: str, more: Iterable[str] = (
     if not isinstance(loaded, java(expected_class)):
         raise InputError(f"it holds something other than a {expected_class}")
     return loaded
+
+
+def _wraps_only_text(data: bytes) -> bool:
+    """Weka keeps a label of over 200 characters as a stream within the stream, to read later.
+
+    No filter sees that. Such a stream is an array of bytes, packed or not, which lies whole in
+    `data` behind its length. So every array that begins as a stream must go on as a plain string.
+    """
+    for found in _STREAM_OR_GZIP.finditer(data, 4):
+        start = found.start()
+        end = start + int.from_bytes(data[start - 4 : start])
+        if end > len(data):
+            continue
+        head = data[start : min(start + 5, end)]
+        if not head.startswith(_STREAM):
+            try:
+                unpacked = java("java.util.zip.GZIPInputStream")(_source(data[start:end]))
+                head = bytes(memoryview(unpacked.readNBytes(5)))
+            except jpype.JException:  # these bytes only happen to begin as gzip does
+                continue
+        if head.startswith(_STREAM) and head[4:] not in _STRING_MARKS:
+            return False
+    return True
 
 
 @contextmanager

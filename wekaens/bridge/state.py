@@ -1,6 +1,8 @@
-"""Which trained Weka objects change while they predict."""
+"""Which trained Weka objects change while they predict, and which cannot train side by side."""
 
 import re
+import threading
+from contextlib import AbstractContextManager, nullcontext
 
 _ANY_CLASS = re.compile(r"\b[a-z]\w*(?:\.\w+)+")
 
@@ -14,6 +16,7 @@ _SHAREABLE = {
 _DISCRETISING_BAYES = re.compile(r"NaiveBayes\b.* -D\b")
 # These filters count rows, or look back at earlier ones. KStar caches between rows.
 _REMEMBERING = re.compile(r"\.(AddID|TimeSeriesDelta|TimeSeriesTranslate|KStar)\b")
+_one_at_a_time = threading.Lock()
 
 
 def is_shareable(options: str) -> bool:
@@ -32,3 +35,8 @@ def remembers_rows(options: str) -> bool:
     harmless = "(?! -D)" if "ReplaceMissingValues" in options else ""
     widens = re.search(rf"weka\.core\.\w+Distance\b{harmless}", options)
     return bool(widens or _REMEMBERING.search(options))
+
+
+def in_its_turn(options: str) -> AbstractContextManager[object]:
+    """Around training. LibSVM and LibLINEAR each draw from one generator for the whole JVM."""
+    return _one_at_a_time if re.search(r"\bLib(SVM|LINEAR)\b", options) else nullcontext()

@@ -7,11 +7,11 @@ from typing import Annotated, Any
 
 from typer import Argument
 
-from wekaens.cli.options import JAVA, LAYOUT, AsJson, Data, Flag, Model, takes
+from wekaens.cli.options import LAYOUT, ONE_MODEL, AsJson, Data, Flag, Model, takes
 from wekaens.cli.terminal import Terminal, show, show_tables
 
 
-@takes("group", "positive", *LAYOUT, *JAVA, out=Flag("--out DIR", "Also write a page.", Path))
+@takes("group", "positive", *LAYOUT, *ONE_MODEL, out=Flag("--out DIR", "Also write a page.", Path))
 def evaluate(model: Model, data: Data, as_json: AsJson = False, **options: Any) -> None:
     """Score a model on labelled rows, with intervals.
 
@@ -31,7 +31,7 @@ def evaluate(model: Model, data: Data, as_json: AsJson = False, **options: Any) 
 
 
 @takes(
-    *(*LAYOUT, *JAVA),
+    *(*LAYOUT, *ONE_MODEL),
     out=Flag("--out DIR", "For the page. Default: wekaens-explanation.", Path),
     metric=Flag("--metric NAME", "What a shuffle worsens. Default: brier or rmse."),
     shuffles=Flag("--shuffles N", "Of each feature. Default: 5.", int),

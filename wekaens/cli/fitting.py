@@ -8,12 +8,12 @@ from typer import Argument, Option
 
 from wekaens.cli import parsing
 from wekaens.cli.describing import describe
-from wekaens.cli.options import COLUMNS, FITTING, JAVA, LAYOUT, Flag, takes
+from wekaens.cli.options import COLUMNS, FITTING, LAYOUT, ONE_MODEL, Flag, takes
 from wekaens.cli.terminal import Terminal, show
 
 
 @takes(
-    *(*COLUMNS, *FITTING, *LAYOUT, *JAVA),
+    *(*COLUMNS, *FITTING, *LAYOUT, *ONE_MODEL),
     parameters=Flag("--set KEY=VALUE", "A parameter of the selector.", list[str], parsing.settings),
     metric=Flag("--metric NAME", "Choose members and threshold for this metric."),
     job=Flag("--job FILE", "Take methods, pools, filters and columns from a job file.", Path),

@@ -8,7 +8,7 @@ from typer import Option
 
 from wekaens.cli import parsing
 from wekaens.cli.describing import describe
-from wekaens.cli.options import JAVA, LAYOUT, Data, Flag, Model, takes
+from wekaens.cli.options import LAYOUT, ONE_MODEL, Data, Flag, Model, takes
 from wekaens.cli.terminal import Terminal, show, table, tell
 from wekaens.core.errors import InputError, counted, listing
 from wekaens.core.text import visible
@@ -56,7 +56,7 @@ def _show_member(model: Path, index: int, options: dict[str, Any]) -> None:
 
 
 @takes(
-    *(*LAYOUT, *JAVA),
+    *(*LAYOUT, *ONE_MODEL),
     out=Flag("--out FILE", "A .csv or .arff file. Default: CSV on stdout.", Path),
     carry=Flag("--carry A,B", "More columns to copy, besides the IDs.", list[str], parsing.names),
     interval=Flag("--interval P", "In regression, add an interval for this share.", float),
@@ -72,8 +72,10 @@ def predict(model: Model, data: Data, **options: Any) -> None:
     from wekaens.model.intervals import half_width
     from wekaens.model.predicting import ARFF_SIGNATURE, Predictor, csv_signature
     from wekaens.store.atomic import check_replaceable, write_texts
+    from wekaens.store.text_tables import CsvEncoding
 
     out, carry, interval = (options.pop(key, None) for key in ("out", "carry", "interval"))
+    encoding = CsvEncoding(options.pop("bom", False))
     path, as_arff = locate(data), out is not None and out.suffix.lower() == ".arff"
     if out and out.exists() and out.samefile(path):
         raise InputError(f"{out} is the data file itself. Choose another --out.")
@@ -85,12 +87,13 @@ def predict(model: Model, data: Data, **options: Any) -> None:
         margin = None if interval is None else half_width(ensemble.info.details.residuals, interval)
         predictor = Predictor(ensemble, lane)
         texts = predictor.texts(path, reading, carry or (), as_arff, margin)
+        texts = texts if as_arff else encoding.marked(texts)
         if out:
             write_texts(out, texts)
         else:
             sys.stdout.writelines(map(visible, texts) if sys.stdout.isatty() else texts)
             sys.stdout.flush()
-    for notice in predictor.notices:
+    for notice in predictor.notices + encoding.notices:
         Terminal().notice(notice)
     _assess(predictor, ensemble.info)
 

@@ -72,6 +72,7 @@ FOCUS = {
     "rope": Flag("--rope SIZE", "A smaller difference is none. Default: 0.01.", float),
 }
 MACHINE = {
+    "bom": Flag("--bom", "Begin CSV files with the byte-order mark that Excel needs.", bool),
     "threads": Flag("--threads N", "Default: every core.", int, least=1, most=1024),
     "heap": Flag("--heap SIZE", "Java's heap, such as 4g."),
     "packages": Flag("--package PATH", "A Weka add-on: its folder, zip, jar or name.", list[str]),
@@ -79,7 +80,7 @@ MACHINE = {
     "workers": Flag("--workers N", "Start a local Dask cluster.", int, least=1),
     "scheduler": Flag("--scheduler ADDRESS", "Join a Dask cluster."),
 }
-JAVA = ("threads", "heap", "packages")
+ONE_MODEL = ("bom", "threads", "heap", "packages")
 _PANELS = {
     "Columns": COLUMNS,
     "Fitting": FITTING,

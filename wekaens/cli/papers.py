@@ -35,7 +35,7 @@ def reproduce(
         _finish(run_experiments(what, options, Effort(rounds, sweep_rows), out, Terminal()), out)
 
 
-@takes(*FOCUS)
+@takes(*FOCUS, "bom")
 def report(
     folder: Annotated[Path, Argument(metavar="DIR", help="A run's folder.")], **focus: Any
 ) -> None:
@@ -47,14 +47,16 @@ def report(
     from wekaens.core.errors import InputError
     from wekaens.papers.outputs import is_reproduction, rebuild
     from wekaens.report.outputs import write_outputs
+    from wekaens.store.output_folder import OutputFolder
     from wekaens.store.run_folder import RunFolder
 
+    bom = focus.pop("bom", False)
     if is_reproduction(folder):
         if focus:
             raise InputError(f"These flags are for one run. Give a folder inside {folder}.")
-        _finish(rebuild(folder, Terminal()), folder)
+        _finish(rebuild(OutputFolder(folder, bom), Terminal()), folder)
         return
-    run = RunFolder(folder)
+    run = RunFolder(folder, bom)
     run.read_manifest()  # refuses any other folder before a lock is put in it
     with run.locked():
         results = write_outputs(run, Terminal(), focus)

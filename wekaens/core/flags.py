@@ -8,11 +8,13 @@ from wekaens.core.errors import WekaensError
 
 _SPELT_OTHERWISE = {
     "--class": "target=",
-    "--filter": "filters=",
-    "--package": "packages=",
+    "--filter": "filters=[...]",
+    "--package": "packages=[...]",
+    **{f"--{name}": f"{name}=[...]" for name in ("ignore", "nominal", "text")},
     "--no-header": "no_header=True",
     "--no-digests": "no_digests=True",
     "--scaled": "scaled=True",
+    "--bom": "bom=True",
     "--slow": "slow=True",
     "--cost fn=10,fp=1": 'cost={"fn": 10, "fp": 1}',
 }

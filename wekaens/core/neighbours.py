@@ -7,6 +7,7 @@ A float32 matrix product finds the rows that can be among the nearest. Their dis
 worked out one pair at a time, so that no answer depends on which rows are asked about together.
 """
 
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -15,6 +16,7 @@ from wekaens.core.arrays import Bools, Floats, Ints
 
 _CELLS_AT_ONCE = 2**19  # few enough to stay in the processor's cache
 _FEWEST_ROWS_AT_ONCE = 32
+_MOST_TERMS = 40
 _FARTHEST = 1e12  # in ranges; its square still fits a float32
 _DECIMALS = 12  # distances that agree this far are tied, and the earlier row is the nearer
 
@@ -55,6 +57,15 @@ class Neighbours:
             last = self._answers[key] = asked.copy(), self._search(asked, k, X is None)
         return last[1]
 
+    @cached_property
+    def _with_many_labels(self) -> list[int]:
+        """These columns are compared directly, since a term for each label would cost more."""
+        return [place for place, labels in enumerate(self._present) if len(labels) > _MOST_TERMS]
+
+    def _by_label(self, labels: Floats) -> list[Bools]:
+        columns = zip(labels.T, self._present, strict=True)
+        return [cells[:, None] == known for cells, known in columns if len(known) <= _MOST_TERMS]
+
     def _scaled(self, X: Floats) -> Floats:
         numbers = X[:, ~self.nominal] - self._low
         scaled = np.where(
@@ -73,9 +84,13 @@ class Neighbours:
             numbers, labels = self._scaled(block), block[:, self.nominal]
             asked = self._asked_side(numbers, labels, lacking)
             rough = asked @ stored
+            for column in self._with_many_labels:
+                rough -= labels[:, [column]] == np.ascontiguousarray(self._labels[:, column])
             if among_others:
                 rough[self.units[start : start + step, None] == self.units] = np.inf
-            slack = 4e-7 * (len(stored) + 2) * (np.abs(asked) @ largest)
+            slack = (
+                4e-7 * (len(stored) + 2) * (np.abs(asked) @ largest + len(self._with_many_labels))
+            )
             bound = np.minimum(_kth_at_most(rough, k) + slack, np.finfo(np.float32).max)
             row, other = np.divmod(np.flatnonzero(rough <= bound[:, None]), len(self))
             squares = self._exact(numbers, labels, row, other).round(_DECIMALS)
@@ -109,7 +124,7 @@ class Neighbours:
             (filled**2).sum(axis=1, keepdims=True),
             missing[:, self._with_gaps],
             ~missing[:, lacking] * _added_by_missing(self._numbers[:, lacking]),
-            *(-1.0 * (c[:, None] == p) for c, p in zip(self._labels.T, self._present, strict=True)),
+            *(-1.0 * matches for matches in self._by_label(self._labels)),
         ]
         return np.ascontiguousarray(np.hstack(terms).T, dtype=np.float32)
 
@@ -120,7 +135,7 @@ class Neighbours:
             np.ones((len(numbers), 1)),
             _added_by_missing(numbers[:, self._with_gaps]),
             missing[:, lacking],
-            *(column[:, None] == p for column, p in zip(labels.T, self._present, strict=True)),
+            *self._by_label(labels),
         ]
         return np.hstack(terms).astype(np.float32)
 

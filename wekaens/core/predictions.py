@@ -15,7 +15,17 @@ from wekaens.core.goal import Goal
 from wekaens.core.matrices import Matrix
 from wekaens.core.metrics import Metric, headline
 from wekaens.core.scored import Scored
-from wekaens.core.voting import VOTES, Outcome, Vote, answers, are_numbers, combine, most_probable
+from wekaens.core.voting import (
+    VOTES,
+    Outcome,
+    Vote,
+    abstention,
+    answers,
+    are_numbers,
+    combine,
+    most_probable,
+    normalised,
+)
 
 
 @dataclass(frozen=True)
@@ -45,7 +55,8 @@ class Selection(Combiner):
         One for each of `members`. They sum to 1.
     vote : {"average", "majority"}
     score : float
-        The validation accuracy of that vote, or in regression its RMSE.
+        The validation accuracy of that vote, or in regression its RMSE. Out of bag, a row that
+        none of them covers is answered with the classes' shares, or the mean.
     evaluations : int
         How many candidates the selector scored.
     trace : tuple of float
@@ -155,21 +166,49 @@ class Predictions:
         """Of each member alone: its accuracy, unless there is another goal. Higher is better."""
         if self.goal is None:
             return self.accuracies
-        return read_only(
-            np.array([self.merit(self.choose([member])) for member in range(len(self))])
-        )
+        alone = (self.scored(self.choose([member])) for member in range(len(self)))
+        return read_only(np.array([self.merit_of(scored) for scored in alone]))
+
+    def own_score(self, member: int) -> float:
+        """Its accuracy or RMSE, on the rows that it covers."""
+        scored = self.scored(self.choose([member]))
+        return self.headline.measure(scored) if scored.weights.any() else 0.0
 
     def merit(self, combiner: Combiner) -> float:
         """The validation accuracy, unless there is another goal. Higher is better, up to 1."""
-        return self.merit_of(self.scored(combiner))
+        return self.merit_of(self.judged(combiner))
 
     def merit_of(self, scored: Scored) -> float:
         return (self.goal or Goal()).merit(scored) if scored.weights.any() else 0.0
 
     def scored(self, combiner: Combiner) -> Scored:
-        """Its answers on these rows, weighted as it is judged."""
+        """Its answers on the rows that it covers."""
         weights = self.weights_for(combiner.members)
         return Scored(combiner.apply(self.proba, OWN_ROWS), self.y, weights, self.positive)
+
+    def judged(self, combiner: Combiner) -> Scored:
+        """Its answers on all rows, by which it is compared with others."""
+        predicted, proba = combiner.apply(self.proba, OWN_ROWS)
+        if self.partial:  # stacking has an answer even where no member has
+            covered = self.weights_for(combiner.members) > 0
+            proba = np.where(covered[:, None], proba, abstention(proba.shape[1]))
+        return self.on_all_rows(Outcome(predicted, proba))
+
+    @cached_property
+    def prior(self) -> Floats:
+        """The answer that knows nothing of a row: the classes' shares, or the mean."""
+        if self.is_regression:
+            return np.average(self.y, weights=self.row_weights, keepdims=True)
+        return normalised(np.bincount(self.y, self.row_weights, self.proba.shape[2]).astype(float))
+
+    def on_all_rows(self, outcome: Outcome) -> Scored:
+        """A row that a subset does not cover gets the prior, so that all meet the same rows."""
+        if self.partial:
+            covered = answers(outcome.proba)
+            guess = self.prior[0] if self.is_regression else self.prior.argmax()
+            proba = np.where(covered[:, None], outcome.proba, self.prior)
+            outcome = Outcome(np.where(covered, outcome.predicted, guess), proba)
+        return Scored(outcome, self.y, self.row_weights, self.positive)
 
     def without_rows(self) -> "Predictions":
         return replace(
@@ -216,8 +255,7 @@ class Predictions:
         chosen = np.flatnonzero(shares)
         shares = shares[chosen] / shares[chosen].sum()
         outcome = combine((self.proba[member] for member in chosen), shares, vote)
-        judged = self.weights_for(chosen)
-        score = self.headline.measure(Scored(outcome, self.y, judged)) if judged.any() else 0.0
+        score = self.headline.measure(self.on_all_rows(outcome)) if self.row_weights.any() else 0.0
         steps = tuple(float(value) for value in trace)
         return Selection(
             chosen,

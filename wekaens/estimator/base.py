@@ -18,6 +18,7 @@ from sklearn.utils import check_random_state, column_or_1d
 from sklearn.utils.validation import check_consistent_length, check_is_fitted, validate_data
 
 from wekaens.bridge import jvm
+from wekaens.bridge.forks import is_forked
 from wekaens.bridge.queue import one_lane
 from wekaens.core.arrays import Floats
 from wekaens.core.checking import are_too_small_for_counts, checked_weights
@@ -188,7 +189,7 @@ class Estimator(BaseEstimator):
     def __setstate__(self, state: dict[str, Any]) -> None:
         super().__setstate__(state)
         # An error here would hang multiprocessing's pool, so a forked process is refused later.
-        if "_ensemble" in state and not jvm.is_forked():
+        if "_ensemble" in state and not is_forked():
             with one_lane(self.threads) as lane:
                 load_packages(self.packages)
                 stream = io.BytesIO(state["_ensemble"])

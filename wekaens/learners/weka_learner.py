@@ -5,8 +5,15 @@ from queue import SimpleQueue
 
 from wekaens.bridge import classifiers, state
 from wekaens.bridge.jvm import JavaObject
-from wekaens.bridge.options import add_option, behind_filters, build, check_options, full_options
-from wekaens.bridge.packages import packages_in, required
+from wekaens.bridge.options import (
+    add_option,
+    behind_filters,
+    build,
+    check_options,
+    full_options,
+    packages_in,
+)
+from wekaens.bridge.packages import required
 from wekaens.bridge.rows import Rows
 from wekaens.bridge.serialization import (
     RefusedClassError,

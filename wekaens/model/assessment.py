@@ -1,5 +1,6 @@
 """How good a model's answers are: overall, for each class, and how sure those figures are."""
 
+import math
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -15,6 +16,8 @@ CLASS_COLUMNS = (
     *("TP Rate", "FP Rate", "Precision", "Recall", "F-Measure", "MCC", "ROC Area", "PRC Area"),
 )
 _MOST_SAMPLES, _FEWEST_SAMPLES, _CELLS_TO_SAMPLE = 1000, 200, 10**7
+# With fewer rows or groups, an interval of no width shows only that there was little to draw from.
+_FEWEST_FOR_NO_WIDTH = 30
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,6 +48,8 @@ class Assessment:
         for name in self.metrics:
             values = [value for one in samples if not np.isnan(value := one.get(name, np.nan))]
             ends = np.quantile(values or [np.nan], [(1 - LEVEL) / 2, (1 + LEVEL) / 2])
+            if math.isclose(ends[0], ends[1]) and len(distinct) < _FEWEST_FOR_NO_WIDTH:
+                ends[:] = np.nan
             found[name] = float(ends[0]), float(ends[1])
         return found
 

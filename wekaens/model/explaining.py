@@ -9,6 +9,7 @@ from wekaens.bridge.filters import Filters
 from wekaens.bridge.queue import Lane
 from wekaens.core.arrays import Floats
 from wekaens.core.dataset import Dataset
+from wekaens.core.errors import InputError
 from wekaens.core.listener import Listener
 from wekaens.core.matrices import column_values, replace_columns
 from wekaens.core.metrics import Metric
@@ -61,6 +62,8 @@ def with_importance(
     ensemble: Ensemble, data: Dataset, metric: Metric, shuffles: int, lane: Lane, listener: Listener
 ) -> list[Feature]:
     """Permutation importance on labelled rows, the most important first."""
+    if len(data) < 2:
+        raise InputError("One row cannot be shuffled, so it shows no importance. Give more rows.")
     rng, features = np.random.default_rng(0), features_used(ensemble, lane)
     if len(data) > _MOST_ROWS:
         listener.notice(f"Importance is measured on {_MOST_ROWS:,} rows drawn at random.")

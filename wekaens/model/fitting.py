@@ -7,7 +7,7 @@ from functools import partial
 import numpy as np
 
 from wekaens.bridge import jvm
-from wekaens.bridge.packages import packages_in
+from wekaens.bridge.options import packages_in
 from wekaens.bridge.queue import Lane
 from wekaens.core.combiner import Combiner
 from wekaens.core.dataset import Dataset, Header
@@ -19,6 +19,7 @@ from wekaens.model.ensemble import Ensemble
 from wekaens.model.intervals import residual_sizes
 from wekaens.recipe.recipe import Recipe
 from wekaens.store.model_file import Details, ModelInfo
+from wekaens.training.checks import check_data, check_recipe
 from wekaens.training.label_noise import LabelNoise
 from wekaens.training.pool_fitting import fit_pool
 from wekaens.training.shelf import Shelf
@@ -69,7 +70,7 @@ def fit_ensemble(
 
 
 def _suited(recipe: Recipe, data: Dataset, listener: Listener) -> Recipe:
-    for notice in (*recipe.notices, *data.notices):
+    for notice in (*recipe.notices, *data.notices, *check_data(data), *check_recipe(recipe, data)):
         listener.notice(notice)
     if recipe.label_noise:
         listener.notice(
@@ -109,7 +110,7 @@ def _details(recipe: Recipe, data: Dataset, validation: Predictions, combiner: C
     gives_intervals = scored.is_regression and recipe.pool.validates_on_unseen_rows
     return replace(
         details,
-        member_scores=tuple(validation.choose([member]).score for member in combiner.members),
+        member_scores=tuple(map(validation.own_score, combiner.members)),
         validation_metrics=evaluate(scored),
         residuals=residual_sizes(scored) if gives_intervals else (),
     )

@@ -25,9 +25,9 @@ def half_width(residuals: Sequence[float], level: float) -> float:
             "Fit one with --task regression, and a pool that validates out of fold."
         )
     rank = math.ceil(round((len(residuals) + 1) * level, 9))
-    if rank > len(residuals):
+    if rank > len(residuals) or (len(residuals) + 1) * level < 1:
         raise InputError(
             f"{len(residuals)} validation rows are too few for an interval of {level:g}. "
-            "Ask for a lower one, or train on more rows."
+            "Ask for one nearer to 0.5, or train on more rows."
         )
     return residuals[rank - 1]

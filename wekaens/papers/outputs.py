@@ -53,13 +53,12 @@ def _timings(path: Path) -> pd.DataFrame:
     return table.drop(columns="case").assign(published_speedup=speedup)
 
 
-def rebuild(path: Path, listener: Listener) -> Reproduced:
-    folder = OutputFolder(path)
-    with folder.locked():
-        for run in _runs(path).values():
+def rebuild(folder: OutputFolder, listener: Listener) -> Reproduced:
+    with folder.locked(), folder.rewriting():
+        for run in _runs(folder.path).values():
+            run.csv = folder.csv
             with run.locked():
                 run_outputs.write_outputs(run, listener)
-        folder.clear()
         return write_outputs(folder, listener)
 
 

@@ -34,7 +34,7 @@ def run_experiments(
     listener: Listener,
 ) -> Reproduced:
     """The report covers every part in the folder, those of earlier commands too."""
-    jobs, folder = _jobs(what, options), OutputFolder(out)
+    jobs, folder = _jobs(what, options), OutputFolder(out, options.get("bom", False))
     if (out / MANIFEST).exists():
         raise InputError(f"{out} holds the results of `wekaens run`. Choose another --out.")
     with folder.locked():

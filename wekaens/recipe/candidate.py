@@ -21,8 +21,9 @@ def _words(options: str) -> set[str]:
     return set(re.findall(r"\w+", options))
 
 
-def reads_text(options: str) -> bool:
-    return bool(_words(options) & set(_ASSUMED["reads_text"]))
+def names_one_that(trait: str, options: str) -> bool:
+    """Do the options name a class that learners.toml lists under this trait?"""
+    return bool(_words(options) & set(_ASSUMED[trait]))
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -111,6 +112,11 @@ class Candidate:
         return (
             name in _ASSUMED["only_compares"] if self.only_compares is None else self.only_compares
         )
+
+    @property
+    def needs_centred_target(self) -> bool:
+        squares = names_one_that("squares_the_target", self.weka or "")
+        return squares and not names_one_that("centres_the_target", self.weka or "")
 
     def settings(self) -> list[Setting]:
         if (sweep := self.sweep) is None:

@@ -10,8 +10,7 @@ from typing import Annotated, Any, Literal
 
 from pydantic import AliasChoices, Field
 
-from wekaens.bridge.options import check_options, named_files
-from wekaens.bridge.packages import packages_in
+from wekaens.bridge.options import check_options, named_files, packages_in
 from wekaens.core import limits
 from wekaens.core.dataset import Header
 from wekaens.core.errors import InputError, unknown
@@ -26,7 +25,7 @@ from wekaens.core.parameters import (
     checked,
     listed,
 )
-from wekaens.recipe.candidate import Candidate, reads_text
+from wekaens.recipe.candidate import Candidate, names_one_that
 
 Validation = Literal[
     "bootstrap", "training", "holdout", "out-of-bag", "out-of-fold", "by-size", "none"
@@ -110,7 +109,7 @@ class Pool:
 
     @property
     def reads_text(self) -> bool:
-        return any(map(reads_text, self.weka_options))
+        return any(names_one_that("reads_text", options) for options in self.weka_options)
 
     def for_columns(self, header: Header) -> "Pool":
         """Text columns become word features, unless a filter or learner takes them as they are."""

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from functools import partial
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -58,7 +57,7 @@ def class_tables(assessment: Assessment) -> list[Table]:
 
 
 def write_evaluation(
-    path: Path,
+    folder: OutputFolder,
     name: str,
     about: Sequence[str],
     assessment: Assessment,
@@ -75,11 +74,11 @@ def write_evaluation(
         Section("Curves", _curves(assessment)),
         Section("Rows", [Table("rows", "Each row's prediction", names, shown, note)]),
     ]
-    with (folder := OutputFolder(path)).for_one_page():
+    with folder.for_one_page():
         folder.write_all({"predictions.csv": csv_lines([names, *every_row])})
         write_page(folder, f"wekaens: {name}", sections, assessment.labels, listener)
     listener.status(
-        f"Open {path / 'report.html'}. Beside it are predictions.csv, tables/ and plots/."
+        f"Open {folder.path / 'report.html'}. Beside it are predictions.csv, tables/ and plots/."
     )
 
 

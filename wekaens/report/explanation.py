@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from functools import partial
-from pathlib import Path
 
 from matplotlib.figure import Figure
 
@@ -24,7 +23,7 @@ def explanation_tables(features: list[Feature], info: ModelInfo, metric: Metric)
 
 
 def write_explanation(
-    path: Path,
+    folder: OutputFolder,
     name: str,
     features: list[Feature],
     info: ModelInfo,
@@ -36,10 +35,10 @@ def write_explanation(
     if top:
         caption = "Permutation importance. A line spans one standard deviation over the shuffles."
         contents.insert(0, Plot("importance", caption, partial(_bars, top, metric.title)))
-    with (folder := OutputFolder(path)).for_one_page():
+    with folder.for_one_page():
         sections, names = [Section("Explanation", contents)], [one.name for one in top]
         write_page(folder, f"wekaens: {name}", sections, names, listener)
-    listener.status(f"Open {path / 'report.html'}.")
+    listener.status(f"Open {folder.path / 'report.html'}.")
 
 
 def _features_table(features: list[Feature], info: ModelInfo, metric: Metric) -> Table:

@@ -46,8 +46,13 @@ def write_outputs(
 ) -> Results:
     """The folder must be locked."""
     results = load_results(folder, focus)
+    with folder.rewriting(keep=[MANIFEST]):
+        _write(folder, results, listener)
+    return results
+
+
+def _write(folder: RunFolder, results: Results, listener: Listener) -> None:
     tests = t_tests(results)
-    folder.clear(keep=[MANIFEST])
     folder.write_all(
         {
             "results.csv": frame_csv(results.folds),
@@ -63,4 +68,3 @@ def write_outputs(
     for notice in results.outdated + unlike_votes:
         listener.notice(notice)
     write_page(folder, title, sections, names, listener)
-    return results

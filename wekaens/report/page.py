@@ -56,5 +56,5 @@ def write_page(
     template = environment.from_string(_TEMPLATE.read_text(encoding="utf-8"))
     page = template.render(title=title, sections=sections, images=images, notices=notices)
     folder.write_all(files | {"report.html": page})
-    for notice in notices:
+    for notice in notices + folder.csv.notices:
         listener.notice(notice)

@@ -187,6 +187,8 @@ def run_selector(
     if vote and isinstance(combiner, Selection) and combiner.vote != vote:
         score = predictions.choose(combiner.members, combiner.weights).score
         combiner = dataclasses.replace(combiner, vote=vote, score=score)
+    if predictions.partial and len(combiner.members) == 1:  # alone, it is judged on its own rows
+        combiner = dataclasses.replace(combiner, score=predictions.own_score(combiner.members[0]))
     if not goal or not goal.may_set_threshold:
         return combiner
     if not goal.sets_threshold(scored := predictions.scored(combiner)):

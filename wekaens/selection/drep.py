@@ -28,7 +28,7 @@ class Drep(Selector):
         scorer, places = scorer_for(predictions, self.vote), np.arange(len(predictions))
         labels = np.array([most_probable(member).astype(np.int16) for member in predictions.proba])
         order = [int(predictions.merits.round(DECIMALS).argmax())]
-        trace, evaluations = [round(predictions.merits[order[0]], DECIMALS)], len(predictions)
+        trace, evaluations = [scorer.merits(places[None] == order[0])[0]], len(predictions)
         while len(order) < self.most_members(predictions):
             voted = predictions.choose(order, vote=self.vote).apply(predictions.proba).predicted
             weights = predictions.weights_for(order)

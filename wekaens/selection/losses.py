@@ -13,9 +13,6 @@ from wekaens.core.scored import Scored
 from wekaens.core.voting import Outcome, most_probable, normalised, total
 from wekaens.selection.margins import RunningAccuracy, RunningLoss
 
-# The loss of members that cover no row. It is finite, so that it can still be rounded.
-_WORST = 1e6
-
 
 def running_loss(predictions: Predictions, metric: Metric) -> RunningLoss:
     """Three metrics have a short cut. Any other is measured again for each candidate."""
@@ -26,7 +23,7 @@ def running_loss(predictions: Predictions, metric: Metric) -> RunningLoss:
     y, weights = predictions.y, predictions.row_weights / predictions.row_weights.sum()
     if metric.name == "accuracy":
         return RunningAccuracy(predictions, weights)
-    if metric.name == "balanced_accuracy" and not predictions.partial:
+    if metric.name == "balanced_accuracy":
         return RunningAccuracy(predictions, weights / np.bincount(y, weights)[y].clip(min=1e-300))
     if metric.name == "brier" and all(
         np.allclose(total(p), 1, atol=1e-4) for p in predictions.proba
@@ -53,10 +50,10 @@ class _RunningMean(RunningLoss):
 
     def _with(self, member: int) -> float:
         voters = self._voters + self._predictions.covered[member]
-        mean = (self._total + self._numbers[member]) / np.maximum(voters, 1)
-        weights = self._predictions.row_weights * (voters > 0)
-        scored = Scored(Outcome(mean, mean[:, None]), self._predictions.y, weights)
-        return unitless_loss(self._metric, scored) if weights.any() else _WORST
+        mean = (self._total + self._numbers[member]) / np.where(voters > 0, voters, np.nan)
+        return unitless_loss(
+            self._metric, self._predictions.on_all_rows(Outcome(mean, mean[:, None]))
+        )
 
 
 class _RunningBrier(RunningLoss):
@@ -104,11 +101,4 @@ class _Recomputed(RunningLoss):
         return np.array([self._loss(normalised(self._total + p)) for p in self._predictions.proba])
 
     def _loss(self, proba: Floats) -> float:
-        predictions, predicted = self._predictions, most_probable(proba)
-        weights = predictions.row_weights
-        if predictions.partial:
-            weights = weights * (predicted >= 0)
-        if not weights.any():
-            return _WORST
-        outcome = Outcome(predicted, proba)
-        return self._loss_of(Scored(outcome, predictions.y, weights, predictions.positive))
+        return self._loss_of(self._predictions.on_all_rows(Outcome(most_probable(proba), proba)))

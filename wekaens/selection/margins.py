@@ -66,6 +66,7 @@ class RunningAccuracy(RunningLoss):
     ) -> None:
         proba, y = predictions.proba, predictions.y
         self._covered = predictions.covered if predictions.partial else None
+        self._is_commonest = y == predictions.prior.argmax()
         by_member = margins_of(proba, y, np.arange(len(y)), lambda p: support(p) * _UNIT, np.int32)
         self._proba, self._by_member = proba, by_member
         self._margins = [np.ascontiguousarray(rival.T) for rival in by_member.swapaxes(0, 1)]
@@ -103,9 +104,8 @@ class RunningAccuracy(RunningLoss):
         errors = 1 - self._weights[safe].sum() - self._weigh(right, rows)
         if self._covered is None:
             return errors
-        unjudged = ~self._covered[:, self._uncovered] @ self._weights[self._uncovered]
-        judged = 1 - unjudged
-        return np.divide(errors - unjudged, judged, out=np.ones(len(judged)), where=judged > 1e-9)
+        guessed_right = self._uncovered & self._is_commonest
+        return errors - ~self._covered[:, guessed_right] @ self._weights[guessed_right]
 
     def _weigh(self, right: Bools, rows: Ints) -> Floats:
         if self._equal_weights:

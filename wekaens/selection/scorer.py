@@ -16,7 +16,7 @@ less than 2e-7 * (n + 8) * sum(w), the `slack`. A row whose margin is within the
 to call, and goes to the plain vote in float64. So every score is exactly the plain vote's.
 
 Out of bag a member's probabilities are zero where it does not cover a row, so it adds nothing
-there. The weight of the right rows is then divided by that of the rows which the subset covers.
+there. A row that the whole subset does not cover is right if it has the commonest class.
 """
 
 from typing import Any
@@ -101,7 +101,7 @@ class AccuracyScorer(Scorer):
         always = margins.min(axis=(0, 1)) > 1e-6
         never = (margins.max(axis=0) < -1e-6).any(axis=0)
         self._rows = np.flatnonzero(~always & ~never)
-        self._all_weights = weights
+        self._of_commonest = weights * (y == predictions.prior.argmax())
         self._settled, self._weights = weights[always].sum(), weights[self._rows]
         self._margins = margins.take(self._rows, axis=2)
         del margins
@@ -112,23 +112,24 @@ class AccuracyScorer(Scorer):
         self.batch = max(_CELLS_AT_ONCE // max(self._margins[0].size, 1), _FEWEST_AT_ONCE)
 
     def _measure(self, subsets: Subsets) -> list[float]:
-        judged = zip(subsets, *self._judge(subsets), self._shares(subsets), strict=True)
-        return [self._settle(one, right, unsure) / share for one, right, unsure, share in judged]
+        judged = zip(subsets, *self._judge(subsets), self._guessed(subsets), strict=True)
+        return [
+            self._settle(one, right, unsure) + guessed for one, right, unsure, guessed in judged
+        ]
 
     def upper_bound(self, subsets: Subsets) -> Floats:
         right, unsure = self._judge(subsets)
         at_most = self._settled + (right | unsure) @ self._weights
-        return np.round(at_most / self._shares(subsets), DECIMALS)
+        return np.round(at_most + self._guessed(subsets), DECIMALS)
 
     def _covers(self, subsets: Subsets) -> Bools:
         return (subsets > 0).astype(np.float32) @ self._covered > 0
 
-    def _shares(self, subsets: Subsets) -> Floats:
-        """How much of the rows' weight each subset is judged on."""
+    def _guessed(self, subsets: Subsets) -> Floats:
+        """The weight of the rows that each subset does not cover, and that the prior gets right."""
         if not self._predictions.partial:
-            return np.ones(len(subsets))
-        shares = self._covers(subsets) @ self._all_weights
-        return np.where(shares > 0, shares, 1)
+            return np.zeros(len(subsets))
+        return ~self._covers(subsets) @ self._of_commonest * subsets.any(axis=1)
 
     def _judge(self, subsets: Subsets) -> tuple[Bools, Bools]:
         """For each subset and contested row: is it surely right, and is it too close to call?"""

@@ -97,7 +97,7 @@ class Stacking(Selector):
         stacker = kind.like(
             plain, weights=sizes / sizes.sum(), slopes=by_member, intercepts=intercepts
         )
-        return replace(stacker, score=predictions.headline.measure(predictions.scored(stacker)))
+        return replace(stacker, score=predictions.headline.measure(predictions.judged(stacker)))
 
     def _logistic(
         self, inputs: Floats, y: Ints, weights: Floats, classes: int

@@ -64,8 +64,8 @@ def row_numbers_key(rows: str, seed: int) -> str:
 def selector_key(identity: Mapping[str, Any] | None, validation: str, aim: object = None) -> str:
     """A single learner has no identity here. `aim` is any goal, positive label or outside vote."""
     parts: list[object] = [identity]
-    if validation == "out-of-bag":  # release 0.1 judged members on rows that they do not cover
-        parts.append("judged on covered rows")
+    if validation == "out-of-bag":  # both of the first releases compared subsets wrongly there
+        parts.append("subsets compared on all rows")
     return key_of(*parts, *([aim] if aim else []))
 
 

@@ -8,6 +8,7 @@ from filelock import FileLock, Timeout
 
 from wekaens.core.errors import InputError
 from wekaens.store.atomic import PARTIAL_ENDING, cannot_write, write_bytes
+from wekaens.store.text_tables import CsvEncoding
 
 _LEDGER = "store/written.txt"
 
@@ -17,9 +18,10 @@ def is_output_folder(path: Path) -> bool:
 
 
 class OutputFolder:
-    def __init__(self, path: Path) -> None:
-        self.path = path
-        self.store = path / "store"
+    def __init__(self, path: Path, bom: bool = False) -> None:
+        self.path, self.store = path, path / "store"
+        self.csv = CsvEncoding(bom)
+        self._fresh: set[str] = set()
 
     @contextmanager
     def locked(self) -> Iterator[None]:
@@ -53,11 +55,16 @@ class OutputFolder:
 
     @contextmanager
     def for_one_page(self) -> Iterator[None]:
-        """Lock the folder, and clear it of the page that it held."""
         self.check_free_for_one_page()
-        with self.locked():
-            self.clear()
+        with self.locked(), self.rewriting():
             yield
+
+    @contextmanager
+    def rewriting(self, keep: Iterable[str] = ()) -> Iterator[None]:
+        """What the block does not write again is removed last, so a failed write loses nothing."""
+        self._fresh = set(keep)
+        yield
+        self.clear(keep=self._fresh)
 
     def check_not_in_use(self) -> None:
         if is_output_folder(self.path):
@@ -67,10 +74,14 @@ class OutputFolder:
     def written(self) -> list[str]:
         if not is_output_folder(self.path):
             return []
-        names = (self.path / _LEDGER).read_text(encoding="utf-8", errors="replace").splitlines()
+        names = (self.path / _LEDGER).read_text(encoding="utf-8", errors="replace").split("\n")
+        if names.pop():  # it is cut off
+            return []
         # A folder may come from elsewhere, and must not name files outside itself.
         root = self.path.resolve()
-        return [name for name in names if root in (root / name).resolve().parents]
+        return [
+            name for name in names if "\0" not in name and root in (root / name).resolve().parents
+        ]
 
     def check_free(self, names: Iterable[str]) -> None:
         ours = self.written()
@@ -85,7 +96,10 @@ class OutputFolder:
         """Write files under names that a user's own files might have."""
         self.check_free(files)
         self._record(list(dict.fromkeys([*self.written(), *files])))
+        self._fresh.update(files)
         for name, content in files.items():
+            if isinstance(content, str) and name.endswith(".csv"):
+                content = "".join(self.csv.marked([content]))
             data = content.encode(errors="replace") if isinstance(content, str) else content
             self.write_keyed(name, data)
 
@@ -96,11 +110,14 @@ class OutputFolder:
     def clear(self, keep: Iterable[str] = ()) -> None:
         """Remove the tables and plots, which are rebuilt from the store and must not go stale."""
         ours, keep = self.written(), set(keep)
-        for name in set(ours) - keep:
-            try:
-                (self.path / name).unlink(missing_ok=True)
-            except OSError as error:
-                raise cannot_write(self.path / name, error) from error
+        stale = [self.path / name for name in set(ours) - keep if (self.path / name).exists()]
+        try:
+            for path in stale:  # if one is locked, none is removed
+                path.open("r+b").close()
+            for path in stale:
+                path.unlink()
+        except OSError as error:
+            raise cannot_write(path, error) from error
         self._record([name for name in ours if name in keep])
 
     def _record(self, names: list[str]) -> None:

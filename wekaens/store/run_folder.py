@@ -63,6 +63,15 @@ class Manifest:
 
 
 class RunFolder(OutputFolder):
+    _has_lost_its_ledger = False
+
+    def check_free(self, names: Iterable[str]) -> None:
+        """Where a run's ledger is lost, the files that bear its outputs' names are its own."""
+        if (self.store / "selections").is_dir() and MANIFEST not in self.written():
+            self._has_lost_its_ledger = True
+        if not self._has_lost_its_ledger:
+            super().check_free(names)
+
     def write_manifest(self, manifest: Manifest) -> None:
         self.write_all({MANIFEST: json.dumps(manifest.as_stored(), default=repr)})
 
@@ -97,8 +106,10 @@ class RunFolder(OutputFolder):
         self.write_keyed(_place("insights", key), to_bytes(vars(insight)))
 
     def insight(self, key: str) -> Insight | None:
-        stored = self._read("insights", key)
-        return stored and Insight(**stored)
+        try:
+            return Insight(**self._read("insights", key))
+        except TypeError:  # missing or damaged
+            return None
 
     def put_row_numbers(self, key: str, by_fold: list[list[int]]) -> None:
         self.write_keyed(_place("rows", key), to_bytes(by_fold))
@@ -114,14 +125,9 @@ class RunFolder(OutputFolder):
         return self._get(SelectionRecord, key)
 
     def pool(self, key: str) -> PoolRecord | None:
-        """The record, if its prediction files are still there at their full size."""
+        """The record, if its prediction files are still as they were written."""
         record = self._get(PoolRecord, key)
-        try:
-            files = record.files.values() if record else ()
-            whole = all((self.path / name).stat().st_size == size for name, size, _ in files)
-        except OSError:
-            return None
-        return record if whole else None
+        return record if record and self.prediction_files(record) is not None else None
 
     def pools_starting(self, start_of_key: str) -> list[PoolRecord]:
         paths = self.path.glob(_place("pools", f"{start_of_key}*"))
@@ -148,9 +154,11 @@ class RunFolder(OutputFolder):
         return contents
 
     def _get(self, kind: type[Kind], key: str) -> Kind | None:
-        if (stored := self._read(_SHELVES[kind], key)) is None:
+        stored = self._read(_SHELVES[kind], key)
+        try:
+            return kind(**stored | {"members": tuple(Member(**one) for one in stored["members"])})
+        except (TypeError, KeyError):  # missing or damaged
             return None
-        return kind(**stored | {"members": tuple(Member(**one) for one in stored["members"])})
 
     def _read(self, shelf: str, key: str) -> Any:
         try:

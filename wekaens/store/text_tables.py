@@ -1,9 +1,11 @@
 """Rows of text as CSV or ARFF, with users' text kept as text."""
 
 import csv
-import io
+import os
 import re
-from collections.abc import Iterable, Sequence
+import sys
+from collections.abc import Iterable, Iterator, Sequence
+from types import SimpleNamespace
 
 from wekaens.core.dataset import Column
 
@@ -20,15 +22,40 @@ def csv_cell(text: str) -> str:
 
 def csv_lines(rows: Iterable[Iterable[object]]) -> str:
     """Text cells are guarded; None and NaN become empty cells."""
-    buffer = io.StringIO()
-    csv.writer(buffer, lineterminator="\n").writerows(
+    lines: list[str] = []
+    # The writer quotes a cell with a carriage return only if its own lines end in one.
+    csv.writer(SimpleNamespace(write=lines.append), lineterminator="\r\n").writerows(
         [
             csv_cell(cell) if isinstance(cell, str) else cell if cell == cell else None
             for cell in row
         ]
         for row in rows
     )
-    return buffer.getvalue()
+    return "".join(f"{line[:-2]}\n" for line in lines)
+
+
+class CsvEncoding:
+    """UTF-8, with a byte-order mark for those who ask. Excel needs one, and programs trip on it."""
+
+    def __init__(self, bom: bool) -> None:
+        self._bom = bom or os.environ.get("WEKAENS_BOM", "") not in ("", "0")
+        self._is_ascii = True
+
+    def marked(self, texts: Iterable[str]) -> Iterator[str]:
+        """The pieces of one file."""
+        if self._bom:
+            yield "\N{BYTE ORDER MARK}"
+        for text in texts:
+            self._is_ascii &= text.isascii()
+            yield text
+
+    @property
+    def notices(self) -> list[str]:
+        if self._bom or self._is_ascii or sys.platform != "win32":
+            return []
+        return [
+            "Excel will misread letters that are not ASCII. For it, add --bom or set WEKAENS_BOM=1."
+        ]
 
 
 def arff_word(text: str | None) -> str:

@@ -8,20 +8,26 @@ from numpy.typing import ArrayLike
 
 from wekaens.core.combiner import Combiner
 from wekaens.core.diversity import pairwise_diversity, pairwise_kappa
+from wekaens.core.goal import Goal
 from wekaens.core.matrices import Matrix
 from wekaens.core.predictions import Predictions, Selection
 from wekaens.core.voting import Vote
-from wekaens.store.records import Insight
+from wekaens.store.records import Insight, SelectionRecord
 
 _LONGEST_CURVE, _MOST_TO_PAIR = 100, 100
 
 
+def needs_insight(record: SelectionRecord, goal: Goal | None) -> bool:
+    """Of one learner with no threshold there is nothing more to tell."""
+    return record.pool_size > 1 or bool(goal and goal.may_set_threshold)
+
+
 def insight_of(
     combiner: Combiner, test: Predictions, with_pairs: bool, X: Matrix | None = None
-) -> Insight | None:
+) -> Insight:
     threshold = combiner.cut()
     if len(test) == 1 or not test.row_weights.any():
-        return None if threshold is None else Insight(threshold=threshold)
+        return Insight(threshold=threshold)
     curves = Insight(
         pool_error=_error(test, range(len(test)), None, combiner.vote),
         curve=list(_curve(combiner, test)) if isinstance(combiner, Selection) else [],

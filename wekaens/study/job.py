@@ -94,6 +94,7 @@ class JobTables(Shared, Focus, Resources):
     out: Path | None = None
     redo: Texts = ()
     dry_run: bool = False
+    bom: bool = False
     protocol: dict[str, Any] = field(default_factory=dict)
     methods: dict[str, dict[str, Any]]
 

@@ -22,19 +22,23 @@ _ORDERING = (
 
 def outdated(manifest: Manifest) -> list[str]:
     """Notices on stored results that a later release has found to be wrong."""
-    if manifest.versions["wekaens"] != "0.1.0":
-        return []
-    notices = []
+    release, notices = manifest.versions["wekaens"].removesuffix(".0"), []
     for method in manifest.methods:
         validation = method["pool"]["validation"]
-        if filters_inside_validation(manifest.filters, validation):
+        if release == "0.1" and filters_inside_validation(manifest.filters, validation):
             fault = "fitted its filters on the rows that then judged its members"
-        elif validation == "out-of-bag":
-            fault = "judged its members on rows that they do not cover"
+        elif release in ("0.1", "0.2") and validation == "out-of-bag":
+            fault = "compared its subsets unfairly out of bag"
         else:
             continue
-        notices.append(f"{method['name']}: Release 0.1 {fault}. Run the job again to correct it.")
+        name = method["name"]
+        notices.append(f"{name}: Release {release} {fault}. Run the job again to correct it.")
     return notices
+
+
+def had_no_insight(record: SelectionRecord) -> bool:
+    """Is it a record of release 0.1? Each later one has one of these metrics."""
+    return not record.metrics.keys() & {"mcc", "rmse"}
 
 
 def positive_of(data: dict[str, Any], records: list[SelectionRecord]) -> int | None:

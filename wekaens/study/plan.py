@@ -23,9 +23,12 @@ from wekaens.recipe.pool import Pool
 from wekaens.recipe.recipe import Recipe
 from wekaens.store import keys
 from wekaens.store.run_folder import Entry, Failure, Manifest, RunFolder, file_stem
+from wekaens.study import legacy
+from wekaens.study.insight import needs_insight
 from wekaens.study.job import Focus, Job
 from wekaens.study.sources import Source, find_data, load_sources
 from wekaens.study.task import Request, Task
+from wekaens.training.checks import check_recipe
 from wekaens.training.label_noise import LabelNoise
 from wekaens.training.validation import validation_share
 
@@ -91,7 +94,8 @@ def load_plan(job: Job, listener: Listener) -> Plan:
     limits.TASKS.check(entries, f"This job, with {entries:,},")
     for source in sources:
         listener.status(_summary(source.description))
-        notices += [f"{source.name}: {notice}" for notice in source.notices]
+        found = [text for recipe in job.recipes for text in check_recipe(recipe, source.data)]
+        notices += [f"{source.name}: {text}" for text in (*source.notices, *dict.fromkeys(found))]
         notices += [
             f"{source.name}: {method.name} is slow here, and runs only with --slow."
             for method in job.recipes
@@ -179,11 +183,19 @@ def find_work(plan: Plan, folder: RunFolder) -> None:
         wanted = [
             request
             for request in task.requests
-            if lost or request.key in stale or not folder.selection(request.key)
+            if lost or request.key in stale or not _is_whole(request, folder)
         ]
         if wanted:
             plan.tasks.append(replace(task, requests=wanted, stored=stored))
             plan.missing.update(request.key for request in wanted)
+
+
+def _is_whole(request: Request, folder: RunFolder) -> bool:
+    if not (record := folder.selection(request.key)):
+        return False
+    if legacy.had_no_insight(record) or not needs_insight(record, request.recipe.goal):
+        return True
+    return folder.insight(request.key) is not None
 
 
 def _grid(plan: Plan) -> Iterator[tuple[Task, Entry, Request]]:

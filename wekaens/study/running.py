@@ -25,7 +25,8 @@ def execute(plan: Plan, folder: RunFolder, listener: Listener) -> None:
     # So that a run which fails or is stopped does not show what it was told to do again.
     again = names_to_redo(plan.job)
     folder.forget({entry.key for entry in plan.manifest.entries if entry.method in again})
-    folder.clear(keep=[MANIFEST])
+    if plan.tasks:  # or a run that is stopped would leave the tables of another job
+        folder.clear(keep=[MANIFEST])
     folder.write_manifest(plan.manifest)
     _store_row_numbers(plan, folder)
     _run_tasks(plan, folder, listener)

@@ -26,6 +26,7 @@ from wekaens.study.given_folds import (
 )
 from wekaens.study.job import DataSpec, Job
 from wekaens.study.protocol import Protocol
+from wekaens.training.checks import check_data
 
 
 @dataclass(frozen=True, eq=False)
@@ -182,5 +183,5 @@ def _source(spec: Found, protocol: Protocol, keep_strings: bool) -> Source:
             "group": train.header.group_column,
         },
         slow=spec.slow,
-        notices=tuple(notices),
+        notices=(*notices, *check_data(train)),
     )

@@ -27,7 +27,7 @@ from wekaens.recipe.recipe import Recipe
 from wekaens.store import prediction_file
 from wekaens.store.prediction_file import PredictionFile, Role
 from wekaens.store.records import Insight, PoolRecord, SelectionRecord, packed
-from wekaens.study.insight import insight_of
+from wekaens.study.insight import insight_of, needs_insight
 from wekaens.study.job import KeepPredictions
 from wekaens.study.sources import Source
 from wekaens.training.label_noise import LabelNoise
@@ -237,4 +237,6 @@ def _select(
         test_rows=len(test.y),
         scored=packed(scored),
     )
+    if not needs_insight(record, request.recipe.goal):
+        return record, None
     return record, insight_of(combiner, test, fold.is_first, X)

@@ -133,7 +133,7 @@ def _tell(contests: list[Contest], validation: Validation, listener: Listener | 
     if len(validation.judged):
         best, name = max(done, key=lambda pair: pair[0].merit)
         alone = validation.predictions([best.outputs])
-        score = alone.headline.shown(alone.choose([0]).score)
+        score = alone.headline.shown(alone.own_score(0))
         text += f"; the best so far validates at {score} ({name})"
     listener.progress(text)
 

@@ -68,7 +68,6 @@ def test_the_same_table_however_it_is_saved(name):
 
 
 REFUSED = {
-    "title.csv": ("My study\n" + CSV, "Line 1: .*title above the header"),
     "word.csv": (CSV.replace("4.5", "big"), "Line 5, column 'size': 'big' is not a number"),
     "short.csv": (CSV + "3,thé\n", "Line 7: The row has 2 values"),
     "long.csv": (CSV.replace("4.5", "4,5"), "Line 5: The row has 4 values"),

@@ -47,7 +47,8 @@ def info(data: Data, **flags: Any) -> None:
     class_column(sheet, options)
     missing = sheet.missing_counts()
     size = f"{counted(len(sheet), 'row')}, {counted(len(sheet.columns), 'attribute')}"
-    show(f"{data}: {size}, {counted(int(missing.sum()), 'missing value')}\n")
+    show(f"{data}: {size}, {counted(int(missing.sum()), 'missing value')}")
+    show("".join(f"{decision}\n" for decision in sheet.decisions))
     rows = [
         (index + 1, one.name, one.kind, missing[index], listing(one.labels, most=5))
         for index, one in enumerate(sheet.columns[:_MOST_COLUMNS])
@@ -92,7 +93,7 @@ def convert(
     ] = None,
     **flags: Any,
 ) -> None:
-    """Write a data file as UTF-8 ARFF.
+    """Write a data file as UTF-8 ARFF, or as Parquet.
 
     wekaens convert visits.xlsx --out visits.arff
     wekaens convert test.csv --like model.zip --out test.arff
@@ -105,9 +106,13 @@ def convert(
 
     path = locate(data)
     out = out or destination or Path(data).with_name(f"{short_name(path)}.arff")
-    if out.suffix.lower() != ".arff":
-        raise InputError(f"convert writes ARFF. Give {out} the ending .arff.")
-    check_replaceable(out, SIGNATURE.encode())
+    if out.suffix.lower() not in (".arff", ".parquet"):
+        raise InputError(
+            f"convert writes ARFF or Parquet. Give {out} the ending .arff or .parquet."
+        )
+    if as_parquet := out.suffix.lower() == ".parquet":
+        from wekaens.data import parquet
+    check_replaceable(out, parquet.SIGNATURE if as_parquet else SIGNATURE.encode())
     if like:
         header = model_file.read(like, str(like))[0].header
         sheet, notices = like_model(path, _reading(flags), header)
@@ -116,5 +121,8 @@ def convert(
         notices = sheet.all_notices
     for notice in notices + near_duplicate_labels(sheet.columns):
         Terminal().notice(notice)
-    write_texts(out, arff_text(sheet, short_name(path)))
+    if as_parquet:
+        parquet.write_parquet(out, [sheet], weighted=bool((sheet.weights != 1).any()))
+    else:
+        write_texts(out, arff_text(sheet, short_name(path)))
     show(f"Wrote {out}: {counted(len(sheet), 'row')}, {counted(len(sheet.columns), 'attribute')}")

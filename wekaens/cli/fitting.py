@@ -21,7 +21,9 @@ from wekaens.cli.terminal import Terminal, show
     report=Flag("--report DIR", "Write a page on that estimate.", Path),
 )
 def fit(
-    train: Annotated[str, Argument(metavar="TRAIN", help="An ARFF, CSV, Excel or LibSVM file.")],
+    train: Annotated[
+        str, Argument(metavar="TRAIN", help="An ARFF, CSV, Excel, Parquet or LibSVM file.")
+    ],
     model: Annotated[Path, Option(metavar="FILE", help="The model file to write.")],
     method: Annotated[str, Option(metavar="M", help="Any that `wekaens list` shows.")] = "auto",
     **options: Any,

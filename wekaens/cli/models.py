@@ -57,7 +57,7 @@ def _show_member(model: Path, index: int, options: dict[str, Any]) -> None:
 
 @takes(
     *(*LAYOUT, *ONE_MODEL),
-    out=Flag("--out FILE", "A .csv or .arff file. Default: CSV on stdout.", Path),
+    out=Flag("--out FILE", "A .csv, .arff or .parquet. Default: CSV on stdout.", Path),
     carry=Flag("--carry A,B", "More columns to copy, besides the IDs.", list[str], parsing.names),
     interval=Flag("--interval P", "In regression, add an interval for this share.", float),
 )
@@ -70,27 +70,22 @@ def predict(model: Model, data: Data, **options: Any) -> None:
     from wekaens.api.models import opened
     from wekaens.data.folders import locate
     from wekaens.model.intervals import half_width
-    from wekaens.model.predicting import ARFF_SIGNATURE, Predictor, csv_signature
-    from wekaens.store.atomic import check_replaceable, write_texts
+    from wekaens.model.predicting import Predictor
+    from wekaens.model.prediction_output import csv_texts, write_predictions
     from wekaens.store.text_tables import CsvEncoding
 
     out, carry, interval = (options.pop(key, None) for key in ("out", "carry", "interval"))
-    encoding = CsvEncoding(options.pop("bom", False))
-    path, as_arff = locate(data), out is not None and out.suffix.lower() == ".arff"
+    path, encoding = locate(data), CsvEncoding(options.pop("bom", False))
     if out and out.exists() and out.samefile(path):
         raise InputError(f"{out} is the data file itself. Choose another --out.")
     with opened(model, options) as (_, ensemble, lane, reading):
-        if out:
-            check_replaceable(
-                out, ARFF_SIGNATURE if as_arff else csv_signature(ensemble.info.header)
-            )
         margin = None if interval is None else half_width(ensemble.info.details.residuals, interval)
         predictor = Predictor(ensemble, lane)
-        texts = predictor.texts(path, reading, carry or (), as_arff, margin)
-        texts = texts if as_arff else encoding.marked(texts)
+        blocks = predictor.sheets(path, reading, carry or (), margin)
         if out:
-            write_texts(out, texts)
+            write_predictions(out, blocks, ensemble.info.header, encoding)
         else:
+            texts = csv_texts(blocks, encoding)
             sys.stdout.writelines(map(visible, texts) if sys.stdout.isatty() else texts)
             sys.stdout.flush()
     for notice in predictor.notices + encoding.notices:

@@ -13,7 +13,7 @@ from wekaens.cli import parsing
 Command = Callable[..., None]
 
 Model = Annotated[Path, Argument(metavar="MODEL", help="A model file from `wekaens fit`.")]
-Data = Annotated[str, Argument(metavar="DATA", help="An ARFF, CSV, Excel or LibSVM file.")]
+Data = Annotated[str, Argument(metavar="DATA", help="An ARFF, CSV, Excel, Parquet or LibSVM file.")]
 AsJson = Annotated[bool, Option("--json", help="Print JSON.")]
 
 
@@ -36,6 +36,8 @@ LAYOUT = {
     "decimal": Flag("--decimal MARK", "A CSV file's decimal mark, . or ,"),
     "no_header": Flag("--no-header", "The table's first row is data.", bool),
     "sheet": Flag("--sheet NAME", "The sheet of a workbook."),
+    "rows": Flag("--rows FIRST:LAST", "The lines that hold the table, with its header."),
+    "date_order": Flag("--date-order ORDER", "dmy, mdy or ymd, for dates such as 01/02/2024."),
 }
 COLUMNS = {
     "target": Flag("--class NAME", "The class: a name, a position, first or last (default)."),

@@ -18,7 +18,7 @@ _SPELT_OTHERWISE = {
     "--slow": "slow=True",
     "--cost fn=10,fp=1": 'cost={"fn": 10, "fp": 1}',
 }
-_VALUE = r"\d*:\d*|\d+(?:\.\d+)?|[.,](?= )|regression|average|g_mean|mixed"
+_VALUE = r"\d*:\d*|\d+(?:\.\d+)?|[.,](?= )|regression|average|g_mean|mixed|dmy|mdy"
 _FLAG = re.compile(
     r"--set '?(?P<key>[\w.]+)=(?P<setting>\[[^]]*\]|[\w-]+)'?"
     r"""|(?P<users_text>(?<!\w)'[^']*'(?!\w)|"[^"]*"|`wekaens [^`]*`)"""

@@ -13,7 +13,9 @@ from wekaens.core.dataset import Column, Dataset, Header
 from wekaens.core.errors import InputError, counted, listing, nearest
 from wekaens.core.matrices import pick_columns, replace_columns
 from wekaens.core.spelling import number_text
-from wekaens.data.sheet import NOT_A_NUMBER, Sheet
+from wekaens.data.cell_types import in_plain_numbers, typed_column
+from wekaens.data.cells import Cells
+from wekaens.data.sheet import NOT_A_NUMBER, Sheet, non_number_notices
 
 
 class Aligner:
@@ -23,7 +25,7 @@ class Aligner:
         self.header = header
         self._unseen: defaultdict[str, Counter[str]] = defaultdict(Counter)
         self._recased: defaultdict[str, dict[str, str]] = defaultdict(dict)
-        self._non_finite = 0
+        self._non_numbers = Counter[str]()
         self._of_reading: dict[str, None] = {}
         # Classes that training lacks. Their codes follow those of the model's labels.
         self.new_classes: list[str] = []
@@ -52,7 +54,7 @@ class Aligner:
                 changed[index] = self._convert(sheet, position[wanted.name], wanted)
         order = [position.get(column.name, 0) for column in self.header.columns]
         values = replace_columns(pick_columns(sheet.values, order), changed)
-        self._non_finite += sheet.non_finite
+        self._non_numbers += sheet.non_numbers
         self._of_reading |= dict.fromkeys(sheet.notices)
         groups = None
         if (group := self.header.group_column) in position:
@@ -77,9 +79,7 @@ class Aligner:
         for name, meant in self._recased.items():
             pairs = ", ".join(f"{text!r} as {label!r}" for text, label in list(meant.items())[:5])
             notices.append(f"In column {name!r}, letter case differs from training. Read {pairs}.")
-        if self._non_finite:
-            notices.append(f"{counted(self._non_finite, 'non-finite value')} counted as missing.")
-        return notices
+        return notices + non_number_notices(self._non_numbers)
 
     def _convert(self, sheet: Sheet, index: int, wanted: Column) -> Floats:
         found, values = sheet.columns[index], sheet.column(index)
@@ -149,16 +149,15 @@ def _as_number(text: str) -> float | None:
 
 
 def _numbers(texts: list[str], found: Column, wanted: Column) -> list[float]:
-    if found.is_text and wanted.kind == "date":
-        from wekaens.data.csv_cells import iso_milliseconds  # pandas is slow to import
-
-        numbers = iso_milliseconds(texts).tolist()
-    else:
-        numbers = [np.nan if (number := _as_number(text)) is None else number for text in texts]
-    for text, number in zip(texts, numbers, strict=True):
-        if np.isnan(number) and text not in ("", "?"):
-            raise InputError(
-                f"Column {wanted.name!r} was {wanted.kind} in training, but here holds {text!r}. "
-                f"Make it {wanted.kind}, with ? for a missing value."
-            )
+    """As when a DataFrame holds the text of a file that the model was trained on."""
+    if not found.is_text:
+        return [float(text) for text in texts]
+    cells = Cells.of(wanted.name, texts, np.ones(len(texts), dtype=int))
+    try:
+        numbers = typed_column(in_plain_numbers(cells), wanted.kind, ".", {}).values.tolist()
+    except InputError as error:
+        why = str(error).partition(f"{wanted.name!r}: ")[2]
+        raise InputError(
+            f"Column {wanted.name!r} was {wanted.kind} in training, but {why}"
+        ) from error
     return numbers

@@ -137,7 +137,7 @@ def _check_declaration(line: str, tokens: list[str], number: int, names: dict[st
 
 def _parse_block(parser: ArffParser, block: list[tuple[int, str]]) -> Sheet:
     width = len(parser.columns)
-    rows, non_finite, sparse = [], 0, False
+    rows, non_numbers, sparse = [], Counter[str](), False
     for number, line in block:
         suspect = _MAY_HOLD_NOT_A_NUMBER.search(line)
         if suspect or line.count(",") != width - 1 or _UNUSUAL.search(line):
@@ -146,7 +146,7 @@ def _parse_block(parser: ArffParser, block: list[tuple[int, str]]) -> Sheet:
                 cells = _check_row(tokens, width, number)
                 sparse = sparse or tokens[0] == "{"
                 if suspect:
-                    non_finite += _blank_non_numbers(tokens, cells, parser.columns)
+                    non_numbers.update(_blank_non_numbers(tokens, cells, parser.columns))
                     line = " ".join(tokens) + "\n"
         rows.append(line)
     try:
@@ -154,7 +154,7 @@ def _parse_block(parser: ArffParser, block: list[tuple[int, str]]) -> Sheet:
     except ArffSyntaxError as error:
         number, line = block[min(error.line, len(block)) - 1]
         raise InputError(_describe(error, number, line, parser.columns)) from error
-    return replace(sheet, non_finite=non_finite).with_finite_values()
+    return replace(sheet, non_numbers=non_numbers).with_finite_values()
 
 
 def _check_row(tokens: list[str], width: int, number: int) -> list[tuple[int, int]] | None:
@@ -196,13 +196,13 @@ def _check_weight(text: str, number: int) -> None:
 
 def _blank_non_numbers(
     tokens: list[str], cells: list[tuple[int, int]] | None, columns: tuple[Column, ...]
-) -> int:
-    blanked = 0
+) -> list[str]:
+    blanked = []
     for column, position in enumerate(range(len(columns))) if cells is None else cells:
         numeric = column < len(columns) and not columns[column].is_text
         if numeric and _NOT_A_NUMBER.fullmatch(tokens[position].strip("'\"")):
+            blanked.append(tokens[position].strip("'\""))
             tokens[position] = "?"
-            blanked += 1
     return blanked
 
 

@@ -1,67 +1,118 @@
-"""Tables of text: their header and blocks. What the cells mean is decided in csv_cells.py."""
+"""Tables of text: their header and blocks. What the cells mean is decided in cell_types.py."""
 
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
-from itertools import chain, islice
+from itertools import chain, compress, islice
 from pathlib import Path
 
 import numpy as np
 
 from wekaens.core import limits
 from wekaens.core.dataset import Header, Kind
-from wekaens.core.errors import InputError, counted
-from wekaens.data.csv_cells import (
-    Cells,
+from wekaens.core.errors import InputError
+from wekaens.data import extent
+from wekaens.data.cell_types import (
+    FEW,
+    Typed,
     find_decimal_mark,
-    looks_numeric,
-    spells_missing,
+    in_plain_numbers,
     thousands_notices,
     typed_column,
 )
+from wekaens.data.cells import Cells, looks_numeric, spells_missing
 from wekaens.data.csv_records import SAMPLE_ROWS, Record, TextTable
+from wekaens.data.header_row import made_up_names, names_in_header
 from wekaens.data.options import ReadOptions
 from wekaens.data.sheet import Sheet
+from wekaens.data.table_body import TableBody
 
-_BLOCK_CELLS = 500_000
+_SEPARATORS = {",": "commas", ";": "semicolons", "\t": "tabs", " ": "spaces"}
 
 
 def read_csv_blocks(
     path: Path, ending: str, options: ReadOptions, model: Header | None
 ) -> Iterator[Sheet]:
-    table = TextTable(path, options.encoding, spaces_may_separate=ending not in (".csv", ".tsv"))
+    table = TextTable(path, options, spaces_may_separate=ending not in (".csv", ".tsv"))
     records = table.records()
     sample = list(islice(records, SAMPLE_ROWS))
-    if not sample:
+    if not sample and not options.rows:
         raise InputError("The file is empty. Save the data again.")
     if ending in (".data", ".dat") and not _names_numbers(sample):  # as UCI's have no header
         options = replace(options, no_header=True)
-    if not options.no_header and _lacks_name_of_row_names(sample, table):
+    if sample and not options.no_header and _lacks_name_of_row_names(sample, table):
         sample[0] = sample[0][0], ["", *sample[0][1]]
-    yield from table_blocks(chain(sample, records), table.separator, options, model)
+    for block in table_blocks(chain(sample, records), options, model, table):
+        decision = f"Columns are separated by {_SEPARATORS[table.separator]}."
+        yield replace(block, decisions=(decision, *block.decisions))
 
 
 def table_blocks(
-    records: Iterator[Record], separator: str, options: ReadOptions, model: Header | None
+    records: Iterator[Record],
+    options: ReadOptions,
+    model: Header | None,
+    text: TextTable | None = None,
 ) -> Iterator[Sheet]:
     """For a model, blocks of bounded size. Else one block, as types depend on all rows."""
-    sample = list(islice(records, SAMPLE_ROWS))
+    sample, notices = list(islice(records, SAMPLE_ROWS)), list[str]()
+    if not sample:
+        raise InputError(f"There is nothing in the lines {options.rows}. Check --rows.")
+    if not options.no_header and not options.states_start:
+        sample, notices = extent.below_titles(sample)
+    first = sample[0][0]
+    if not text:  # a sheet's table may stand anywhere, and have empty columns between its own
+        sample, records = _without_empty_columns([*sample, *records]), iter(())
     if options.no_header:
-        names = _made_up_names(sample, model)
+        names, decision = made_up_names(sample[:SAMPLE_ROWS], model), "There is no header."
     else:
-        names, sample = _header(sample, model), sample[1:]
+        names = names_in_header(sample[:SAMPLE_ROWS], model, options, notices)
+        sample, decision = sample[1:], f"The header is line {first}."
     limits.ATTRIBUTES.check(len(names), "The header")
-    blocks = _cells(chain(sample, records), names)
-    if model is None and (every := list(blocks)):
-        blocks = iter([[Cells.joined(parts) for parts in zip(*every, strict=True)]])
-        del every
+    body = TableBody(names, str(first if first > 1 else ""), options, notices)
+    blocks = body.blocks(chain(sample, records), text, whole=model is None)
     wanted, decimal = _wanted(names, options, model), options.decimal
+    orders: dict[str, str] = dict.fromkeys(names, options.date_order) if options.date_order else {}
+    separator = text.separator if text else ","
     for cells in blocks:
-        numbers = [c for c, kind in zip(cells, wanted, strict=True) if kind in (None, "numeric")]
+        plain = _in_plain_numbers(cells, wanted, options)
+        numbers = [c for c, kind in zip(plain, wanted, strict=True) if kind in (None, "numeric")]
         doubtful = decimal is None and separator == ";"
         decimal = decimal or find_decimal_mark(numbers, separator)
-        notices = thousands_notices(numbers) if doubtful and decimal == "." else []
-        yield _sheet(cells, wanted, decimal or ".", notices)
+        notices += thousands_notices(numbers) if doubtful and decimal == "." else []
+        with body.hinting_at_its_end(int(cells[0].lines[-1])):
+            typed = [
+                typed_column(*pair, decimal or ".", orders)
+                for pair in zip(plain, wanted, strict=True)
+            ]
+        lines = cells[0].lines
+        decisions = [decision, f"The rows are in lines {lines[0]} to {lines[-1]}."]
+        decisions += ["The decimal mark is a comma."] if decimal == "," else []
+        for one, result in zip(plain, typed, strict=True):
+            decisions += [
+                f"In {one.name!r}: {why}" for why in (one.decision, result.decision) if why
+            ]
+        yield _sheet(cells, typed, notices, decisions)
+
+
+def _without_empty_columns(records: list[Record]) -> list[Record]:
+    used = [any(column) for column in zip(*(fields for _, fields in records), strict=True)]
+    return [(line, list(compress(fields, used))) for line, fields in records]
+
+
+def _in_plain_numbers(
+    columns: list[Cells], wanted: list[Kind | None], options: ReadOptions
+) -> list[Cells]:
+    """A class such as 5%, 10% and 20% keeps its labels."""
+    names, asked = [cells.name for cells in columns], str(options.target or "last")
+    places = {"first": 0, "last": len(names) - 1} | {str(at + 1): at for at in range(len(names))}
+    target = names.index(asked) if asked in names else places.get(asked)
+    plain = []
+    for place, (cells, kind) in enumerate(zip(columns, wanted, strict=True)):
+        is_class = place == target and not options.is_regression and len(cells.words) <= FEW
+        plain.append(
+            in_plain_numbers(cells) if kind == "numeric" or not (kind or is_class) else cells
+        )
+    return plain
 
 
 def _names_numbers(sample: list[Record]) -> bool:
@@ -85,87 +136,6 @@ def _lacks_name_of_row_names(sample: list[Record], table: TextTable) -> bool:
     return is_safe and distinct and any(fields[-1].strip() for _, fields in rows)
 
 
-def _made_up_names(sample: list[Record], model: Header | None) -> list[str]:
-    """As Weka's CSVLoader names them; or the model's own, where only those can be meant."""
-    width = len(sample[0][1])
-    while width > 1 and not any("".join(fields[width - 1 :]).strip() for _, fields in sample):
-        width -= 1
-    if model and not model.unused_columns:
-        for columns in (model.columns, model.features):
-            if len(columns) == width:
-                return [column.name for column in columns]
-    return [f"att{number}" for number in range(1, width + 1)]
-
-
-def _header(sample: list[Record], model: Header | None) -> list[str]:
-    line, names = sample[0][0], [name.strip() for name in sample[0][1]]
-    if "\0" in "".join(names):
-        raise InputError("This is not UTF-8 text. Name its encoding with --encoding.")
-    if names[0].lower().startswith("@relation"):
-        raise InputError(f"Line {line}: This is ARFF. Give the file the ending .arff.")
-    filled = [sum(bool(field.strip()) for field in fields) for _, fields in sample]
-    if filled[0] == 1 and max(filled) > 2:
-        raise InputError(
-            f"Line {line}: {names[0] or 'This line'!r} looks like a title above the header. "
-            "Remove what stands above the row of column names."
-        )
-    while not names[-1] and not any("".join(f[len(names) - 1 : len(names)]) for _, f in sample):
-        names.pop()
-        if not names:
-            raise InputError(f"Line {line}: The header names no column. Name them.")
-    if len(names) == 1 and not model:
-        raise InputError(
-            f"Line {line}: Found one column only. Separate columns by commas, semicolons or "
-            "tabs, and remove any title above the header."
-        )
-    is_known = model is not None and model.features[0].name in names
-    if not is_known and _is_data(names, [fields for _, fields in sample[1:]]):
-        raise InputError(
-            f"Line {line}: This row holds data. Add a header row of column names, "
-            "or use --no-header."
-        )
-    if "" in names[1:]:
-        raise InputError(
-            f"Line {line}: Column {names.index('', 1) + 1} has no name. "
-            "Name it, and remove any title above the header."
-        )
-    for name, count in Counter(name or "row name" for name in names).items():
-        if count > 1:
-            raise InputError(f"Line {line}: Duplicate column name {name!r}. Rename one.")
-    return names
-
-
-def _is_data(names: list[str], rows: list[list[str]]) -> bool:
-    if not rows or [name for name in names if name] == [str(i) for i in range(len(rows[0]))]:
-        return False
-    columns = [[cell.strip() for cell in column] for column in zip(*rows, strict=False)]
-    alike = [
-        looks_numeric(name) if any(map(looks_numeric, column)) else name in column
-        for name, column in zip(names, columns, strict=False)
-        # A missing value says nothing either way, and nor does a column of IDs.
-        if not spells_missing(name)
-        and (any(map(looks_numeric, column)) or len(set(column)) < len(column))
-    ]
-    return bool(alike) and all(alike)
-
-
-def _cells(records: Iterator[Record], names: list[str]) -> Iterator[list[Cells]]:
-    width = len(names)
-    while block := list(islice(records, max(_BLOCK_CELLS // width, 100))):
-        raw = np.empty((len(block), width), dtype=object)
-        for row, (line, fields) in enumerate(block):
-            if len(fields) < width or "".join(fields[width:]).strip():
-                raise InputError(
-                    f"Line {line}: The row has {counted(len(fields), 'value')} under "
-                    f"{counted(width, 'column name')}. Complete or remove a row that is cut "
-                    "short or a note, quote a value that holds the separator (a decimal comma "
-                    "too), and remove any title above the header."
-                )
-            raw[row] = fields[:width]
-        lines = np.array([line for line, _ in block])
-        yield [Cells.of(name, raw[:, index], lines) for index, name in enumerate(names)]
-
-
 def _wanted(names: list[str], options: ReadOptions, model: Header | None) -> list[Kind | None]:
     """The type that each column must have, or None where its cells decide."""
     if model:
@@ -184,15 +154,15 @@ def _wanted(names: list[str], options: ReadOptions, model: Header | None) -> lis
 
 
 def _sheet(
-    cells: list[Cells], wanted: list[Kind | None], decimal: str, notices: list[str]
+    cells: list[Cells], typed: list[Typed], notices: list[str], decisions: list[str]
 ) -> Sheet:
-    typed = [typed_column(*pair, decimal) for pair in zip(cells, wanted, strict=True)]
     values = np.column_stack([column.values for column in typed])
     return Sheet(
         tuple(replace(t.column, name=t.column.name or "row name") for t in typed),
         values,
         np.ones(len(values)),
-        sum(column.non_finite for column in typed),
+        sum((column.non_numbers for column in typed if column.non_numbers), Counter[str]()),
         (*notices, *(column.notice for column in typed if column.notice)),
+        tuple(decisions),
         as_typed=lambda index: cells[index].by_row(),
     ).with_finite_values()

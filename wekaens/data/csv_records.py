@@ -4,16 +4,24 @@ import csv
 import re
 from collections import Counter
 from collections.abc import Iterator
+from contextlib import contextmanager
 from itertools import chain, islice
 from pathlib import Path
+from typing import Any
 
+import numpy as np
+
+from wekaens.core.arrays import Ints
 from wekaens.core.errors import InputError
+from wekaens.data.cells import Cells
+from wekaens.data.options import Layout
 from wekaens.data.text import open_text
 
 # A line's number and its fields.
 Record = tuple[int, list[str]]
 
 SAMPLE_ROWS = 50
+_LONG_BYTES = 2**20  # a shorter file is read sooner than pyarrow is imported
 _SEPARATORS = ("\t", ";", ",")
 _END = "\x04end-of-file"
 # Weka's CSVSaver puts single quotes around a value, but only around one that needs them.
@@ -23,8 +31,8 @@ _WEKA_ESCAPES = {"n": "\n", "r": "\r", "t": "\t", "u001E": "\x1e"}
 
 
 class TextTable:
-    def __init__(self, path: Path, encoding: str, spaces_may_separate: bool) -> None:
-        self._path, self._encoding = path, encoding
+    def __init__(self, path: Path, layout: Layout, spaces_may_separate: bool) -> None:
+        self._path, self._encoding, self._lines = path, layout.encoding, layout.lines
         if found := next(filter(self._is_wekas, reversed(_SEPARATORS)), None):
             self.separator, self._by_weka = found, True
             return
@@ -34,21 +42,47 @@ class TextTable:
         if spaces_may_separate and not any(regularity[self.separator]):
             self.separator = max((self.separator, " "), key=self._regularity)
 
-    def records(self) -> Iterator[Record]:
-        """The rows that are not blank."""
-        rows = self._wekas_records() if self._by_weka else self._records(self.separator)
+    def records(self, first: int | None = None) -> Iterator[Record]:
+        """The rows that are not blank, from the start or from this line."""
+        rows = self._wekas_records() if self._by_weka else self._records(self.separator, first)
         return (record for record in rows if "".join(record[1]).strip())
 
     def has_quoted_start(self, line: int) -> bool:
         with open_text(self._path, self._encoding) as stream:
             return next(islice(stream, line - 1, None), "").startswith('"')
 
-    def _records(self, separator: str) -> Iterator[Record]:
+    @property
+    def is_long_and_plain(self) -> bool:
+        is_plain = not self._by_weka and self.separator != " "
+        return is_plain and self._path.stat().st_size > _LONG_BYTES
+
+    def plain_blocks(self, first: int, names: list[str], size: int) -> Iterator[list[Cells]]:
+        """Parsed by pyarrow, from this line on, for as long as each line is one whole row.
+
+        A block has about `size` characters.
+        """
+        with self._from(first) as stream:
+            while lines := list(islice(stream, 100)):
+                lines += islice(stream, size * len(lines) // sum(map(len, lines)))
+                numbers, text = np.arange(first, first + len(lines)), "".join(lines)
+                del lines
+                if not (columns := _parsed(text, self.separator, names, numbers)):
+                    return
+                yield columns
+                first += len(numbers)
+
+    @contextmanager
+    def _from(self, first: int) -> Iterator[Iterator[str]]:
         with open_text(self._path, self._encoding) as stream:
+            yield islice(stream, first - 1, self._lines.stop - 1)
+
+    def _records(self, separator: str, first: int | None = None) -> Iterator[Record]:
+        first = first or self._lines.start
+        with self._from(first) as stream:
             lines = map(str.strip, stream) if separator == " " else stream
             # An open quote would swallow the rest of the file in silence, and so this line too.
             reader = csv.reader(chain(lines, [_END]), delimiter=separator, skipinitialspace=True)
-            line = 1
+            line = first
             try:
                 for fields in reader:
                     if fields == [_END]:
@@ -56,7 +90,7 @@ class TextTable:
                     if fields and fields[-1].endswith(_END):
                         raise InputError(f"Line {line}: A quote is never closed. Close it.")
                     yield line, fields
-                    line = reader.line_num + 1
+                    line = reader.line_num + first
             except csv.Error as error:
                 raise InputError(
                     f"Line {line}: {error}. Look for a quote that is never closed."
@@ -84,7 +118,7 @@ class TextTable:
             if not any("'" in chunk for chunk in iter(lambda: stream.read(2**20), "")):
                 return False
             stream.seek(0)
-            for line in stream:
+            for line in islice(stream, self._lines.start - 1, self._lines.stop - 1):
                 if not row.fullmatch(line):
                     return False
                 quoted = quoted or "'" in line
@@ -92,10 +126,47 @@ class TextTable:
 
     def _wekas_records(self) -> Iterator[Record]:
         field = re.compile(rf"{self.separator}({_WEKA_QUOTED}|[^{self.separator}]*)")
-        with open_text(self._path, self._encoding) as stream:
-            for number, line in enumerate(stream, start=1):
+        with self._from(self._lines.start) as stream:
+            for number, line in enumerate(stream, start=self._lines.start):
                 fields = field.findall(f"{self.separator}{line}".rstrip("\n"))
                 yield number, [_unquoted(text) for text in fields]
+
+
+def _parsed(text: str, separator: str, names: list[str], lines: Ints) -> list[Cells] | None:
+    """None where Python's reader might see other cells, or has a line to name."""
+    import pyarrow as pa
+    import pyarrow.csv
+
+    if (
+        text.count('"') % 2
+        or f'{separator} "' in text
+        or '  "' in text
+        or text[:2] == ' "'
+        or '\n "' in text
+    ):
+        return None
+    keys = [str(place) for place in range(len(names))]
+    try:
+        table = pa.csv.read_csv(
+            pa.BufferReader(text.encode()),
+            pa.csv.ReadOptions(column_names=keys, use_threads=False, block_size=2**24),
+            pa.csv.ParseOptions(delimiter=separator),
+            pa.csv.ConvertOptions(
+                column_types=dict.fromkeys(keys, pa.dictionary(pa.int32(), pa.string()))
+            ),
+            pa.system_memory_pool(),
+        )
+    except pa.ArrowInvalid:
+        return None
+    if len(table) != len(lines):
+        return None
+    columns, is_blank = [], np.ones(len(lines), dtype=bool)
+    for name, chunks in zip(names, table.columns, strict=True):
+        coded = chunks.combine_chunks()
+        codes: Any = np.from_dlpack(coded.indices)  # to_numpy would import pandas
+        columns.append(cells := Cells.trimmed(name, coded.dictionary.to_pylist(), codes, lines))
+        is_blank &= cells.codes == (cells.texts.index("") if "" in cells.texts else -1)
+    return None if is_blank.any() else columns
 
 
 def _unquoted(text: str) -> str:

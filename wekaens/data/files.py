@@ -1,14 +1,16 @@
 """Reading a data file of any supported kind."""
 
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from wekaens.core.dataset import Dataset, Header
-from wekaens.core.errors import InputError, counted
+from wekaens.core.errors import InputError, counted, listing
 from wekaens.data.align import Aligner
 from wekaens.data.arff_reader import read_arff_blocks
 from wekaens.data.options import ReadOptions
@@ -16,13 +18,21 @@ from wekaens.data.sheet import Sheet, stack
 from wekaens.data.text import check_size, is_packed, open_text, reading
 from wekaens.data.training_data import training_data
 
-DATA_ENDINGS = (".arff", ".csv", ".tsv", ".data", ".dat", ".libsvm", ".svm")
+DATA_ENDINGS = (".arff", ".csv", ".tsv", ".data", ".dat", ".libsvm", ".svm", ".parquet")
 WORKBOOK_ENDINGS = (".xlsx", ".xlsm", ".xls", ".ods")
-_LIBSVM_ENDINGS = (".libsvm", ".svm", ".svmlight")
-_TABLE_ENDINGS = (".csv", ".tsv", ".tab", ".txt")
+_FORMATS = {
+    **{".arff": "ARFF", ".csv": "text", ".tsv": "text", ".parquet": "Parquet"},
+    **dict.fromkeys(WORKBOOK_ENDINGS, "workbook"),
+    **dict.fromkeys((".libsvm", ".svm", ".svmlight"), "LibSVM"),
+}
 # These may hold ARFF, KEEL's dialect of it, or a plain table.
 _OPEN_ENDINGS = (".data", ".dat")
-_FOREIGN_ENDINGS = (".zip", ".parquet", ".pdf")
+_TABLE_ENDINGS = (".tab", ".txt", *_OPEN_ENDINGS)
+_FOREIGN_ENDINGS = (".zip", ".pdf", ".xlsb")
+_LIBSVM_LINE = re.compile(r"[+-]?[\d.]+(?:\s+(?:qid|0|[1-9]\d*):[^\s:]+)*+\s*(?:#.*)?")
+_NOT_CALCULATED = (
+    "If it holds formulas, open the workbook and save it, so that they are calculated."
+)
 
 # A file, or a DataFrame.
 Table = Path | Any
@@ -40,39 +50,66 @@ def ending(path: Path) -> str:
     return unpacked_name(path).suffix.lower()
 
 
-def _is_table(path: Path, encoding: str) -> bool:
-    if ending(path) not in _OPEN_ENDINGS:
-        return ending(path) in _TABLE_ENDINGS
+def _format_of(path: Path, encoding: str) -> str:
+    """By its ending and, where that leaves it open, by its first lines."""
+    end = ending(path)
+    if end in _FOREIGN_ENDINGS:
+        raise InputError(f"{end} files are not read. Save the table as CSV or ARFF.")
+    if end in _FORMATS:
+        return _FORMATS[end]
     with open_text(path, encoding) as stream:
-        texts = (line.strip() for line in stream)
-        return not next((text for text in texts if text and text[0] != "%"), "").startswith("@")
+        lines = list(islice((t for t in map(str.strip, stream) if t and t[0] not in "%#"), 20))
+    if any(":" in line for line in lines) and all(map(_LIBSVM_LINE.fullmatch, lines)):
+        return "LibSVM"
+    is_arff = end not in _TABLE_ENDINGS or (end in _OPEN_ENDINGS and "".join(lines).startswith("@"))
+    return "ARFF" if is_arff else "text"
 
 
 def _blocks(path: Table, options: ReadOptions, model: Header | None) -> Iterator[Sheet]:
-    if not isinstance(path, Path):
+    # The readers are imported late, since their libraries load slowly.
+    if isinstance(path, Path):
+        check_size(path)
+    kind = _format_of(path, options.encoding) if isinstance(path, Path) else "DataFrame"
+    if options.rows and kind not in ("workbook", "text"):
+        raise InputError(f"--rows is for sheets and text tables, and this is {kind}. Remove it.")
+    if kind == "DataFrame":
         from wekaens.data.frames import weighted_sheet_of
 
         yield weighted_sheet_of(path)
-        return
-    check_size(path)
-    if ending(path) in _FOREIGN_ENDINGS:
-        raise InputError(f"{ending(path)} files are not read. Save the table as CSV or ARFF.")
-    # These readers are imported late, since pandas and scikit-learn load slowly.
-    if ending(path) in WORKBOOK_ENDINGS:
+    elif kind == "workbook":
         from wekaens.data.workbooks import read_workbook_blocks
 
-        yield from read_workbook_blocks(path, options, model)
-    elif ending(path) in _LIBSVM_ENDINGS:
-        from wekaens.data.libsvm import read_libsvm
+        for block in read_workbook_blocks(path, options, model):
+            yield _with_empty_columns_named(block, options, model, _NOT_CALCULATED)
+    elif kind == "Parquet":
+        from wekaens.data.parquet import read_parquet_blocks
 
-        yield read_libsvm(path, model)
-    elif _is_table(path, options.encoding):
+        yield from read_parquet_blocks(path, model)
+    elif kind == "text":
         from wekaens.data.csv_reader import read_csv_blocks
 
         yield from read_csv_blocks(path, ending(path), options, model)
+    elif kind == "LibSVM":
+        from wekaens.data.libsvm import read_libsvm
+
+        with open_text(path, options.encoding) as stream:
+            yield replace(read_libsvm(stream, model), decisions=("It is in LibSVM's format.",))
     else:
         with open_text(path, options.encoding) as stream:
             yield from read_arff_blocks(stream, keep_spelling=model is not None)
+
+
+def _with_empty_columns_named(
+    sheet: Sheet, options: ReadOptions, model: Header | None, remedy: str
+) -> Sheet:
+    names = np.array(sheet.names)[sheet.missing_counts() == len(sheet)].tolist()
+    needed = {one.name for one in model.features} - {*model.empty_columns} if model else set(names)
+    if not (empty := [name for name in names if name in needed and name not in options.ignore]):
+        return sheet
+    notice = f"There is no value at all in the column {listing(empty)}."
+    if any(text.startswith(notice) for text in sheet.notices):
+        return sheet
+    return replace(sheet, notices=(*sheet.notices, f"{notice} {remedy}"))
 
 
 def _some_blocks(path: Table, options: ReadOptions, model: Header | None) -> Iterator[Sheet]:
@@ -86,7 +123,8 @@ def _some_blocks(path: Table, options: ReadOptions, model: Header | None) -> Ite
 
 def read_sheet(path: Table, options: ReadOptions) -> Sheet:
     with reading(name_of(path), options.encoding):
-        return stack(list(_some_blocks(path, options, None)))
+        sheet = stack(list(_some_blocks(path, options, None)))
+    return _with_empty_columns_named(sheet, options, None, "Fill it, or name it in --ignore.")
 
 
 def load_training(path: Table, options: ReadOptions, keep_strings: bool = False) -> Dataset:
@@ -126,6 +164,8 @@ def load_test(path: Table, options: ReadOptions, header: Header) -> Dataset:
             "can be scored. For unlabelled rows use `wekaens fit` and `wekaens predict`."
         )
     notices = aligner.notices
+    if options.states_end:
+        notices.append(f"--rows {options.rows} holds for {name_of(path)} too.")
     if unlabelled := len(dataset) - len(labelled):
         notices.append(f"Left out {counted(unlabelled, 'test row')} with no class.")
     return replace(dataset.take(labelled), notices=tuple(notices))

@@ -33,7 +33,14 @@ def sheet_of(frame: pd.DataFrame) -> Sheet:
         # One column at a time is dense, and only its other cells are kept.
         cells.append((np.flatnonzero(values), values[values != 0]) if is_sparse_frame else values)
     values = _sparse(cells, len(frame)) if is_sparse_frame else np.column_stack(cells)
-    return Sheet(tuple(columns), values, np.ones(len(frame))).with_finite_values()
+
+    def as_typed(index: int) -> list[str | None] | None:
+        """A float cannot hold every long ID."""
+        series = frame.iloc[:, index]
+        return [str(cell) for cell in series] if types.infer_dtype(series) == "integer" else None
+
+    sheet = Sheet(tuple(columns), values, np.ones(len(frame)), as_typed=as_typed)
+    return sheet.with_finite_values()
 
 
 def weighted_sheet_of(frame: pd.DataFrame) -> Sheet:
@@ -74,7 +81,9 @@ def _column(name: str, series: pd.Series) -> tuple[Column, Floats]:
     if found in ("date", "datetime", "datetime64"):
         since = pd.to_datetime(series, utc=True) - pd.Timestamp(0, tz="UTC")
         milliseconds = (since / pd.Timedelta(milliseconds=1)).to_numpy(float, na_value=np.nan)
-        return Column(name, "date", date_format=ISO_DATE_FORMAT), milliseconds
+        return Column(name, "date", date_format=ISO_DATE_FORMAT), milliseconds.round(3)
+    if found == "time":
+        return _column(name, pd.to_timedelta(series.map(str, na_action="ignore")))
     if types.is_complex_dtype(series):
         raise InputError(f"Complex data not supported, in column {name!r}. Use real numbers.")
     kind: Kind = "nominal"
@@ -112,8 +121,10 @@ def frame_of(sheet: Sheet) -> pd.DataFrame:
             series[column.name] = pd.Categorical.from_codes(codes, list(column.labels))
         elif column.kind == "string":
             series[column.name] = pd.array(sheet.texts(index), dtype="string")
+        elif column.kind == "date":
+            series[column.name] = pd.to_datetime(cells, unit="ms").round("us")
         else:
-            series[column.name] = pd.to_datetime(cells, unit="ms") if column.date_format else cells
+            series[column.name] = cells
     frame = pd.DataFrame(series)
     if (sheet.weights != 1).any():
         frame.attrs["weights"] = sheet.weights.tolist()

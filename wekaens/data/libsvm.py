@@ -1,6 +1,7 @@
 """LibSVM's sparse format: a class, and then `index:value` pairs."""
 
-from pathlib import Path
+import io
+from typing import TextIO
 
 import numpy as np
 from scipy import sparse
@@ -12,10 +13,11 @@ from wekaens.core.errors import InputError
 from wekaens.data.sheet import Sheet
 
 
-def read_libsvm(path: Path, model: Header | None) -> Sheet:
+def read_libsvm(stream: TextIO, model: Header | None) -> Sheet:
     """A column is named after its index, so that files which count from 0 and 1 never mix."""
+    text = stream.read().encode()
     try:
-        values, y = load_svmlight_file(str(path), zero_based=True)
+        values, y = load_svmlight_file(io.BytesIO(text), zero_based=True)
     except (ValueError, OverflowError) as error:
         raise InputError(
             f"Not in LibSVM's format ({error}). Each line is a number, and then index:value "

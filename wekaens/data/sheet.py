@@ -1,20 +1,23 @@
 """A table as it was read, before a class is picked."""
 
+import re
+from collections import Counter
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
 from wekaens.core.arrays import Floats, Ints
 from wekaens.core.dataset import Column, Kind
-from wekaens.core.errors import counted
+from wekaens.core.errors import counted, listing
 from wekaens.core.matrices import Matrix, column_values, is_sparse, pick_columns, replace_columns
 from wekaens.core.spelling import number_text
 
 # How spreadsheets, R, pandas and databases spell a number that is not there, in lower case.
+_NOT_FINITE = r"[+-]?(?:nan|inf|infinity)"
 NOT_A_NUMBER = (
-    r"[+-]?(?:nan|inf|infinity)|na|n/a|<na>|null|<null>|none"
-    r"|#n/a|#div/0!|#num!|#value!|#null!|#ref!"
+    rf"{_NOT_FINITE}|na|nat|n/a|<na>|null|<null>|none"
+    r"|#n/a|#div/0!|#num!|#value!|#null!|#ref!|#name\?"
 )
 
 
@@ -23,11 +26,13 @@ class Sheet:
     columns: tuple[Column, ...]
     values: Matrix
     weights: Floats
-    # Numeric cells such as NaN or Inf, which are now missing.
-    non_finite: int = 0
+    # What stood among numbers or dates, such as NaN or #NULL!, and now counts as missing.
+    non_numbers: Counter[str] = field(default_factory=Counter)
     notices: tuple[str, ...] = ()
-    # A numeric column's cells as they were typed, such as 007.
-    as_typed: Callable[[int], list[str | None]] | None = None
+    # How the file was understood, for `wekaens info`.
+    decisions: tuple[str, ...] = ()
+    # A numeric column's cells as they were typed, such as 007, where that is known.
+    as_typed: Callable[[int], list[str | None] | None] | None = None
     # What a KEEL file says of its columns.
     class_name: str | None = None
     not_inputs: tuple[str, ...] = ()
@@ -41,8 +46,7 @@ class Sheet:
 
     @property
     def all_notices(self) -> list[str]:
-        warning = f"{counted(self.non_finite, 'non-finite value')} (NaN, Inf) counted as missing."
-        return [*self.notices, *([warning] if self.non_finite else [])]
+        return [*self.notices, *non_number_notices(self.non_numbers)]
 
     def column(self, index: int) -> Floats:
         return column_values(self.values, index)
@@ -50,8 +54,7 @@ class Sheet:
     def texts(self, index: int) -> list[str | None]:
         """A column as it would be written, with None where it is missing."""
         column, values = self.columns[index], self.column(index)
-        if self.as_typed and not column.is_text:
-            typed = self.as_typed(index)
+        if self.as_typed and not column.is_text and (typed := self.as_typed(index)):
             return [
                 None if gap else text for text, gap in zip(typed, np.isnan(values), strict=True)
             ]
@@ -74,7 +77,17 @@ class Sheet:
         cells = self.values.data if is_sparse(self.values) else self.values
         infinite = np.isinf(cells)
         cells[infinite] = np.nan
-        return replace(self, non_finite=self.non_finite + int(infinite.sum()))
+        return replace(self, non_numbers=self.non_numbers + Counter(inf=int(infinite.sum())))
+
+
+def non_number_notices(found: Counter[str]) -> list[str]:
+    words = [text for text in found if not re.fullmatch(_NOT_FINITE, text, re.IGNORECASE)]
+    spelt = sum(found[text] for text in words)
+    kinds = {
+        f"{counted(found.total() - spelt, 'non-finite value')} (NaN, Inf)": found.total() - spelt,
+        f"{counted(spelt, 'cell')} with {listing(words, 5)}": spelt,
+    }
+    return [f"{what} counted as missing." for what, count in kinds.items() if count]
 
 
 def text_kind(distinct: int, rows: int) -> Kind:
@@ -126,7 +139,7 @@ def stack(blocks: Sequence[Sheet]) -> Sheet:
         for index, column in enumerate(first.columns)
     )
     weights = np.concatenate([block.weights for block in blocks])
-    non_finite = sum(block.non_finite for block in blocks)
+    others = sum((block.non_numbers for block in blocks), Counter[str]())
     return replace(
-        first, columns=columns, values=values, weights=weights, non_finite=non_finite, as_typed=None
+        first, columns=columns, values=values, weights=weights, non_numbers=others, as_typed=None
     )

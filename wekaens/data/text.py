@@ -17,6 +17,8 @@ def is_packed(path: Path) -> bool:
 
 def check_size(path: Path) -> None:
     limits.UNPACKED_BYTES.check(path.stat().st_size, "The file")
+    if path.suffix.lower() == ".parquet":  # it has no lines
+        return
     with gzip.open(path) if is_packed(path) else path.open("rb") as stream:
         limits.check_text_size(stream)
 

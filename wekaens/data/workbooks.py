@@ -1,62 +1,110 @@
 """Workbooks. Their cells become the texts that a CSV file would hold, and are read as such."""
 
 import datetime
-import zipfile
+import io
+import shutil
+import zlib
 from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
+from xml.parsers.expat import ExpatError
+from zipfile import ZIP_DEFLATED, BadZipFile, ZipFile
 
-from python_calamine import CalamineError, CalamineWorkbook
+from python_calamine import CalamineError, CalamineWorkbook, SheetVisibleEnum
 
 from wekaens.core import limits
 from wekaens.core.dataset import Header
-from wekaens.core.errors import InputError, listing, unknown
+from wekaens.core.errors import InputError, counted, listing, unknown
 from wekaens.core.spelling import number_text
 from wekaens.data.csv_reader import table_blocks
-from wekaens.data.csv_records import Record
 from wekaens.data.options import ReadOptions
 from wekaens.data.sheet import Sheet
+from wekaens.data.workbook_limits import Extent, extents
 
 
 def read_workbook_blocks(path: Path, options: ReadOptions, model: Header | None) -> Iterator[Sheet]:
-    if zipfile.is_zipfile(path):
-        with zipfile.ZipFile(path) as archive:
-            unpacked = sum(entry.file_size for entry in archive.infolist())
-        limits.UNPACKED_BYTES.check(unpacked, "The workbook, unpacked,")
     try:
-        with CalamineWorkbook.from_path(path) as workbook:
-            records = _records(workbook, options.sheet)
-    except CalamineError as error:
+        source, measured = _opened(path)
+        with CalamineWorkbook.from_filelike(source) as workbook:
+            name, decisions = _chosen_sheet(workbook, options.sheet, measured)
+            if name in measured:
+                measured[name].check()
+            sheet = workbook.get_sheet_by_name(name)
+            rows = [[_text(cell) for cell in row] for row in sheet.to_python(skip_empty_area=False)]
+            merged = sheet.merged_cell_ranges or []
+    except InputError:
+        raise
+    except (CalamineError, BadZipFile, ExpatError, LookupError, ValueError, zlib.error) as error:
         raise InputError(f"Not a workbook that can be read ({error}). Save it again.") from error
-    widths = [sum(map(bool, fields)) for _, fields in records]
-    titles = 0
-    while widths[titles] == 1 and max(widths) > 1 and not options.no_header:
-        titles += 1
-    # A first column that has no name above two columns is no title, but holds row names.
-    if max(widths) == 2 and titles and not records[titles - 1][1][0]:
-        titles -= 1
-    notices = [f"Row {line} is taken as a title, and skipped." for line, _ in records[:titles]]
-    records = records[titles:]
-    used = [any(column) for column in zip(*(fields for _, fields in records), strict=True)]
-    rows = ((line, [f for f, u in zip(fields, used, strict=True) if u]) for line, fields in records)
-    for block in table_blocks(rows, ",", options, model):
-        yield replace(block, notices=(*notices, *block.notices))
+    if merged:
+        _fill_merged(rows, merged)
+        decisions.append(
+            f"The value of each of {counted(len(merged), 'merged range')} holds for all its cells."
+        )
+    records = [(line, row) for line, row in enumerate(rows, start=1) if any(row)]
+    if not records:
+        raise InputError(f"The sheet {name!r} is empty. Choose another with --sheet.")
+    wanted = (record for record in records if record[0] in options.lines)
+    for block in table_blocks(wanted, options, model):
+        yield replace(block, decisions=(*decisions, *block.decisions))
 
 
-def _records(workbook: CalamineWorkbook, wanted: str | None) -> list[Record]:
+def _opened(path: Path) -> tuple[io.BytesIO, dict[str, Extent]]:
+    """A zip is packed anew, since calamine refuses the uneven time stamps of some exporters."""
+    if path.suffix.lower() == ".xls" and not path.read_bytes().startswith(b"PK"):
+        return io.BytesIO(path.read_bytes()), {}
+    with (
+        ZipFile(path) as archive,
+        ZipFile(copy := io.BytesIO(), "w", ZIP_DEFLATED, compresslevel=1) as packed,
+    ):
+        unpacked = sum(entry.file_size for entry in archive.infolist())
+        limits.UNPACKED_BYTES.check(unpacked, "The workbook, unpacked,")
+        measured = extents(archive)
+        for name in dict.fromkeys(archive.namelist()):
+            with archive.open(name) as source, packed.open(name, "w") as target:
+                shutil.copyfileobj(source, target)
+    copy.seek(0)
+    return copy, measured
+
+
+def _chosen_sheet(
+    workbook: CalamineWorkbook, wanted: str | None, measured: dict[str, Extent]
+) -> tuple[str, list[str]]:
+    """Its name, and the decisions taken."""
     names = workbook.sheet_names
-    if wanted is None:
-        filled = [name for name in names if workbook.get_sheet_by_name(name).height]
-        if len(filled) > 1:
-            raise InputError(f"It has the sheets {listing(filled)}. Choose one with --sheet.")
-        wanted = (filled or names)[0]
-    if wanted not in names:
-        raise unknown("sheet", wanted, names)
-    rows = workbook.get_sheet_by_name(wanted).to_python(skip_empty_area=False)
-    records = [(line, [_text(cell) for cell in row]) for line, row in enumerate(rows, start=1)]
-    if not (records := [record for record in records if any(record[1])]):
-        raise InputError(f"The sheet {wanted!r} is empty. Choose another with --sheet.")
-    return records
+    if wanted is not None:
+        if wanted not in names:
+            raise unknown("sheet", wanted, names)
+        return wanted, []
+    filled = [
+        name
+        for name in names
+        if (measured[name].values if name in measured else workbook.get_sheet_by_name(name).height)
+    ]
+    hidden = [
+        one.name for one in workbook.sheets_metadata if one.visible != SheetVisibleEnum.Visible
+    ]
+    shown = [name for name in filled if name not in hidden] or filled or names[:1]
+    if len(shown) > 1:
+        raise InputError(f"It has the sheets {listing(shown)}. Choose one with --sheet.")
+    passed_over = [name for name in filled if name not in shown]
+    decision = f"The sheet {shown[0]!r} is read."
+    return shown[0], [decision, *(f"The hidden sheet {name!r} is not." for name in passed_over)]
+
+
+def _fill_merged(
+    rows: list[list[str]], ranges: list[tuple[tuple[int, int], tuple[int, int]]]
+) -> None:
+    filled = 0
+    for (top, left), (bottom, right) in ranges:
+        if top < len(rows) and left < len(rows[top]) and (value := rows[top][left]):
+            # A title or a note is alone in its row, and stays one cell wide.
+            is_alone = sum(map(bool, rows[top])) == 1
+            width = 1 if is_alone else len(rows[top][left : right + 1])
+            for row in rows[top : bottom + 1]:
+                row[left : left + width] = [value] * width
+                filled += width
+            limits.EMPTY_CELLS.check(filled - len(rows) * len(rows[0]), "With its merged cells, it")
 
 
 def _text(cell: object) -> str:

@@ -74,6 +74,8 @@ def weka_command(header: Header, path: Path, more_jars: Sequence[Path] = ()) -> 
     words = [str(java_install().program), "--add-opens", "java.base/java.lang=ALL-UNNAMED"]
     if any(column.kind == "date" for column in header.columns):
         words.append("-Duser.timezone=UTC")
+    if header.has_text or not all(x.isascii() for c in header.columns for x in (c.name, *c.labels)):
+        words.append("-Dfile.encoding=UTF-8")
     words += [
         "-cp",
         os.pathsep.join([*weka_jars(), *map(str, more_jars)]),

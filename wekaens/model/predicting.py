@@ -1,35 +1,29 @@
-"""Predictions for a data file, block by block, as CSV or ARFF text."""
+"""Predictions for a data file, block by block."""
 
 import re
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import numpy as np
 
 from wekaens.bridge.queue import Lane
 from wekaens.core.arrays import Floats, Ints
-from wekaens.core.dataset import Column, Dataset, Header
+from wekaens.core.dataset import Column, Dataset, Header, Kind
 from wekaens.core.errors import counted, unknown
 from wekaens.core.scored import Scored
 from wekaens.core.voting import Outcome, answers
-from wekaens.data.align import Aligner
+from wekaens.data.align import Aligner, text_column
 from wekaens.data.files import Table, aligned_blocks
 from wekaens.data.options import ReadOptions
 from wekaens.data.sheet import Sheet
 from wekaens.data.training_data import near_duplicate_labels
 from wekaens.model.assessment import Assessment
 from wekaens.model.ensemble import Ensemble
-from wekaens.store.text_tables import arff_header, arff_lines, csv_lines
 
 _CODE = re.compile(r"0\d+|\d{16,}")
 _MOST_NAMING_COLUMNS = 5
-_RELATION = "wekaens-labels"
-# By these an earlier output is known.
-ARFF_SIGNATURE = _RELATION.encode()
-
-
-def csv_signature(header: Header) -> bytes:
-    return b"prediction_of_" if header.is_regression else b"prediction,p_"
 
 
 class Predictor:
@@ -51,29 +45,24 @@ class Predictor:
                 self._groups.append(block.groups[known])
             yield sheet, block, outcome
 
-    def texts(
-        self,
-        path: Table,
-        options: ReadOptions,
-        carry: Sequence[str],
-        as_arff: bool,
-        half_width: float | None = None,
-    ) -> Iterator[str]:
-        kept: list[Column] | None = None
+    def sheets(
+        self, path: Table, options: ReadOptions, carry: Sequence[str], half_width: float | None
+    ) -> Iterator[Sheet]:
+        """The carried columns beside the answers, block by block."""
+        kinds: list[Kind] = []
         for sheet, _, outcome in self.blocks(path, options):
             carried = carried_columns(sheet, self._header, carry)
-            if kept is None:
-                kept = [_kept_as(sheet, index) for index in carried]
-                columns = _beside(kept, answer_columns(self._header, half_width))
-                names = [[column.name for column in columns]]
-                yield arff_header(_RELATION, columns) if as_arff else csv_lines(names)
-            cells: list[Any] = [
-                # In ARFF a number cannot keep a decimal comma.
-                sheet.column(i).tolist() if as_arff and one.kind == "numeric" else sheet.texts(i)
-                for i, one in zip(carried, kept, strict=True)
+            kinds = kinds or [_kept_as(sheet, index) for index in carried]
+            own = [
+                (sheet.columns[i], sheet.column(i)) if kind == "numeric" else text_column(sheet, i)
+                for i, kind in zip(carried, kinds, strict=True)
             ]
-            cells += answer_cells(outcome, self._header, half_width)
-            yield (arff_lines if as_arff else csv_lines)(zip(*cells, strict=True))
+            columns = _beside(
+                [column for column, _ in own], answer_columns(self._header, half_width)
+            )
+            values = [*(cells for _, cells in own), *_answers(outcome, self._header, half_width)]
+            as_typed = partial(_as_typed, sheet, carried)
+            yield Sheet(tuple(columns), np.column_stack(values), sheet.weights, as_typed=as_typed)
 
     @property
     def notices(self) -> list[str]:
@@ -108,9 +97,14 @@ class RowNames:
         theirs = _beside(list(map(Column, self._cells)), ours)[: len(self._cells)]
         cells = [[column[row] for row in rows] for column in self._cells.values()]
         truth = [labels[code] for code in scored.y] if labels else scored.y.tolist()
+        answers_given = [one.tolist() for one in _answers(scored.outcome, self._header)]
+        if labels:  # -1 is an unclassified row
+            answers_given[0] = [
+                labels[code] if code >= 0 else None for code in scored.outcome.predicted
+            ]
         return (
             [column.name for column in (ours[0], *theirs, *ours[1:])],
-            [(rows + 1).tolist(), *cells, truth, *answer_cells(scored.outcome, self._header)],
+            [(rows + 1).tolist(), *cells, truth, *answers_given],
         )
 
 
@@ -134,15 +128,16 @@ def answer_columns(header: Header, half_width: float | None = None) -> list[Colu
     return [Column("prediction", "nominal", labels), *(Column(f"p_{label}") for label in labels)]
 
 
-def answer_cells(
-    outcome: Outcome, header: Header, half_width: float | None = None
-) -> list[list[Any]]:
-    """A list for each of `answer_columns`."""
+def _answers(outcome: Outcome, header: Header, half_width: float | None = None) -> list[Floats]:
+    """The values of each of `answer_columns`."""
     if header.is_regression:
         shifts = [0] if half_width is None else [0, -half_width, half_width]
-        return [(outcome.predicted + shift).tolist() for shift in shifts]
-    names = np.array([*header.labels, None], dtype=object)  # -1 is an unclassified row
-    return [names[outcome.predicted].tolist(), *outcome.proba.T.tolist()]
+        return [outcome.predicted + shift for shift in shifts]
+    return [np.where(outcome.predicted < 0, np.nan, outcome.predicted), *outcome.proba.T]
+
+
+def _as_typed(source: Sheet, carried: list[int], index: int) -> list[str | None] | None:
+    return source.texts(carried[index]) if index < len(carried) else None
 
 
 def _beside(carried: list[Column], ours: list[Column]) -> list[Column]:
@@ -152,12 +147,12 @@ def _beside(carried: list[Column], ours: list[Column]) -> list[Column]:
         while name in taken:
             name = f"input_{name}"
         taken.add(name)
-        renamed.append(Column(name, column.kind))
+        renamed.append(replace(column, name=name))
     return renamed + ours
 
 
-def _kept_as(sheet: Sheet, index: int) -> Column:
+def _kept_as(sheet: Sheet, index: int) -> Kind:
     """A carried column is numeric only if its numbers lose nothing by it, unlike 007."""
-    column, texts = sheet.columns[index], filter(None, sheet.texts(index))
-    is_plain = column.kind == "numeric" and not any(map(_CODE.fullmatch, texts))
-    return Column(column.name, "numeric" if is_plain else "string")
+    texts = filter(None, sheet.texts(index))
+    is_plain = sheet.columns[index].kind == "numeric" and not any(map(_CODE.fullmatch, texts))
+    return "numeric" if is_plain else "string"

@@ -26,6 +26,7 @@ from wekaens.core.parameters import (
     listed,
 )
 from wekaens.recipe.candidate import Candidate, names_one_that
+from wekaens.recipe.text_features import text_filters
 
 Validation = Literal[
     "bootstrap", "training", "holdout", "out-of-bag", "out-of-fold", "by-size", "none"
@@ -39,8 +40,6 @@ _FOR_REGRESSION = {
     "bagged": "bagged-regression",
     "bagged-holdout": "bagged-regression",
 }
-# The prefix keeps a word from taking the name of a column.
-_WORD_FEATURES = "weka.filters.unsupervised.attribute.StringToWordVector -L -P word:"
 
 PoolTables = Mapping[str, Mapping[str, Any]]
 
@@ -115,7 +114,7 @@ class Pool:
         """Text columns become word features, unless a filter or learner takes them as they are."""
         if self.reads_text or not header.has_text:
             return self
-        return replace(self, filters=(_WORD_FEATURES, *self.filters))
+        return replace(self, filters=(*text_filters(header), *self.filters))
 
     def check(self) -> None:
         """Have Weka read every option string."""

@@ -1,16 +1,15 @@
 """Rows of text as CSV or ARFF, with users' text kept as text."""
 
-import csv
 import os
 import re
 import sys
 from collections.abc import Iterable, Iterator, Sequence
-from types import SimpleNamespace
 
 from wekaens.core.dataset import Column
 
 _FORMULA_START = re.compile(r"\s*[=+\-@]|[\t\r]")
 _HARMLESS = re.compile(r"[+-]+|[+-]?(?:\d+\.?\d*|\.\d+)(?:[eE][+-]?\d+)?")
+_NEEDS_CSV_QUOTES = re.compile(r'[,"\r\n]')
 _NEEDS_QUOTES = re.compile(r"""[\x00-\x20,'"%{}\\]|^\??$|^@""")
 _ESCAPES = str.maketrans({"\\": "\\\\", "'": "\\'", "\n": "\\n", "\r": "\\r", "\t": "\\t"})
 
@@ -20,18 +19,23 @@ def csv_cell(text: str) -> str:
     return f"'{text}" if _FORMULA_START.match(text) and not _HARMLESS.fullmatch(text) else text
 
 
+def csv_field(text: str | None) -> str:
+    """Guarded, and quoted where it must be. Python's own writer would not quote a lone return."""
+    text = csv_cell(text or "")
+    return '"' + text.replace('"', '""') + '"' if _NEEDS_CSV_QUOTES.search(text) else text
+
+
 def csv_lines(rows: Iterable[Iterable[object]]) -> str:
-    """Text cells are guarded; None and NaN become empty cells."""
-    lines: list[str] = []
-    # The writer quotes a cell with a carriage return only if its own lines end in one.
-    csv.writer(SimpleNamespace(write=lines.append), lineterminator="\r\n").writerows(
-        [
-            csv_cell(cell) if isinstance(cell, str) else cell if cell == cell else None
-            for cell in row
-        ]
-        for row in rows
-    )
-    return "".join(f"{line[:-2]}\n" for line in lines)
+    """None and NaN become empty cells."""
+    return "".join((",".join(map(_any_field, row)) or '""') + "\n" for row in rows)
+
+
+def _any_field(cell: object) -> str:
+    if isinstance(cell, float):
+        return str(cell) if cell == cell else ""
+    if cell is None or isinstance(cell, str):
+        return csv_field(cell)
+    return str(cell) if isinstance(cell, int) else csv_field(str(cell))
 
 
 class CsvEncoding:

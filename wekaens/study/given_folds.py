@@ -4,6 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import product
 from pathlib import Path
 from typing import ClassVar, Literal
 
@@ -14,8 +15,12 @@ from wekaens.core.errors import InputError, counted
 from wekaens.core.resampling import Population, Resampling, Seed, Split
 from wekaens.data.folders import short_name
 
-_FOLD_FILE = re.compile(r"(?P<name>.+)-(?P<folds>\d+)[a-z]*-(?P<fold>\d+)(?P<side>tra|tst)")
+_FOLD_FILE = re.compile(
+    r"(?P<name>.+?)-(?P<scheme>5x2|(?P<folds>\d+)(?:[a-z]*|-dobscv)|dobscv)"
+    r"-(?P<fold>\d+)(?P<side>tra|tst)"
+)
 
+# Each fold's training file and test file.
 FoldFiles = tuple[tuple[Path, Path], ...]
 
 
@@ -63,28 +68,42 @@ class TestFile(GivenFolds):
 def gather(paths: Sequence[Path]) -> tuple[list[Path], dict[Path, FoldFiles]]:
     """The files that stand alone, and the sets of folds, each under a path that names it."""
     alone: list[Path] = []
-    sets: defaultdict[tuple[Path, int], dict[tuple[int, str], Path]] = defaultdict(dict)
+    sets: defaultdict[tuple[Path, str, int], dict[tuple[int, str], Path]] = defaultdict(dict)
     for path in paths:
         if found := _FOLD_FILE.fullmatch(short_name(path)):
-            whole = path.with_name(f"{found['name']}.dat")
-            sets[whole, int(found["folds"])][int(found["fold"]), found["side"]] = path
+            scheme = (
+                path.with_name(f"{found['name']}.dat"),
+                found["scheme"],
+                int(found["folds"] or 0),
+            )
+            sets[scheme][int(found["fold"]), found["side"]] = path
         else:
             alone.append(path)
     gathered = {}
-    for (whole, folds), files in sets.items():
-        if len(files) == 1:  # one file of a set, named on purpose
+    # A plain scheme comes first, and so keeps the data set's name.
+    for whole, scheme_name, folds in sorted(sets, key=lambda one: not one[1].isdecimal()):
+        if len(files := sets[whole, scheme_name, folds]) == 1:  # one file, named on purpose
             alone += files.values()
             continue
-        for fold, side in ((f, s) for f in range(1, folds + 1) for s in ("tra", "tst")):
-            if (fold, side) not in files:
-                raise InputError(
-                    f"{whole.with_suffix('')}-{folds}-{fold}{side} is missing from its set of "
-                    "folds. Add it, or give one training file with --test."
-                )
-        name = whole if whole not in gathered else whole.with_stem(f"{whole.stem}-{folds}")
-        gathered[name] = tuple((files[f, "tra"], files[f, "tst"]) for f in range(1, folds + 1))
+        own = whole.with_name(f"{whole.stem}-{scheme_name}.dat")
+        pairs = _pairs(files, folds or max(files)[0], own.with_suffix(""))
+        if scheme_name == "5x2" and len(pairs) == 5:  # each half trains once, and tests once
+            pairs = tuple(
+                pair for first, second in pairs for pair in ((first, second), (second, first))
+            )
+        gathered[own if whole in gathered else whole] = pairs
     # KEEL's whole file beside its folds holds the same rows again.
     return [path for path in alone if path not in gathered], gathered
+
+
+def _pairs(files: dict[tuple[int, str], Path], folds: int, stem: Path) -> FoldFiles:
+    for fold, side in product(range(1, folds + 1), ("tra", "tst")):
+        if (fold, side) not in files:
+            raise InputError(
+                f"{stem}-{fold}{side} is missing from its set of folds. Add it, or give one "
+                "training file with --test."
+            )
+    return tuple((files[fold, "tra"], files[fold, "tst"]) for fold in range(1, folds + 1))
 
 
 def consecutive_splits(sizes: Sequence[int]) -> list[Split]:

@@ -6,7 +6,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 endif
 
-.PHONY: demo test test-slow docs benchmark
+.PHONY: demo test test-slow test-wine docs benchmark
 
 demo: .venv/installed
 	$(BIN)/wekaens demo
@@ -20,6 +20,10 @@ test: .venv/installed
 
 test-slow: .venv/installed
 	$(BIN)/pytest -n 2 -m slow
+
+# On Debian, as root. It takes 2.5 GB, and tests what is committed.
+test-wine:
+	scripts/test_under_wine.sh runs/wine
 
 docs: .venv/installed
 	$(BIN)/mkdocs build --strict

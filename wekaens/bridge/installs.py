@@ -2,12 +2,15 @@
 
 import os
 import shutil
+import sys
 import zipfile
 from collections.abc import Iterator
 from functools import cache
 from importlib.util import find_spec
 from pathlib import Path
 from typing import NamedTuple
+
+from wekaens.core.errors import WekaensError
 
 _LIBRARIES = ("lib/server/libjvm.so", "lib/server/libjvm.dylib", "bin/server/jvm.dll")
 
@@ -37,6 +40,16 @@ def java_installs() -> Iterator[JavaInstall]:
         if home and Path(home, "lib/modules").exists():
             found = (Path(home, library) for library in _LIBRARIES)
             yield from (JavaInstall(source, library) for library in found if library.exists())
+
+
+def check_code_page(library: Path) -> None:
+    """On Windows, Java cannot load a library from outside the code page, even by a short path."""
+    path = str(library.resolve())
+    if sys.platform == "win32" and path.encode("mbcs", "replace").decode("mbcs") != path:
+        raise WekaensError(
+            f"Java cannot start, since {path} has letters outside this system's code page. Install "
+            "wekaens in a folder with a plain name, as with: py -m venv C:\\wekaens"
+        )
 
 
 def weka_jar() -> Path:

@@ -11,6 +11,7 @@ import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cache
+from pathlib import Path
 from typing import Any
 
 import jpype
@@ -18,7 +19,13 @@ import jpype.config
 import numpy as np
 
 from wekaens.bridge.forks import is_forked
-from wekaens.bridge.installs import JavaInstall, java_installs, weka_jars, weka_version
+from wekaens.bridge.installs import (
+    JavaInstall,
+    check_code_page,
+    java_installs,
+    weka_jars,
+    weka_version,
+)
 from wekaens.core.errors import HeapFullError, InputError, TrainingError, WekaensError
 from wekaens.core.version import VERSION
 
@@ -141,7 +148,9 @@ def _memory_flags(heap: str | None) -> list[str]:
 
 def _start_first_that_loads(jars: list[str], flags: list[str]) -> JavaInstall:
     failures = ""
+    check_code_page(Path(jpype.__file__))
     for install in java_installs():
+        check_code_page(install.library)
         try:
             options = {"classpath": jars, "convertStrings": True, "interrupt": False}
             jpype.startJVM(str(install.library), *flags, **options)

@@ -1,6 +1,6 @@
 """Scoring a model on labelled rows."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from os import PathLike
 from pathlib import Path
 from typing import Any, Self
@@ -16,7 +16,9 @@ from wekaens.core.spelling import label_text
 from wekaens.data.files import name_of
 from wekaens.data.folders import as_table
 from wekaens.model.assessment import Assessment
-from wekaens.model.predicting import Predictor, RowNames, is_scored
+from wekaens.model.findings import Findings
+from wekaens.model.intervals import coverage, margins_asked
+from wekaens.model.predicting import Predictor, RowNotes, is_scored
 from wekaens.store.output_folder import OutputFolder
 
 
@@ -28,6 +30,15 @@ class Evaluation:
     metrics: dict[str, float | None]
     intervals: dict[str, list[float | None]]
     positive: str | None
+    # With `by`, the main metrics and their intervals for each of its values.
+    subgroups: dict[str, "Evaluation"] = field(default_factory=dict)
+    # With `interval`, for all rows and then for each quarter by the size of the prediction.
+    coverage: list[dict[str, float]] = field(default_factory=list)
+
+    @classmethod
+    def of_all(cls, found: Findings) -> Self:
+        subgroups = {name: Evaluation.of(one) for name, one in found.subgroups.items()}
+        return replace(cls.of(found.assessment), subgroups=subgroups, coverage=found.coverage)
 
     @classmethod
     def of(cls, assessment: Assessment) -> Self:
@@ -54,12 +65,13 @@ def evaluate(model: Any, data: Any, **options: Any) -> Evaluation:
     data : path or DataFrame
         With the class, under the name that it had in training.
     **options
-        Any flag of `wekaens evaluate`, such as `out`, `group`, `positive` and `encoding`.
+        Any flag of `wekaens evaluate`, such as `out`, `by`, `interval` and `group`.
 
     Returns
     -------
     Evaluation
-        With `.rows`, `.positive`, and the dicts `.metrics` and `.intervals`.
+        With `.rows`, `.positive`, and the dicts `.metrics` and `.intervals`; and where they were
+        asked for, `.subgroups` and `.coverage`.
 
     Examples
     --------
@@ -68,7 +80,7 @@ def evaluate(model: Any, data: Any, **options: Any) -> Evaluation:
     >>> wekaens.evaluate(wekaens.fit(iris[::2], "j48"), iris[1::2]).rows
     75
     """
-    return Evaluation.of(assess(model, data, Listener(), **options)[0])
+    return Evaluation.of_all(assess(model, data, Listener(), **options))
 
 
 def assess(
@@ -80,41 +92,48 @@ def assess(
     bom: bool = False,
     group: str | None = None,
     positive: object = None,
+    by: str | None = None,
+    interval: float | None = None,
+    scaled: bool = False,
     **options: Any,
-) -> tuple[Assessment, str]:
-    """Also returns what was measured on which rows, in words."""
-    table, known, seen = as_table(data), [], False
+) -> Findings:
+    table, known = as_table(data), []
     with opened(model, options) as (name, ensemble, lane, reading):
         header = _as_asked(ensemble.info.header, group, positive)
-        predictor, names = Predictor(ensemble, lane, header), RowNames(header)
+        margins = margins_asked(ensemble.info.details, interval, scaled)
+        predictor, notes = Predictor(ensemble, lane, header), RowNotes(header, by)
         for sheet, block, _ in predictor.blocks(table, reading):
             if group and group not in sheet.names:
                 raise unknown("column", group, sheet.names)
             known.append(is_scored(block))
-            seen = len(known) == 1 and block.digest == ensemble.info.data_digest
-            if out:
-                names.add(sheet)
+            if out or by:
+                notes.add(sheet)
     if not (assessment := predictor.assessment()):
         raise InputError(
             f"{name_of(table)}: No row has a class in {header.target.name!r}. Use `predict`."
         )
     notices = predictor.notices
-    if seen:
-        notices.append("These are the model's own training rows, so every figure flatters it.")
     if header.group_column and assessment.groups is None:
         notices.append(f"With no column {header.group_column!r}, intervals are by row.")
     for notice in notices:
         listener.notice(notice)
     file = table.name if isinstance(table, Path) else "the table"
-    about = f"{name} on {counted(len(assessment.scored.y), 'row')} of {file}."
+    scored = assessment.scored
+    found = Findings(
+        info=ensemble.info,
+        assessment=assessment,
+        about=f"{name} on {counted(len(scored.y), 'row')} of {file}.",
+        notices=notices,
+        notes=notes,
+        places=np.flatnonzero(np.concatenate(known)),
+        by=by,
+        coverage=coverage(scored, margins(scored.outcome.predicted)) if margins else [],
+    )
     if out:
         from wekaens.report.evaluation import write_evaluation  # matplotlib is slow to import
 
-        rows = names.beside(assessment, np.flatnonzero(np.concatenate(known)))
-        write_evaluation(
-            OutputFolder(Path(out), bom), file, [about, *notices], assessment, rows, listener
-        )
-    return assessment, about
+        write_evaluation(OutputFolder(Path(out), bom), file, found, listener)
+    return found
 
 
 def _as_asked(header: Header, group: str | None, positive: object) -> Header:

@@ -14,7 +14,7 @@ from wekaens.bridge.queue import one_lane
 from wekaens.core.dataset import Dataset
 from wekaens.core.errors import InputError, counted, unknown
 from wekaens.core.flags import for_python
-from wekaens.core.listener import Listener, warn
+from wekaens.core.listener import Listener, Recording, warn
 from wekaens.core.parameters import field_names, given, only
 from wekaens.core.resampling import check_groups
 from wekaens.data.align import Aligner
@@ -23,8 +23,9 @@ from wekaens.data.options import ReadOptions, Roles
 from wekaens.learners.weka_packages import load_packages
 from wekaens.model.assessment import Assessment
 from wekaens.model.ensemble import Ensemble
+from wekaens.model.findings import Findings
 from wekaens.model.fitting import fit_ensemble
-from wekaens.model.predicting import RowNames
+from wekaens.model.predicting import RowNotes
 from wekaens.model.saving import check_can_be_saved, save_ensemble
 from wekaens.recipe.methods import Shared, overridden_goal
 from wekaens.selection.selector import Selector
@@ -47,7 +48,7 @@ _AS_IN_A_JOB = [
     "heap",
     "bom",
 ]
-_OF_FIT = ["model", "metric", "parameters", "job", "nested_cv", "report"]
+_OF_FIT = ["model", "metric", "parameters", "job", "nested_cv", "report", "by"]
 
 
 @for_python()
@@ -84,10 +85,13 @@ def fit_table(
     table: Any, method: str | Selector, options: Mapping[str, Any], listener: Listener, began: float
 ) -> Ensemble:
     """A time limit counts from `began`, by the monotonic clock."""
+    listener = Recording(listener)
     job, folds = _job_of(table, method, options, listener), options.get("nested_cv")
     model, report = (Path(options[key]) if key in options else None for key in ("model", "report"))
     if report and not folds:
         raise InputError("--report shows predictions made out of fold. Add --nested-cv 5.")
+    if "by" in options and not report:
+        raise InputError("--by is for the page of the nested estimate. Add --report.")
     if report:
         OutputFolder(report).check_free_for_one_page()
     [spec], [recipe] = job.data, job.recipes
@@ -98,6 +102,8 @@ def fit_table(
             check_replaceable(model, SIGNATURE)
             check_can_be_saved(recipe.pool)
         data = load_training(spec.table(), spec, recipe.pool.reads_text)
+        if (by := options.get("by")) and by not in (names := data.header.names_in_file):
+            raise unknown("column", by, names)
         if folds and data.group_codes is not None:
             check_groups(data.group_codes, folds)
         for notice in [] if recipe.goal else _rare_class(data):
@@ -110,12 +116,13 @@ def fit_table(
         if not folds:
             return ensemble
         listener.status(f"The model is ready. Now fitting again in each of {folds} folds.")
-        nested = Assessment(out_of_fold(job, listener), data.header.labels, data.groups)
+        scored, places = out_of_fold(job, listener)
+        nested = Assessment(scored, data.header.labels, (tested := data.take(places)).groups)
         ensemble = _with_estimate(ensemble, nested, folds)
         if model:
             save_ensemble(ensemble, model, lane)
     if report:
-        _write_report(report, job, data, nested, listener)
+        _write_report(report, job, ensemble, nested, tested, options.get("by"), listener)
     return ensemble
 
 
@@ -165,24 +172,31 @@ def _with_estimate(ensemble: Ensemble, nested: Assessment, folds: int) -> Ensemb
 
 
 def _write_report(
-    folder: Path, job: Job, data: Dataset, nested: Assessment, listener: Listener
+    folder: Path,
+    job: Job,
+    ensemble: Ensemble,
+    nested: Assessment,
+    tested: Dataset,
+    by: str | None,
+    listener: Recording,
 ) -> None:
     from wekaens.report.evaluation import write_evaluation  # matplotlib is slow to import
 
-    [spec], names = job.data, RowNames(data.header)
-    for sheet, _ in aligned_blocks(spec.table(), spec, Aligner(data.header.without_texts())):
-        names.add(sheet)
-    name = Path(spec.path).name or "the table"
-    about = (
-        f"{job.recipes[0].name} on {counted(len(data), 'row')} of {name}, by nested "
-        f"{job.protocol.folds}-fold cross-validation. Each row was predicted by a model whose "
-        "filters, members and threshold were chosen without it."
+    [spec], notes = job.data, RowNotes(tested.header, by)
+    for sheet, _ in aligned_blocks(spec.table(), spec, Aligner(tested.header.without_texts())):
+        notes.add(sheet)
+    name, how = Path(spec.path).name or "the table", f"{job.protocol.folds}-fold cross-validation"
+    if tested.times is not None:
+        how = f"validation on {job.protocol.folds} periods, each from the rows before it"
+    found = Findings(
+        info=ensemble.info,
+        assessment=nested,
+        about=f"{job.recipes[0].name} on {counted(len(tested), 'row')} of {name}, by nested {how}. "
+        "Each row was predicted by a model whose filters, members and threshold were chosen "
+        "without it.",
+        notices=listener.notices,
+        notes=notes,
+        places=tested.row_numbers,
+        by=by,
     )
-    write_evaluation(
-        OutputFolder(folder, job.tables.bom),
-        name,
-        [about],
-        nested,
-        names.beside(nested, data.row_numbers),
-        listener,
-    )
+    write_evaluation(OutputFolder(folder, job.tables.bom), name, found, listener)

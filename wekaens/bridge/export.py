@@ -27,13 +27,17 @@ def plain_weka_model(
     """What Weka's `-d` would write. A member votes as many times as its count."""
     with java_errors("Exporting"):
         chains = {filters for member in members for filters, _ in member}
+        numeric = empty_instances(header.columns, header.class_index)
+        steps = {chain: chain.in_plain_weka(numeric) for chain in chains}
         # One chain for all stands outside the vote, so that it sees each row once.
         shared = chains.pop() if len(chains) == 1 else None
         repeated = []
         for member, count in zip(members, counts, strict=True):
-            models = [model if shared else _filtered(filters, model) for filters, model in member]
+            models = [
+                model if shared else _filtered(steps[filters], model) for filters, model in member
+            ]
             repeated += [_vote(models) if len(models) > 1 else models[0]] * count
-        classifier = _filtered(shared or Filters(), _vote(repeated, vote))
+        classifier = _filtered(steps[shared] if shared else [], _vote(repeated, vote))
         if threshold:
             classifier = _at_threshold(classifier, *threshold)
         structure = empty_instances(header.columns, header.class_index, True, RELATION)
@@ -60,8 +64,8 @@ def _at_threshold(classifier: JavaObject, positive: int, threshold: float) -> Ja
     return wrapper
 
 
-def _filtered(filters: Filters, classifier: JavaObject) -> JavaObject:
-    for fitted in reversed(filters.fitted):
+def _filtered(filters: Sequence[JavaObject], classifier: JavaObject) -> JavaObject:
+    for fitted in reversed(filters):
         classifier = _wrapped("weka.classifiers.meta.FilteredClassifier", classifier)
         classifier.setFilter(fitted)
     return classifier

@@ -10,14 +10,15 @@ from wekaens.bridge.options import build, full_options
 from wekaens.bridge.rows import Rows
 from wekaens.bridge.serialization import copy_of
 from wekaens.bridge.state import in_its_turn, remembers_rows
+from wekaens.core.derived import Derived
 from wekaens.core.errors import TrainingError
 
 
 class Filters:
-    """A fitted chain of filters, which may be empty."""
+    """A fitted chain of filters, which may be empty; and then any derived columns."""
 
-    def __init__(self, fitted: Sequence[JavaObject] = ()) -> None:
-        self.fitted = tuple(fitted)
+    def __init__(self, fitted: Sequence[JavaObject] = (), derived: Sequence[Derived] = ()) -> None:
+        self.fitted, self.derived = tuple(fitted), tuple(derived)
         self._lock = threading.Lock()  # a filter queues its rows in itself
 
     @classmethod
@@ -56,7 +57,7 @@ class Filters:
     def fresh(self) -> "Filters":
         """A chain whose use leaves no trace in this one."""
         if any(remembers_rows(full_options(step)) for step in self.fitted):
-            return Filters([copy_of(step) for step in self.fitted])
+            return Filters([copy_of(step) for step in self.fitted], self.derived)
         return self
 
     def apply(self, table: Rows) -> Rows:
@@ -69,7 +70,45 @@ class Filters:
                 f"The filters turn {rows} rows to predict into {len(table)}. "
                 "Use filters that add or remove training rows only."
             )
-        return table
+        return self.derive(table)
+
+    def then(self, derived: Sequence[Derived]) -> "Filters":
+        """The same filters, which the two chains share, with these columns after them."""
+        if not derived:
+            return self
+        chain = Filters(self.fitted, derived)
+        chain._lock = self._lock
+        return chain
+
+    def derive(self, filtered: Rows) -> Rows:
+        if not self.derived:
+            return filtered
+        X = np.asfortranarray(filtered.X)
+        return filtered.derived(
+            self.derived, [one.values(X[:, one.source]) for one in self.derived]
+        )
+
+    def in_plain_weka(self, header: JavaObject) -> list[JavaObject]:
+        """With filters that derive the same columns. `header` is of the rows that come in."""
+        if not self.derived:
+            return list(self.fitted)
+        header = self.fitted[-1].getOutputFormat() if self.fitted else header
+        count, target = header.numAttributes(), header.classIndex()
+        place_of = [at + 1 for at in range(count) if at != target]
+        steps, order = [], []
+        for one in self.derived:
+            if one.steps:
+                steps.append(step := java("weka.filters.unsupervised.attribute.AddExpression")())
+                step.setExpression(one.formula(f"a{place_of[one.source]}"))
+                step.setName(f"derived by wekaens {len(steps)}")
+            order.append(count + len(steps) if one.steps else place_of[one.source])
+        steps.append(reorder := java("weka.filters.unsupervised.attribute.Reorder")())
+        reorder.setAttributeIndices(",".join(map(str, [*order, target + 1])))
+        chain = java("weka.filters.MultiFilter")()
+        chain.setFilters(java("weka.filters.Filter")[:](steps))
+        chain.setInputFormat(header)
+        _through(chain, Rows(header))
+        return [*self.fitted, chain]
 
 
 def _refuses_the_weights(step: JavaObject, table: Rows) -> bool:

@@ -1,5 +1,6 @@
 """Weka's Instances, to and from numpy."""
 
+from collections import Counter
 from collections.abc import Sequence
 from functools import cached_property
 
@@ -9,7 +10,8 @@ import numpy as np
 from wekaens.bridge import handles
 from wekaens.bridge.jvm import JavaObject, java, java_errors
 from wekaens.core.arrays import Bools, Floats, Ints, Targets
-from wekaens.core.dataset import Column, Dataset, as_targets, strata_of
+from wekaens.core.dataset import Column, Dataset, Header, as_targets, strata_of
+from wekaens.core.derived import Derived
 from wekaens.core.matrices import Matrix, column_values, is_sparse, replace_columns
 
 _INSTANCE = "weka.core.Instance"
@@ -18,6 +20,9 @@ RELATION = "wekaens"
 
 class Rows:
     """Rows on the Java side. Threads may share one, since nothing here changes it."""
+
+    # Each row's group, where that is known.
+    groups: Ints | None = None
 
     def __init__(self, instances: JavaObject) -> None:
         self.instances = instances
@@ -45,21 +50,26 @@ class Rows:
     def strata(self) -> Ints:
         return strata_of(self.y, self.is_regression)
 
-    @property
-    def features(self) -> int:
-        return int(self.instances.numAttributes()) - 1
+    @cached_property
+    def feature_columns(self) -> tuple[Column, ...]:
+        header, target = self.instances, self.instances.classIndex()
+        return tuple(
+            Column(str(one.name()), "nominal", labels_of(one))
+            if one.isNominal()
+            else Column(str(one.name()), "string" if one.isString() else "numeric")
+            for one in (
+                header.attribute(at) for at in range(header.numAttributes()) if at != target
+            )
+        )
 
     @property
     def width(self) -> int:
         """The features, with one for each label of a nominal one that has more than two."""
-        header, target = self.instances, self.instances.classIndex()
-        places = (at for at in range(header.numAttributes()) if at != target)
-        counts = (int(header.attribute(at).numValues()) for at in places)
-        return sum(count if count > 2 else 1 for count in counts)
+        return sum(len(one.labels) if len(one.labels) > 2 else 1 for one in self.feature_columns)
 
     @property
     def has_text(self) -> bool:
-        return bool(self.instances.checkForStringAttributes())
+        return any(column.kind == "string" for column in self.feature_columns)
 
     @cached_property
     def X(self) -> Floats:
@@ -69,8 +79,7 @@ class Rows:
     @cached_property
     def nominal(self) -> Bools:
         """For each feature."""
-        kinds = [self.instances.attribute(i).isNominal() for i in range(self.features + 1)]
-        return np.delete(np.array(kinds, dtype=bool), self.instances.classIndex())
+        return np.array([column.kind == "nominal" for column in self.feature_columns], dtype=bool)
 
     @property
     def outputs(self) -> int:
@@ -96,7 +105,29 @@ class Rows:
             indices = java("java.util.Arrays").stream(jpype.JArray.of(rows.astype(np.int32)))
             subset = java("weka.core.Instances")(self.instances, len(rows))
             _add_all(subset, indices.mapToObj(row_at))
-            return Rows(subset)
+            return self._as_part(Rows(subset), rows)
+
+    def derived(self, derived: Sequence[Derived], values: Sequence[Floats]) -> "Rows":
+        """The same rows with other features."""
+        columns, names = [], Counter[str]()
+        for one in derived:
+            source = self.feature_columns[one.source]
+            names[name := one.name(source.name)] += 1
+            own = Column(name if names[name] == 1 else f"{name} #{names[name]}")
+            columns.append(own if one.steps else source)
+        target = Column("the class", "numeric" if self.is_regression else "nominal", self.labels)
+        cells = self.y if self.is_regression else np.where(self.y < 0, np.nan, self.y)
+        header = Header((*columns, target), len(columns))
+        made = _ArrayRows(Dataset(header, np.column_stack([*values, cells]), self.weights))
+        made.groups = self.groups
+        return made
+
+    def _as_part(self, part: "Rows", rows: Ints | slice) -> "Rows":
+        """It need not ask Java for what is known here."""
+        part.groups = None if self.groups is None else self.groups[rows]
+        if "feature_columns" in vars(self):
+            part.feature_columns = self.feature_columns
+        return part
 
     def weights_as_copies(self) -> "Rows":
         """Rows of weight 1, each as often as its weight says, as near as some thousands allow."""
@@ -114,14 +145,36 @@ class Rows:
         if stop - start == len(self):
             return self
         with java_errors("Taking rows"):
-            return Rows(java("weka.core.Instances")(self.instances, start, stop - start))
+            part = Rows(java("weka.core.Instances")(self.instances, start, stop - start))
+            return self._as_part(part, slice(start, stop))
 
     def unlabelled(self) -> "Rows":
         """A copy without the class values, so that nothing can peek at them."""
         with java_errors("Taking rows"):
             copy = java("weka.core.Instances")(self.instances)
             copy.forEach(handles.function("Consumer", _INSTANCE, "setClassMissing", "void"))
-            return Rows(copy)
+            return self._as_part(Rows(copy), slice(None))
+
+
+class _ArrayRows(Rows):
+    """Rows that go to Java only if a Weka learner asks for them. The class is their last column."""
+
+    def __init__(self, data: Dataset) -> None:
+        self._data, self._rows = data, len(data)
+        self.feature_columns, self.labels = data.header.features, data.header.labels
+        self.X, self.y, self.weights = data.values[:, :-1], data.y, data.weights
+
+    @cached_property
+    def instances(self) -> JavaObject:
+        return Rows.of(self._data).instances
+
+    def take(self, rows: Ints) -> Rows:
+        if np.array_equal(rows, np.arange(len(self))):
+            return self
+        return self._as_part(_ArrayRows(self._data.take(rows)), rows)
+
+    def block(self, start: int, stop: int) -> Rows:
+        return self.take(np.arange(start, stop))
 
 
 def empty_instances(

@@ -8,7 +8,7 @@ from typer import Argument, Option
 
 from wekaens.cli import parsing
 from wekaens.cli.describing import describe
-from wekaens.cli.options import COLUMNS, FITTING, LAYOUT, ONE_MODEL, Flag, takes
+from wekaens.cli.options import BY, COLUMNS, FITTING, LAYOUT, ONE_MODEL, Flag, takes
 from wekaens.cli.terminal import Terminal, show
 
 
@@ -19,6 +19,8 @@ from wekaens.cli.terminal import Terminal, show
     job=Flag("--job FILE", "Take methods, pools, filters and columns from a job file.", Path),
     nested_cv=Flag("--nested-cv FOLDS", "Also estimate the scores on new rows.", int, least=2),
     report=Flag("--report DIR", "Write a page on that estimate.", Path),
+    by=BY,
+    no_digests=Flag("--no-digests", "Keep no digests of training rows and groups.", bool),
 )
 def fit(
     train: Annotated[

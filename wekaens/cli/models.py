@@ -8,7 +8,7 @@ from typer import Option
 
 from wekaens.cli import parsing
 from wekaens.cli.describing import describe
-from wekaens.cli.options import LAYOUT, ONE_MODEL, Data, Flag, Model, takes
+from wekaens.cli.options import INTERVALS, LAYOUT, ONE_MODEL, Data, Flag, Model, takes
 from wekaens.cli.terminal import Terminal, show, table, tell
 from wekaens.core.errors import InputError, counted, listing
 from wekaens.core.text import visible
@@ -56,10 +56,9 @@ def _show_member(model: Path, index: int, options: dict[str, Any]) -> None:
 
 
 @takes(
-    *(*LAYOUT, *ONE_MODEL),
+    *(*INTERVALS, *LAYOUT, *ONE_MODEL),
     out=Flag("--out FILE", "A .csv, .arff or .parquet. Default: CSV on stdout.", Path),
     carry=Flag("--carry A,B", "More columns to copy, besides the IDs.", list[str], parsing.names),
-    interval=Flag("--interval P", "In regression, add an interval for this share.", float),
 )
 def predict(model: Model, data: Data, **options: Any) -> None:
     """Predict a label and probabilities, or a number, for each row of a file.
@@ -69,17 +68,17 @@ def predict(model: Model, data: Data, **options: Any) -> None:
     """
     from wekaens.api.models import opened
     from wekaens.data.folders import locate
-    from wekaens.model.intervals import half_width
+    from wekaens.model.intervals import margins_asked
     from wekaens.model.predicting import Predictor
     from wekaens.model.prediction_output import csv_texts, write_predictions
     from wekaens.store.text_tables import CsvEncoding
 
-    out, carry, interval = (options.pop(key, None) for key in ("out", "carry", "interval"))
+    out, carry, interval, scaled = (options.pop(key, None) for key in ("out", "carry", *INTERVALS))
     path, encoding = locate(data), CsvEncoding(options.pop("bom", False))
     if out and out.exists() and out.samefile(path):
         raise InputError(f"{out} is the data file itself. Choose another --out.")
     with opened(model, options) as (_, ensemble, lane, reading):
-        margin = None if interval is None else half_width(ensemble.info.details.residuals, interval)
+        margin = margins_asked(ensemble.info.details, interval, scaled)
         predictor = Predictor(ensemble, lane)
         blocks = predictor.sheets(path, reading, carry or (), margin)
         if out:
@@ -94,11 +93,11 @@ def predict(model: Model, data: Data, **options: Any) -> None:
 
 
 def _assess(predictor: "Predictor", info: "ModelInfo") -> None:
-    from wekaens.core.metrics import METRICS
+    from wekaens.core.metrics import METRICS, evaluate
 
     if not (assessment := predictor.assessment()):
         return
-    count, metrics = len(assessment.scored.y), assessment.metrics
+    count, metrics = len(assessment.scored.y), evaluate(assessment.scored)
     truth = "a value" if info.header.is_regression else "a class"
     tell(f"On the {counted(count, 'row')} with {truth} in {info.header.target.name!r}:")
     known = {name: value for name, value in metrics.items() if value == value}

@@ -46,6 +46,7 @@ COLUMNS = {
     "nominal": _names("--nominal A,B", "Columns to take as labels."),
     "text": _names("--text A,B", "Columns whose words are features."),
     "group": Flag("--group COL", "Rows with one value here stay together."),
+    "time_column": Flag("--time-column COL", "Train on the past, and test on what follows."),
     "positive": Flag("--positive LABEL", "The label to find. Default: the rarer of two."),
 }
 FITTING = {
@@ -73,6 +74,11 @@ FOCUS = {
     "control": Flag("--control METHOD", "Compare the others with this one."),
     "rope": Flag("--rope SIZE", "A smaller difference is none. Default: 0.01.", float),
 }
+INTERVALS = {
+    "interval": Flag("--interval P", "In regression, an interval for this share of rows.", float),
+    "scaled": Flag("--scaled", "Let its width follow the size of the prediction.", bool),
+}
+BY = Flag("--by COL", "Also give the main figures for each value of this column.")
 MACHINE = {
     "bom": Flag("--bom", "Begin CSV files with the byte-order mark that Excel needs.", bool),
     "threads": Flag("--threads N", "Default: every core.", int, least=1, most=1024),
@@ -88,6 +94,7 @@ _PANELS = {
     "Fitting": FITTING,
     "Rows to train and test on": PROTOCOL,
     "The report": FOCUS,
+    "Intervals": INTERVALS,
     "Reading the file": LAYOUT,
     "The machine": MACHINE,
 }

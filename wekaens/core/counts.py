@@ -101,3 +101,8 @@ def specificity(counts: Counts) -> Floats:
 def precision(counts: Counts) -> Floats:
     two = _positive_and_rest(counts)
     return share(two.hits[..., 1], two.predicted[..., 1])
+
+
+def npv(counts: Counts) -> Floats:
+    two = _positive_and_rest(counts)
+    return share(two.hits[..., 0], two.predicted[..., 0], if_none=np.nan)

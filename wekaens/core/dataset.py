@@ -53,6 +53,7 @@ class Header:
     made_nominal: tuple[str, ...] = ()
     ignored: tuple[str, ...] = ()
     group_column: str | None = None
+    time_column: str | None = None
     # The label that sensitivity, precision and a threshold are about.
     positive: str | None = None
 
@@ -76,6 +77,10 @@ class Header:
     def place_of_class(self) -> int | None:
         """Among the columns of the file, from 1. Release 0.1 did not always record it."""
         return self.class_position or (None if self.unused_columns else self.class_index + 1)
+
+    @property
+    def names_in_file(self) -> list[str]:
+        return [*(column.name for column in self.columns), *self.unused_columns]
 
     @property
     def plain_features(self) -> list[int]:
@@ -117,6 +122,7 @@ class Dataset:
     places: Ints | None = None
     # The name of each row's group.
     groups: NDArray[np.str_] | None = None
+    times: Floats | None = None
 
     def __len__(self) -> int:
         return self.values.shape[0]
@@ -151,8 +157,12 @@ class Dataset:
         return np.arange(len(self)) if self.places is None else self.places
 
     def take(self, rows: Ints) -> "Dataset":
-        places, groups = self.row_numbers[rows], None if self.groups is None else self.groups[rows]
-        return Dataset(self.header, self.values[rows], self.weights[rows], (), places, groups)
+        groups = None if self.groups is None else self.groups[rows]
+        times = None if self.times is None else self.times[rows]
+        places = self.row_numbers[rows]
+        return Dataset(
+            self.header, self.values[rows], self.weights[rows], (), places, groups, times
+        )
 
     @cached_property
     def X(self) -> Matrix:

@@ -32,6 +32,8 @@ class Goal:
     def __post_init__(self) -> None:
         if self.min_sensitivity and self.cost:
             raise ValueError("min_sensitivity and cost each set the threshold. Give one.")
+        if self.metric and METRICS[self.metric].needs_positive and METRICS[self.metric].of_rows:
+            raise ValueError(f"{self.metric} is for reports. For good probabilities, aim at brier.")
         if self.metric and METRICS[self.metric].needs_positive:
             raise ValueError(
                 f"A model that hardly ever gives one of the answers has the best {self.metric}. "

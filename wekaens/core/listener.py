@@ -50,3 +50,16 @@ class Listener:
 
     def end(self) -> None:
         """The work that `begin` announced is over, finished or not."""
+
+
+class Recording(Listener):
+    """Passes all on, and keeps the notices."""
+
+    def __init__(self, listener: Listener) -> None:
+        self._listener, self.notices = listener, list[str]()
+        for name in ("status", "progress", "traceback", "begin", "advance", "end"):
+            setattr(self, name, getattr(listener, name))
+
+    def notice(self, text: str) -> None:
+        self.notices.append(text)
+        self._listener.notice(text)

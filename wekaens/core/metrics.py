@@ -8,7 +8,7 @@ from typing import Annotated, Any
 import numpy as np
 from pydantic import AfterValidator
 
-from wekaens.core import counts
+from wekaens.core import calibration, counts
 from wekaens.core.arrays import Floats
 from wekaens.core.counts import Counts
 from wekaens.core.errors import InputError, listing, unknown
@@ -107,6 +107,8 @@ class Metric:
     for_regression: bool = False
     # It is in the units of the target, so its values on two data sets cannot be compared.
     has_unit: bool = False
+    # It needs a fit, so it is measured on pooled rows, and on each fold only on request.
+    is_slow: bool = False
 
     def measure(self, scored: Scored) -> float:
         if self.of_rows:
@@ -140,10 +142,11 @@ class Metric:
         if self.for_regression != is_regression:
             problem = "regression" if is_regression else "classification"
             fitting = [one.name for one in _TABLE if one.for_regression == is_regression]
-            raise InputError(f"{self.name} is no metric for {problem}. Use {listing(fitting, 20)}.")
+            raise InputError(f"{self.name} is no metric for {problem}. Use {listing(fitting, 30)}.")
 
 
 _of_numbers = partial(Metric, percent=False, for_regression=True)
+_of_risks = partial(Metric, percent=False, needs_positive=True)
 _TABLE = (
     Metric(name="accuracy", title="accuracy", of_rows=accuracy, of_counts=counts.accuracy),
     Metric(name="macro_f1", title="macro F1", of_counts=counts.macro_f1),
@@ -169,6 +172,27 @@ _TABLE = (
     _of_numbers(name="mae", title="MAE", of_rows=_mae, lower_is_better=True, has_unit=True),
     _of_numbers(name="r2", title="R²", of_rows=_r2),
     _of_numbers(name="correlation", title="correlation", of_rows=_correlation),
+    _of_risks(
+        name="binary_brier",
+        title="binary Brier score",
+        of_rows=calibration.binary_brier,
+        lower_is_better=True,
+    ),
+    Metric(name="npv", title="NPV", of_counts=counts.npv, needs_positive=True),
+    _of_risks(
+        name="calibration_slope",
+        title="calibration slope",
+        of_rows=calibration.slope,
+        ideal=1,
+        is_slow=True,
+    ),
+    _of_risks(
+        name="calibration_intercept",
+        title="calibration intercept",
+        of_rows=calibration.intercept,
+        ideal=0,
+        is_slow=True,
+    ),
 )
 METRICS = {metric.name: metric for metric in _TABLE}
 
@@ -197,5 +221,6 @@ def metrics_for(scored: Scored) -> list[Metric]:
     ]
 
 
-def evaluate(scored: Scored) -> dict[str, float]:
-    return {metric.name: metric.measure(scored) for metric in metrics_for(scored)}
+def evaluate(scored: Scored, with_slow: bool = False) -> dict[str, float]:
+    wanted = (metric for metric in metrics_for(scored) if with_slow or not metric.is_slow)
+    return {metric.name: metric.measure(scored) for metric in wanted}

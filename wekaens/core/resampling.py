@@ -7,7 +7,7 @@ from typing import ClassVar, Literal, NamedTuple
 
 import numpy as np
 
-from wekaens.core.arrays import Ints
+from wekaens.core.arrays import Floats, Ints
 from wekaens.core.errors import InputError
 
 Seed = int | Sequence[int]
@@ -28,6 +28,7 @@ class Population:
     given: list[Split] | None = None
     # Rows of one group stay together.
     groups: Ints | None = None
+    times: Floats | None = None
 
     def __len__(self) -> int:
         return len(self.strata)

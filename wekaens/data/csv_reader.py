@@ -146,7 +146,9 @@ def _wanted(names: list[str], options: ReadOptions, model: Header | None) -> lis
     for position, name in enumerate(names, start=1):
         called = {name, str(position)}
         # A first column without a name holds row names.
-        if not name or called & {*options.ignore, *options.text, str(options.group)}:
+        if not name or called & (
+            {*options.ignore, *options.text, str(options.group)} - {str(options.time_column)}
+        ):
             wanted.append("string")
         else:
             wanted.append("nominal" if called & set(options.nominal) else None)

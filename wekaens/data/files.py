@@ -149,7 +149,9 @@ def joined(parts: Sequence[Dataset]) -> Dataset:
     places = np.concatenate([part.row_numbers for part in parts])
     named = [np.full(len(part), "") if part.groups is None else part.groups for part in parts]
     groups = None if parts[0].groups is None else np.concatenate(named)
-    return Dataset(header, whole.values, whole.weights, (), places, groups)
+    timed = [np.full(len(part), np.nan) if part.times is None else part.times for part in parts]
+    times = None if parts[0].times is None else np.concatenate(timed)
+    return Dataset(header, whole.values, whole.weights, (), places, groups, times)
 
 
 def load_test(path: Table, options: ReadOptions, header: Header) -> Dataset:

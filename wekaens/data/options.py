@@ -57,6 +57,8 @@ class Roles:
     # Columns of free text, whose words become features.
     text: Texts = ()
     group: str | int | None = None
+    # Rows are tested only by models that were trained on earlier ones.
+    time_column: str | int | None = None
     positive: str | int | None = None
     merge: Mapping[str, Sequence[str]] = field(default_factory=dict)
 

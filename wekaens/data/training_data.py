@@ -7,6 +7,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from wekaens.core.arrays import Floats
 from wekaens.core.checking import are_too_small_for_counts
 from wekaens.core.dataset import Column, Dataset, Header
 from wekaens.core.errors import InputError, counted, listing, unknown
@@ -42,6 +43,8 @@ def training_data(sheet: Sheet, options: Roles, keep_strings: bool = False) -> D
         )
     group_names = None if group is None else sheet.texts(group)
     ignored |= set() if group is None else {group}
+    time = None if options.time_column is None else find_column(sheet, options.time_column)
+    times = None if time is None else _times(sheet, time, target)
     sheet = _with_text_columns(sheet, texts)
     forced = {find_column(sheet, name) for name in options.nominal}
     sheet = with_nominal_columns(sheet, forced)
@@ -95,6 +98,7 @@ def training_data(sheet: Sheet, options: Roles, keep_strings: bool = False) -> D
         made_nominal=tuple(sheet.names[i] for i in kept if i in forced and i != target),
         ignored=tuple(sheet.names[i] for i in sorted(ignored - {group})),
         group_column=None if group is None else sheet.names[group],
+        time_column=None if time is None else sheet.names[time],
         positive=None if is_regression else targets.positive_label(sheet, target, options.positive),
     )
     notices += near_duplicate_labels(header.columns)
@@ -106,8 +110,21 @@ def training_data(sheet: Sheet, options: Roles, keep_strings: bool = False) -> D
     values = pick_columns(sheet.values[labelled] if unlabelled else sheet.values, kept)
     groups = None if group_names is None else checked_groups([group_names[i] for i in labelled])
     dataset = Dataset(header, values, sheet.weights[labelled], tuple(notices), labelled, groups)
+    dataset = dataset if times is None else replace(dataset, times=times[labelled])
     (targets.check_numbers if is_regression else targets.check_classes)(dataset)
     return dataset
+
+
+def _times(sheet: Sheet, index: int, target: int) -> Floats:
+    name, times = sheet.names[index], sheet.column(index)
+    if sheet.columns[index].is_text or index == target:
+        raise InputError(
+            f"The time column {name!r} must hold dates or numbers, and must not be the target. "
+            "Write its dates as 2024-01-31, or name another with --time-column."
+        )
+    if lacking := int(np.isnan(times[~np.isnan(sheet.column(target))]).sum()):
+        raise InputError(f"The time {name!r} is missing in {counted(lacking, 'row')}. Fill it in.")
+    return times
 
 
 def _with_text_columns(sheet: Sheet, indices: set[int]) -> Sheet:

@@ -38,6 +38,7 @@ from wekaens.data.training_data import training_data, with_labels_as_met
 from wekaens.learners.weka_packages import load_packages
 from wekaens.model.ensemble import Ensemble
 from wekaens.model.fitting import fit_ensemble
+from wekaens.model.profiling import Watch
 from wekaens.model.saving import read_ensemble, save_ensemble, write_ensemble
 from wekaens.recipe.methods import Options, Shared, make_recipe, overridden_goal, with_parameters
 from wekaens.recipe.recipe import Recipe
@@ -58,6 +59,8 @@ class Estimator(BaseEstimator):
     nominal: Sequence[str] = ()
     ignore: Sequence[str] = ()
     group: str | None = None
+    time_column: str | None = None
+    no_digests: bool = False
     packages: Sequence[str] = ()
     threads: int | None = None
 
@@ -76,7 +79,9 @@ class Estimator(BaseEstimator):
             seed = check_random_state(seed).randint(2**31)
         name = type(self).__name__
         checked(_Seed, {"random_state": seed}, name)
-        of_all = only(arguments, ["task", "filters", "select_features"]) | {"seed": seed}
+        of_all = only(arguments, ["task", "filters", "select_features", "no_digests"]) | {
+            "seed": seed
+        }
         recipe = make_recipe(*self._method(), checked(Shared, of_all, name))
         roles = given(**only(arguments, field_names(Roles)))
         if "positive" in roles:
@@ -162,8 +167,10 @@ class Estimator(BaseEstimator):
         check_is_fitted(self)
         jvm.start()
         aligner = Aligner(self._ensemble.info.header)
-        data = aligner.align(self._sheet(X, reset=False))
-        for notice in aligner.notices:
+        watch = Watch(self._ensemble.info.details.profile, self._ensemble.info.header)
+        data = aligner.align(sheet := self._sheet(X, reset=False))
+        watch.add(data, sheet, is_scored=False)
+        for notice in aligner.notices + watch.notices():
             warn(notice)
         blocks = np.array_split(np.arange(len(data)), len(data) // _BLOCK_ROWS + 1)
         with one_lane(self.threads) as lane:

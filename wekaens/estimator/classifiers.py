@@ -126,6 +126,10 @@ class EnsembleClassifier(_Classifier, Selective):
         Columns whose numbers are labels, and columns to leave out.
     group : str, optional
         The column whose rows stay together. If X lacks it, `fit` needs `groups`.
+    time_column : str, optional
+        Validate on rows that are later than those trained on.
+    no_digests : bool
+        Keep no digests of the training rows and groups in the model.
     merge : dict, optional
         New labels for old, as in `{"vowel": ["A", "E"]}`.
     metric : str, optional
@@ -182,7 +186,7 @@ class WekaClassifier(_Classifier, Single):
         Its class and options, as Weka's GUI copies them.
     filters : list of str
         Weka filters, fitted on the training rows.
-    text, nominal, ignore, group, packages, threads
+    text, nominal, ignore, group, time_column, no_digests, packages, threads
         As for `EnsembleClassifier`.
 
     Examples

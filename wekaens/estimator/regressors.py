@@ -14,7 +14,7 @@ from wekaens.core.errors import InputError
 from wekaens.core.flags import for_python
 from wekaens.estimator.base import Estimator, Selective, Single
 from wekaens.model.ensemble import Ensemble
-from wekaens.model.intervals import half_width
+from wekaens.model.intervals import margins
 
 
 class _Regressor(RegressorMixin, Estimator):
@@ -43,10 +43,13 @@ class _Regressor(RegressorMixin, Estimator):
         return self._vote(X).predicted
 
     @for_python()
-    def predict_interval(self, X: Any, level: float = 0.9) -> Floats:
-        """For each row, the two ends of a conformal interval from the validation residuals."""
+    def predict_interval(self, X: Any, level: float = 0.9, scaled: bool = False) -> Floats:
+        """For each row, the two ends of a conformal interval from the validation residuals.
+
+        With `scaled`, its width follows the size of the prediction.
+        """
         predicted = self.predict(X)
-        margin = half_width(self._ensemble.info.details.residuals, level)
+        margin = margins(self._ensemble.info.details, level, scaled)(predicted)
         return np.column_stack([predicted - margin, predicted + margin])
 
 
@@ -61,7 +64,7 @@ class EnsembleRegressor(_Regressor, Selective):
         Choose the members for this metric. The default is RMSE.
     pool, parameters, filters, select_features, time_limit, packages, random_state, threads
         As for `EnsembleClassifier`.
-    text, nominal, ignore, group
+    text, nominal, ignore, group, time_column, no_digests
         As for `EnsembleClassifier`.
 
     Attributes
@@ -88,7 +91,7 @@ class WekaRegressor(_Regressor, Single):
 
     Parameters
     ----------
-    options, filters, text, nominal, ignore, group, packages, threads
+    options, filters, text, nominal, ignore, group, time_column, no_digests, packages, threads
         As for `WekaClassifier`. The default is a linear model with a slight ridge.
 
     Examples

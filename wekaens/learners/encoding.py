@@ -44,6 +44,13 @@ class Encoder:
             spread=np.where(spread > 0, spread, 1) if scale else np.ones(len(mean)),
         )
 
+    @classmethod
+    def as_they_are(cls, rows: Rows) -> Self:
+        """For a learner that takes labels by their codes, and missing values."""
+        count, none = len(rows.feature_columns), np.zeros(0, dtype=int)
+        ones = np.ones(count)
+        return cls(ones.astype(bool), none, none * 1.0, ones * np.nan, ones * 0, ones)
+
     def encode(self, rows: Rows) -> Floats:
         numbers = rows.X[:, self.numeric]
         numbers = (np.where(np.isnan(numbers), self.fill, numbers) - self.centre) / self.spread

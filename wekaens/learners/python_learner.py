@@ -20,6 +20,7 @@ from wekaens.core.arrays import Floats
 from wekaens.core.errors import InputError, TrainingError, listing, message_of
 from wekaens.core.fingerprint import fingerprint
 from wekaens.core.spelling import label_text
+from wekaens.learners.early_stopping import fit_with_early_stopping
 from wekaens.learners.encoding import Encoder
 from wekaens.learners.estimator_tables import INSTALL_MIXED, built
 from wekaens.learners.learner import Learner, Model
@@ -117,8 +118,8 @@ def from_pickle(data: bytes) -> PythonModel:
 
 
 class PythonLearner(Learner):
-    def __init__(self, estimator: Any, scale: bool) -> None:
-        self.estimator, self._scale = estimator, scale
+    def __init__(self, estimator: Any, scale: bool, patience: int | None = None) -> None:
+        self.estimator, self._scale, self._patience = estimator, scale, patience
 
     @cached_property
     def options(self) -> str:
@@ -130,6 +131,8 @@ class PythonLearner(Learner):
             raise InputError(
                 f"{self.options} is not a scikit-learn classifier or regressor. Give one."
             )
+        if self._patience and not type(self.estimator).__module__.startswith("lightgbm"):
+            raise InputError(f"patience is for LightGBM, and not for {self.options}. Remove it.")
 
     @property
     def _kind(self) -> str | None:
@@ -150,14 +153,14 @@ class PythonLearner(Learner):
             return f"it is a {self._kind}"
         if rows.has_text:
             return "it takes no text; add the filter StringToWordVector"
-        if len(rows) * rows.features > limits.DENSE_CELLS.value:
+        if len(rows) * len(rows.feature_columns) > limits.DENSE_CELLS.value:
             return f"the table has too many cells; raise {limits.DENSE_CELLS.variable}"
         return None
 
     def with_option(self, option: str, value: str, inner: bool) -> tuple[str, Learner]:
         is_float = "." in value or isinstance(self.estimator.get_params().get(option), float)
         estimator = built(self.estimator, {option: float(value) if is_float else int(value)})
-        return f"-{option} {value}", PythonLearner(estimator, self._scale)
+        return f"-{option} {value}", PythonLearner(estimator, self._scale, self._patience)
 
     def fit(self, rows: Rows, seed: int) -> PythonModel:
         from sklearn.base import clone
@@ -172,6 +175,12 @@ class PythonLearner(Learner):
                 estimator.set_params(**{name: 1})
             elif name.endswith("class_weight") and isinstance(value, Mapping):
                 estimator.set_params(**{name: self._by_class_number(value, rows)})
+        if self._patience:
+            encoder = Encoder.as_they_are(rows)
+            with _on_one_thread(f"Training {self.options}"):
+                return PythonModel(
+                    fit_with_early_stopping(estimator, rows, self._patience, seed), encoder
+                )
         keep_missing = get_tags(estimator).input_tags.allow_nan and not hasattr(estimator, "steps")
         encoder = Encoder.fitted(rows, keep_missing, self._scale)
         X, y, weights, weighted = encoder.encode(rows), rows.y, rows.weights, {}

@@ -1,6 +1,7 @@
 """How good a model's answers are: overall, for each class, and how sure those figures are."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -8,10 +9,21 @@ import numpy as np
 from numpy.typing import NDArray
 
 from wekaens.core import counts
-from wekaens.core.metrics import class_auc, class_auprc, evaluate
+from wekaens.core.errors import InputError
+from wekaens.core.metrics import class_auc, class_auprc, metrics_for
 from wekaens.core.scored import Scored
 
 LEVEL = 0.95
+_MOST_SUBGROUPS = 40
+_MAIN = ("accuracy", "auc", "log_loss", "rmse", "mae", "r2")
+_MAIN_OF_TWO = (
+    "accuracy",
+    "auc",
+    "sensitivity",
+    "specificity",
+    "binary_brier",
+    "calibration_intercept",
+)
 CLASS_COLUMNS = (
     *("TP Rate", "FP Rate", "Precision", "Recall", "F-Measure", "MCC", "ROC Area", "PRC Area"),
 )
@@ -26,10 +38,15 @@ class Assessment:
     labels: tuple[str, ...]
     # The name of each row's group, where rows are not independent.
     groups: NDArray[np.str_] | None = None
+    # The metrics to measure, if not all.
+    only: tuple[str, ...] = ()
 
     @cached_property
     def metrics(self) -> dict[str, float]:
-        return evaluate(self.scored)
+        measured = (
+            one for one in metrics_for(self.scored) if not self.only or one.name in self.only
+        )
+        return {metric.name: metric.measure(self.scored) for metric in measured}
 
     @cached_property
     def intervals(self) -> dict[str, tuple[float, float]]:
@@ -43,7 +60,14 @@ class Assessment:
             times = np.bincount(
                 rng.integers(len(distinct), size=len(distinct)), minlength=len(distinct)
             )
-            samples.append(evaluate(replace(scored, weights=scored.weights * times[unit])))
+            drawn = replace(scored, weights=scored.weights * times[unit])
+            samples.append(
+                {
+                    one.name: one.measure(drawn)
+                    for one in metrics_for(drawn)
+                    if one.name in self.metrics
+                }
+            )
         found = {}
         for name in self.metrics:
             values = [value for one in samples if not np.isnan(value := one.get(name, np.nan))]
@@ -52,6 +76,25 @@ class Assessment:
                 ends[:] = np.nan
             found[name] = float(ends[0]), float(ends[1])
         return found
+
+    def by_subgroup(self, values: Sequence[str | None]) -> dict[str, "Assessment"]:
+        """`values` has each row's. The main metrics are measured."""
+        names, found = np.array(["missing" if one is None else one for one in values]), {}
+        if len(distinct := np.unique(names)) > _MOST_SUBGROUPS:
+            raise InputError(
+                f"--by has {len(distinct):,} values, and at most {_MOST_SUBGROUPS} make a table. "
+                "Give it a column of bands or labels."
+            )
+        main = _MAIN_OF_TWO if self.scored.positive is not None else _MAIN
+        for name in distinct.tolist():
+            groups = None if self.groups is None else self.groups[names == name]
+            found[name] = Assessment(self.scored.take(names == name), self.labels, groups, main)
+        return found
+
+    @property
+    def events(self) -> int | None:
+        positive = self.scored.positive
+        return None if positive is None else int(np.count_nonzero(self.scored.y == positive))
 
     @property
     def baseline(self) -> str:

@@ -44,7 +44,7 @@ def fresh_members(members: Members) -> Members:
 def predict_members(members: Members, rows: Rows, lane: Lane, block_rows: int) -> list[Floats]:
     """Each member's outputs. One unit of work is one model on one block."""
     models = [one for member in members for one in member]
-    chains = list({filters for filters, _ in models if filters.fitted})
+    chains = list({filters for filters, _ in models if filters.fitted or filters.derived})
     filtered = dict(zip(chains, lane.map(lambda chain: chain.apply(rows), chains), strict=True))
     whole = (0, len(rows))
     block_rows = max(block_rows, math.ceil(len(rows) / (_BLOCKS_A_THREAD * lane.threads)))

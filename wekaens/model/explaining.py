@@ -1,7 +1,7 @@
 """Which features a model uses, and how much each matters."""
 
-from dataclasses import replace
-from typing import NamedTuple
+from dataclasses import dataclass, field, replace
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
@@ -14,7 +14,12 @@ from wekaens.core.listener import Listener
 from wekaens.core.matrices import column_values, replace_columns
 from wekaens.core.metrics import Metric
 from wekaens.core.scored import Scored
+from wekaens.model.contributions import Contributions
 from wekaens.model.ensemble import Ensemble
+from wekaens.store.model_file import ModelInfo
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 _MOST_ROWS, _MOST_SHUFFLED = 2000, 100
 
@@ -26,6 +31,47 @@ class Feature(NamedTuple):
     # How much worse the metric gets when the feature is shuffled: the mean and its deviation.
     importance: float | None = None
     spread: float | None = None
+
+
+@dataclass(frozen=True, repr=False)
+class Explanation:
+    ranked: list[Feature]
+    info: ModelInfo
+    metric: Metric
+    each_row: Contributions | None = None
+    # The columns by which the user knows those rows.
+    row_names: dict[str, list[str | None]] = field(default_factory=dict)
+
+    @property
+    def features(self) -> "pd.DataFrame":
+        import pandas as pd
+
+        return pd.DataFrame(self.ranked, columns=Feature._fields)
+
+    @property
+    def contributions(self) -> "pd.DataFrame":
+        """Any IDs, the base, and a column for each feature."""
+        import pandas as pd
+
+        if self.each_row is None:
+            raise InputError("No row was explained. Give `explain` each_row=True.")
+        header, each = self.info.header, self.each_row
+        names = [column.name for column in header.features]
+        leading: dict[str, Any] = dict(self.row_names)
+        if header.labels and header.positive is None:
+            leading["explained_label"] = np.array(header.labels)[each.outputs]
+        leading["base"] = each.base
+        # An ID that is also a feature would stand twice under one name.
+        first = pd.DataFrame(leading).rename(columns=lambda x: f"input_{x}" if x in names else x)
+        return pd.concat([first, pd.DataFrame(each.values, columns=names)], axis=1)
+
+
+def by_contribution(features: list[Feature], each: Contributions) -> list[Feature]:
+    """With the mean size of each one's contribution as its importance, the largest first."""
+    names = [column.name for column in each.data.header.features]
+    sizes = dict(zip(names, np.abs(each.values).mean(axis=0).tolist(), strict=True))
+    ranked = sorted(features, key=lambda one: -sizes[one.name])
+    return [one._replace(importance=sizes[one.name]) for one in ranked]
 
 
 def features_used(ensemble: Ensemble, lane: Lane) -> list[Feature]:

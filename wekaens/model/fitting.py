@@ -16,7 +16,8 @@ from wekaens.core.metrics import evaluate
 from wekaens.core.predictions import Predictions
 from wekaens.core.seeds import stage_seeds
 from wekaens.model.ensemble import Ensemble
-from wekaens.model.intervals import residual_sizes
+from wekaens.model.intervals import with_residuals
+from wekaens.model.profiling import profile_of
 from wekaens.recipe.recipe import Recipe
 from wekaens.store.model_file import Details, ModelInfo
 from wekaens.training.checks import check_data, check_recipe
@@ -62,7 +63,7 @@ def fit_ensemble(
         header=data.header.without_texts(),
         classes=_numbers_of(data.header),
         packages=packages_in([*pool.filters, *(member.options for member in members)]) or None,
-        details=_details(recipe, rows, fitted.validation, combiner),
+        details=_details(recipe, data, fitted.validation, combiner),
     )
     for notice in _threshold_notices(info, combiner):
         listener.notice(notice)
@@ -96,10 +97,12 @@ def _threshold_notices(info: ModelInfo, combiner: Combiner) -> list[str]:
 
 
 def _details(recipe: Recipe, data: Dataset, validation: Predictions, combiner: Combiner) -> Details:
+    pool = recipe.pool.for_columns(data.header)
     details = Details(
         recipe=recipe.as_arguments(data.header),
         from_array=False,
-        validation=for_rows(recipe.pool, len(data)).validation,
+        profile=profile_of(data, with_digests=not recipe.no_digests),
+        validation=for_rows(pool, len(data)).validation,
     )
     if labels := len(data.header.labels):
         shares = np.bincount(data.y, data.weights, labels) / data.weights.sum()
@@ -107,12 +110,12 @@ def _details(recipe: Recipe, data: Dataset, validation: Predictions, combiner: C
     if not len(validation.y):
         return details
     scored = validation.scored(combiner)
-    gives_intervals = scored.is_regression and recipe.pool.validates_on_unseen_rows
+    if scored.is_regression and pool.validates_on_unseen_rows:
+        details = with_residuals(details, scored)
     return replace(
         details,
         member_scores=tuple(map(validation.own_score, combiner.members)),
         validation_metrics=evaluate(scored),
-        residuals=residual_sizes(scored) if gives_intervals else (),
     )
 
 

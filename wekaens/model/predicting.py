@@ -1,6 +1,7 @@
 """Predictions for a data file, block by block."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import partial
@@ -18,9 +19,11 @@ from wekaens.data.align import Aligner, text_column
 from wekaens.data.files import Table, aligned_blocks
 from wekaens.data.options import ReadOptions
 from wekaens.data.sheet import Sheet
-from wekaens.data.training_data import near_duplicate_labels
+from wekaens.data.training_data import find_column, near_duplicate_labels
 from wekaens.model.assessment import Assessment
 from wekaens.model.ensemble import Ensemble
+from wekaens.model.intervals import Margins
+from wekaens.model.profiling import Watch
 
 _CODE = re.compile(r"0\d+|\d{16,}")
 _MOST_NAMING_COLUMNS = 5
@@ -32,6 +35,9 @@ class Predictor:
         self._header = header or ensemble.info.header
         self._vote = ensemble.voter(lane)
         self._aligner = Aligner(self._header)
+        self._watch = Watch(ensemble.info.details.profile, self._header)
+        self._training_digest = ensemble.info.data_digest
+        self._is_training_file: bool | None = None
         self._labelled: list[Floats] = []
         self._groups: list[Any] = []
         self._unclassified = 0
@@ -39,6 +45,10 @@ class Predictor:
     def blocks(self, path: Table, options: ReadOptions) -> Iterator[tuple[Sheet, Dataset, Outcome]]:
         for sheet, block in aligned_blocks(path, options, self._aligner):
             outcome, known = self._vote(block), is_scored(block)
+            self._watch.add(block, sheet)
+            self._is_training_file = (
+                self._is_training_file is None and block.digest == self._training_digest
+            )
             self._unclassified += int((~answers(outcome.proba)).sum())
             self._labelled.append(Scored(outcome, block.y, block.weights).as_array()[known])
             if block.groups is not None:
@@ -46,7 +56,7 @@ class Predictor:
             yield sheet, block, outcome
 
     def sheets(
-        self, path: Table, options: ReadOptions, carry: Sequence[str], half_width: float | None
+        self, path: Table, options: ReadOptions, carry: Sequence[str], margins: Margins | None
     ) -> Iterator[Sheet]:
         """The carried columns beside the answers, block by block."""
         kinds: list[Kind] = []
@@ -58,15 +68,20 @@ class Predictor:
                 for i, kind in zip(carried, kinds, strict=True)
             ]
             columns = _beside(
-                [column for column, _ in own], answer_columns(self._header, half_width)
+                [column for column, _ in own], answer_columns(self._header, bool(margins))
             )
-            values = [*(cells for _, cells in own), *_answers(outcome, self._header, half_width)]
+            values = [*(cells for _, cells in own), *_answers(outcome, self._header, margins)]
             as_typed = partial(_as_typed, sheet, carried)
             yield Sheet(tuple(columns), np.column_stack(values), sheet.weights, as_typed=as_typed)
 
     @property
     def notices(self) -> list[str]:
         notices = self._aligner.notices + near_duplicate_labels(self._header.columns)
+        if self._is_training_file and not any(
+            "training rows" in text for text in self._watch.notices()
+        ):
+            notices.append("These are the model's own training rows, so every figure flatters it.")
+        notices += self._watch.notices()
         if self._unclassified:
             notices.append(f"No member could classify {counted(self._unclassified, 'row')}.")
         return notices
@@ -79,23 +94,30 @@ class Predictor:
         return Assessment(scored, labels, groups) if len(scored.y) else None
 
 
-class RowNames:
-    """The columns by which a user knows the rows of a file, gathered block by block."""
+class RowNotes:
+    """What a page tells of a file's rows besides the answers, gathered block by block."""
 
-    def __init__(self, header: Header) -> None:
-        self._header = header
-        self._cells: dict[str, list[str | None]] = {}
+    def __init__(self, header: Header, by: str | None = None) -> None:
+        self._header, self._by = header, by
+        # The columns by which a user knows the rows.
+        self.names: dict[str, list[str | None]] = {}
+        self.subgroups: list[str | None] = []
+        self.missing = Counter[str]()
 
     def add(self, sheet: Sheet) -> None:
         for index in carried_columns(sheet, self._header)[:_MOST_NAMING_COLUMNS]:
-            self._cells.setdefault(sheet.names[index], []).extend(sheet.texts(index))
+            self.names.setdefault(sheet.names[index], []).extend(sheet.texts(index))
+        if self._by is not None:
+            self.subgroups += sheet.texts(find_column(sheet, self._by))
+        gaps = dict(zip(sheet.names, sheet.missing_counts().tolist(), strict=True))
+        self.missing.update({one.name: gaps.get(one.name, 0) for one in self._header.columns})
 
     def beside(self, assessment: Assessment, rows: Ints) -> tuple[list[str], list[list[Any]]]:
         """Names and cells of a table of these rows of the file, with truth and answer."""
         scored, labels = assessment.scored, assessment.labels
         ours = [Column("row"), Column("truth"), *answer_columns(self._header)]
-        theirs = _beside(list(map(Column, self._cells)), ours)[: len(self._cells)]
-        cells = [[column[row] for row in rows] for column in self._cells.values()]
+        theirs = _beside(list(map(Column, self.names)), ours)[: len(self.names)]
+        cells = [[column[row] for row in rows] for column in self.names.values()]
         truth = [labels[code] for code in scored.y] if labels else scored.y.tolist()
         answers_given = [one.tolist() for one in _answers(scored.outcome, self._header)]
         if labels:  # -1 is an unclassified row
@@ -120,19 +142,19 @@ def carried_columns(sheet: Sheet, header: Header, carry: Sequence[str] = ()) -> 
     return [index for index, name in enumerate(sheet.names) if name not in read]
 
 
-def answer_columns(header: Header, half_width: float | None = None) -> list[Column]:
+def answer_columns(header: Header, with_ends: bool = False) -> list[Column]:
     if header.is_regression:
-        ends = [] if half_width is None else ["lower", "upper"]
+        ends = ["lower", "upper"] if with_ends else []
         return [Column(name) for name in (f"prediction_of_{header.target.name}", *ends)]
     labels = header.labels
     return [Column("prediction", "nominal", labels), *(Column(f"p_{label}") for label in labels)]
 
 
-def _answers(outcome: Outcome, header: Header, half_width: float | None = None) -> list[Floats]:
+def _answers(outcome: Outcome, header: Header, margins: Margins | None = None) -> list[Floats]:
     """The values of each of `answer_columns`."""
     if header.is_regression:
-        shifts = [0] if half_width is None else [0, -half_width, half_width]
-        return [outcome.predicted + shift for shift in shifts]
+        ends = [sign * margins(outcome.predicted) for sign in (-1, 1)] if margins else []
+        return [outcome.predicted, *(outcome.predicted + end for end in ends)]
     return [np.where(outcome.predicted < 0, np.nan, outcome.predicted), *outcome.proba.T]
 
 

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import BinaryIO
 
 import numpy as np
+from pydantic import TypeAdapter
 
 from wekaens.bridge.classifiers import CLASSIFIER
 from wekaens.bridge.filters import Filters
@@ -21,6 +22,7 @@ from wekaens.bridge.serialization import (
 )
 from wekaens.core.combiner import Combiner
 from wekaens.core.dataset import Header
+from wekaens.core.derived import Derived
 from wekaens.core.errors import InputError
 from wekaens.core.predictions import Member, Selection
 from wekaens.learners import python_learner
@@ -33,6 +35,8 @@ from wekaens.store import model_file
 from wekaens.store.atomic import check_replaceable, replacing
 from wekaens.store.model_file import ModelInfo
 
+_DERIVED = TypeAdapter(tuple[Derived, ...])
+
 
 def write_ensemble(
     ensemble: Ensemble, stream: BinaryIO, lane: Lane, in_pickle: bool = False
@@ -42,10 +46,13 @@ def write_ensemble(
     info = with_combiners(ensemble.info, ensemble.combiner)
     if len(chains) > 1:
         info = replace(info, chain_of_model=tuple(chains.index(one.filters) for one in models))
+    info = replace(info, has_derived=any(chain.derived for chain in chains))
     names = [name for names in (*info.filter_names(), *info.model_names()) for name in names]
     contents = lane.map(to_bytes, [step for chain in chains for step in chain.fitted])
     contents += lane.map(lambda one: one.model.to_bytes(for_file=not in_pickle), models)
     entries = dict(zip(names, contents, strict=True))
+    for entry, chain in zip(info.derived_names(), chains, strict=False):
+        entries[entry] = _DERIVED.dump_json(chain.derived)
     for step, arrays in zip(_steps(ensemble.combiner), info.array_names(), strict=True):
         for key, entry in arrays.items():
             np.save(buffer := io.BytesIO(), step.state()[key], allow_pickle=False)
@@ -129,6 +136,8 @@ def read_ensemble(
         raise type(error)(
             f"{name} is refused: {error}. Use a model that `wekaens fit` made."
         ) from error
+    for place, entry in enumerate(info.derived_names()):
+        chains[place] = chains[place].then(_DERIVED.validate_json(contents[entry]))
     chain_of_next = iter(info.chain_of_model or [0] * sum(map(len, models)))
     members = [[FilteredModel(chains[next(chain_of_next)], m) for m in some] for some in models]
     if info.details.recipe is None and lane.call(lambda: _contradicts(members[0][0], info.header)):

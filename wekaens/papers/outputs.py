@@ -12,10 +12,9 @@ from wekaens.papers.comparison import compare, published
 from wekaens.papers.paper_jobs import PAPER_JOBS
 from wekaens.papers.sections import acossen_section, hsdu_section, timing_section
 from wekaens.report import outputs as run_outputs
-from wekaens.report.outputs import frame_csv
 from wekaens.report.page import Section, write_page
 from wekaens.report.provenance import problems
-from wekaens.report.tables import Link, Table
+from wekaens.report.tables import Link, Table, frame_csv
 from wekaens.store.output_folder import OutputFolder, is_output_folder
 from wekaens.store.run_folder import MANIFEST, RunFolder
 from wekaens.store.versions import check_format

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from decimal import Decimal
 from functools import cached_property
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 from wekaens.core.parameters import Count, Finite, Positive, Several, Texts, Whole
 from wekaens.learners.estimator_tables import built
@@ -15,6 +15,8 @@ from wekaens.learners.python_learner import PythonLearner
 from wekaens.learners.weka_learner import WekaLearner
 
 _ASSUMED = tomllib.loads(Path(__file__).with_name("learners.toml").read_text(encoding="utf-8"))
+
+View = Literal["native", "plain", "scaled", "hinged"]
 
 
 def _words(options: str) -> set[str]:
@@ -68,6 +70,10 @@ class Candidate:
     parameters: dict[str, Any] = field(default_factory=dict)
     # Standardise the numbers for it.
     scale: bool = False
+    # For LightGBM: stop after so many rounds with no gain on rows that it sets aside.
+    patience: Count | None = None
+    # The derived columns that it gets in the place of the user's own.
+    features: View | None = None
     name: str | None = None
     sweep: Sweep | None = None
     max_rows: Several | None = None
@@ -82,8 +88,10 @@ class Candidate:
     def __post_init__(self) -> None:
         if (self.weka is None) == (self.python is None):
             raise ValueError("A learner needs either `weka` or `python`. Give one.")
-        if self.weka is not None and (self.parameters or self.scale):
-            raise ValueError("parameters and scale are for `python`. Put options in `weka`.")
+        if self.weka is not None and (self.parameters or self.scale or self.patience):
+            raise ValueError(
+                "parameters, scale and patience are for `python`. Put options in `weka`."
+            )
         if self.weka is None and self.filters:
             raise ValueError("A learner's own filters are for `weka`. Give them to the pool.")
 
@@ -91,7 +99,7 @@ class Candidate:
     def learner(self) -> Learner:
         if self.weka is not None:
             return WekaLearner(self.weka, self.filters)
-        return PythonLearner(built(self.python, self.parameters), self.scale)
+        return PythonLearner(built(self.python, self.parameters), self.scale, self.patience)
 
     @property
     def title(self) -> str:

@@ -77,6 +77,7 @@ class Shared(Options):
     seed: SeedNumber = 1
     filters: Texts = ()
     select_features: Count | None = None
+    no_digests: bool = False
     pools: dict[str, dict[str, Any]] = field(default_factory=dict)
 
     @property
@@ -136,6 +137,7 @@ def make_recipe(name: str, table: Mapping[str, Any], shared: Shared) -> Recipe:
         goal=goal,
         label_noise=options.label_noise,
         seed=shared.seed,
+        no_digests=shared.no_digests,
         roles=Roles(task=shared.task),
     )
 

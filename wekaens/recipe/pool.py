@@ -95,7 +95,7 @@ class Pool:
         """The pool's own seed if it has one, or needs none; so that repeats can share it."""
         if self.seed is not None:
             return self.seed
-        capped = any(one.max_rows or one.weka is None for one in self.learners)
+        capped = any(one.max_rows or one.features or one.weka is None for one in self.learners)
         return derived if self.bags or capped or self.validation not in ("none", "training") else 0
 
     @property
@@ -111,10 +111,14 @@ class Pool:
         return any(names_one_that("reads_text", options) for options in self.weka_options)
 
     def for_columns(self, header: Header) -> "Pool":
-        """Text columns become word features, unless a filter or learner takes them as they are."""
+        """Text becomes features, unless the pool takes it as it is. Times steer validation."""
+        pool = self
+        if header.time_column and self.validation not in ("holdout", "none"):
+            # Fold models would each lack the latest rows, so members are trained again on all.
+            pool = replace(self.validated_out_of_fold(), repeats=1)
         if self.reads_text or not header.has_text:
-            return self
-        return replace(self, filters=(*text_filters(header), *self.filters))
+            return pool
+        return replace(pool, filters=(*text_filters(header), *self.filters))
 
     def check(self) -> None:
         """Have Weka read every option string."""

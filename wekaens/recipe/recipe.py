@@ -38,6 +38,7 @@ class Recipe:
     # The percent of training labels that are made wrong on purpose.
     label_noise: float = 0.0
     seed: int = 1
+    no_digests: bool = False
     # In a job, each data set has its own.
     roles: Roles = field(default_factory=Roles)
     # In a grid: the name of the method that it is a case of, and each varied key's value.
@@ -65,6 +66,8 @@ class Recipe:
             "text": [column.name for column in header.columns if column.kind == "string"],
             "nominal": header.made_nominal,
             "ignore": header.ignored,
+            "no_digests": self.no_digests,
+            **given(time_column=header.time_column),
             **given(group=header.group_column or self.roles.group, merge=self.roles.merge or None),
         }
         if self.goal:

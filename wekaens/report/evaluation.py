@@ -1,78 +1,49 @@
 """The page on one model: its metrics, its classes, its curves and each row's prediction."""
 
-from collections.abc import Sequence
 from functools import partial
 from typing import Any
 
 import numpy as np
 from matplotlib.figure import Figure
 
-from wekaens.core import counts
+from wekaens.core import calibration, counts
 from wekaens.core.errors import counted
 from wekaens.core.listener import Listener
-from wekaens.core.metrics import METRICS, class_auc, class_auprc, weight_by_level
+from wekaens.core.metrics import class_auc, class_auprc, weight_by_level
 from wekaens.core.scored import Scored
-from wekaens.model.assessment import CLASS_COLUMNS, LEVEL, Assessment
+from wekaens.model.assessment import Assessment
+from wekaens.model.findings import Findings
+from wekaens.report.evaluation_tables import (
+    class_tables,
+    counts_table,
+    main_tables,
+    thresholds_table,
+)
+from wekaens.report.figures import legend_columns
 from wekaens.report.page import Content, Section, write_page
 from wekaens.report.residuals import residual_plots
 from wekaens.report.style import GREY, Plot, colour, label
-from wekaens.report.tables import Cell, Number, Table, number
+from wekaens.report.tables import Cell, Number, Table
 from wekaens.store.output_folder import OutputFolder
 from wekaens.store.text_tables import csv_lines
 
 _MOST_ROWS_SHOWN, _MOST_CURVES, _BINS = 2000, 10, 10
 
-# Names, and a list of cells for each.
-Columns = tuple[list[str], list[list[Any]]]
 
-
-def metrics_table(assessment: Assessment) -> Table:
-    rows: list[list[Cell]] = []
-    for name, value in assessment.metrics.items():
-        values = (value, *assessment.intervals[name])
-        rows.append([METRICS[name].title, *(Number(v, METRICS[name].shown(v)) for v in values)])
-    unit = "rows" if assessment.groups is None else "whole groups"
-    note = f"Intervals are from bootstrap samples of {unit}. {assessment.baseline}"
-    if (positive := assessment.scored.positive) is not None:
-        note += f" The positive label is {assessment.labels[positive]!r}."
-    return Table("metrics", "Metrics", ["Metric", "Value", f"{LEVEL:.0%} from", "to"], rows, note)
-
-
-def class_tables(assessment: Assessment) -> list[Table]:
-    if assessment.scored.is_regression:
-        return []
-    matrix = assessment.scored.counts.matrix
-    labels = assessment.labels[: len(matrix)]
-    by_class: list[list[Cell]] = [
-        [name, *(number(value, 3) for value in values)] for name, values in assessment.by_class
-    ]
-    confusion: list[list[Cell]] = [
-        [name, *(Number(cell, f"{cell:.10g}") for cell in row)]
-        for name, row in zip(labels, matrix.tolist(), strict=True)
-    ]
-    return [
-        Table("classes", "Detailed accuracy by class", ["Class", *CLASS_COLUMNS], by_class),
-        Table("confusion", "Confusion matrix", ["true / predicted", *labels], confusion),
-    ]
-
-
-def write_evaluation(
-    folder: OutputFolder,
-    name: str,
-    about: Sequence[str],
-    assessment: Assessment,
-    rows: Columns,
-    listener: Listener,
-) -> None:
-    names, columns = rows
+def write_evaluation(folder: OutputFolder, name: str, found: Findings, listener: Listener) -> None:
+    assessment = found.assessment
+    names, columns = found.notes.beside(assessment, found.places)
     every_row = list(zip(*columns, strict=True))
     shown = [[_cell(value) for value in row] for row in every_row[:_MOST_ROWS_SHOWN]]
     note = f"predictions.csv has all {counted(len(every_row), 'row')}."
+    warnings = [f"Warning: {notice}" for notice in found.notices]
     sections = [
-        Section("Summary", [*about, metrics_table(assessment)]),
+        Section("Summary", [found.about, *warnings, *main_tables(found)]),
+        Section("Data and methods", [found.methods, counts_table(found)]),
         Section("Classes", class_tables(assessment)),
         Section("Curves", _curves(assessment)),
-        Section("Rows", [Table("rows", "Each row's prediction", names, shown, note)]),
+        Section("Decisions", _decisions(assessment)),
+        Section("Rows", [Table("rows", "Each row's prediction", names, shown, note)], folded=True),
     ]
     with folder.for_one_page():
         folder.write_all({"predictions.csv": csv_lines([names, *every_row])})
@@ -80,6 +51,29 @@ def write_evaluation(
     listener.status(
         f"Open {folder.path / 'report.html'}. Beside it are predictions.csv, tables/ and plots/."
     )
+
+
+def _decisions(assessment: Assessment) -> list[Content]:
+    if not assessment.events or assessment.events == len(assessment.scored.y):
+        return []
+    caption = (
+        "Decision curve. The model helps at the thresholds where its net benefit lies above those "
+        "of flagging all rows and of flagging none."
+    )
+    plot = Plot("decision-curve", caption, partial(_net_benefit, assessment.scored))
+    return [plot, thresholds_table(assessment.scored)]
+
+
+def _net_benefit(scored: Scored, figure: Figure) -> None:
+    axes, across = _square(figure, "Threshold probability", "Net benefit"), np.arange(100) / 100
+    model, everyone = (
+        [calibration.net_benefit(scored, x, of_all) for x in across] for of_all in (False, True)
+    )
+    lines = axes.plot(across, model, color=colour(0))
+    lines += axes.plot(across, everyone, color=colour(1), linestyle="--")
+    lines += axes.plot(across, 0 * across, color=GREY, linestyle=":")
+    axes.set_ylim(-0.25 * everyone[0], 1.1 * everyone[0])
+    _legend(figure, lines, ["The model", "Flag all", "Flag none"])
 
 
 def _cell(value: Any) -> Cell:
@@ -121,7 +115,8 @@ def _square(figure: Figure, across: str, up: str) -> Any:
 
 
 def _legend(figure: Figure, lines: list[Any], texts: list[str]) -> None:
-    figure.legend(lines, texts, loc="outside upper center", ncols=min(len(texts), 2))
+    figure.set_figheight(4.4 + 0.2 * -(-len(texts) // legend_columns(texts, 5)))
+    figure.legend(lines, texts, loc="outside upper center", ncols=legend_columns(texts, 5))
 
 
 def _found(scored: Scored, index: int) -> list[Any]:

@@ -1,5 +1,6 @@
 """The figures. Each function draws on the empty figure that it is given."""
 
+import unicodedata
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
@@ -40,8 +41,13 @@ def ensemble_sizes(
     figure.legend(bars, names, loc="outside upper center", ncols=legend_columns(names))
 
 
+def width_of(name: str) -> int:
+    """In narrow characters, as it is shown, and with any short remark after it."""
+    return sum(2 if unicodedata.east_asian_width(one) in "WF" else 1 for one in name[:55])
+
+
 def legend_columns(names: Iterable[str], inches: float = 6.5) -> int:
-    widest = max(len(label(name)) for name in names)
+    widest = max(map(width_of, names))
     return max(min(int(inches / (0.6 + 0.075 * widest)), 5), 1)
 
 

@@ -11,15 +11,11 @@ from wekaens.report.experimenter import experimenter_arff
 from wekaens.report.page import Section, write_page
 from wekaens.report.statistics import statistics_section
 from wekaens.report.style import Palette
+from wekaens.report.tables import frame_csv
 from wekaens.store.run_folder import MANIFEST, RunFolder
-from wekaens.store.text_tables import csv_lines
 from wekaens.study import frames
 from wekaens.study.results import Results, load_results
 from wekaens.study.significance import t_tests
-
-
-def frame_csv(frame: pd.DataFrame) -> str:
-    return csv_lines([frame.columns, *frame.itertuples(index=False, name=None)])
 
 
 def sections_of(results: Results, tests: pd.DataFrame) -> list[Section]:

@@ -21,7 +21,6 @@ _COLOURS = (
 _MARKERS = "os^DvP*Xh<>"
 GREY = "#999999"
 _FONT = "DejaVu Sans"
-_LONGEST_LABEL = 40
 _SETTINGS = {
     "font.size": 9,
     "text.parse_math": False,  # a $ in a name is only a dollar
@@ -68,10 +67,10 @@ class Palette:
         return {"color": self.colour(name), "marker": marker(self._places[name])}
 
 
-def label(text: str) -> str:
+def label(text: str, longest: int = 40) -> str:
     """One line, cut in the middle if it is long."""
-    text, half = " ".join(text.split()), _LONGEST_LABEL // 2
-    return text if len(text) <= _LONGEST_LABEL else f"{text[: half - 1]}…{text[-half:]}"
+    text, half = " ".join(text.split()), longest // 2
+    return text if len(text) <= longest else f"{text[: half - 1]}…{text[-half:]}"
 
 
 def fonts_for(texts: Iterable[str]) -> tuple[list[str], bool]:

@@ -5,6 +5,7 @@ import re
 import textwrap
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
+from typing import Any
 
 from wekaens.core.text import visible
 from wekaens.store.text_tables import csv_lines
@@ -74,6 +75,10 @@ def mark_best(cells: Iterable[Number], merit: Callable[[float], float] = float) 
 def as_csv(table: Table) -> str:
     rows = ([c.value if isinstance(c, Number) else c for c in row] for row in table.rows)
     return csv_lines([table.header, *rows])
+
+
+def frame_csv(frame: Any) -> str:
+    return csv_lines([frame.columns, *frame.itertuples(index=False, name=None)])
 
 
 def as_markdown(table: Table) -> str:

@@ -18,7 +18,7 @@ _POOL_FIELDS = (
 )
 _LEARNER_FIELDS = ("weka", "name", "sweep", "max_rows")
 _ADDED_POOL_FIELDS = ("race", "time_limit", "only")
-_ADDED_LEARNER_FIELDS = ("filters", "max_columns", "only_up_to_rows")
+_ADDED_LEARNER_FIELDS = ("filters", "max_columns", "only_up_to_rows", "features", "patience")
 
 
 def _added(table: Mapping[str, Any], names: Sequence[str]) -> dict[str, Any]:
@@ -30,7 +30,8 @@ def data_key(train: Dataset, test: Dataset | None) -> str:
     # Filters can pick columns by name, so names count.
     names = [column.name for column in train.header.columns]
     groups = [] if train.group_codes is None else [train.group_codes.tolist()]
-    return key_of(train.digest, names, test.digest if test else None, *groups)
+    times = [] if train.times is None else [{"times": train.times.tolist()}]
+    return key_of(train.digest, names, test.digest if test else None, *groups, *times)
 
 
 def training_key(pool: Mapping[str, Any], weka_version: str, outside: Mapping[str, Any]) -> str:

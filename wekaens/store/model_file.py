@@ -30,6 +30,23 @@ _MAIN_HEADER = ("columns", "class_index", "left_out", "identifiers", "merged")
 
 
 @dataclass(frozen=True, kw_only=True)
+class Profile:
+    """What a model remembers of its training rows. It holds none of the rows themselves."""
+
+    # For each numeric feature: the least value, the 5th and 95th percentiles, and the greatest.
+    ranges: dict[str, tuple[float, float, float, float]]
+    # The share of missing values, for each feature that had any.
+    missing: dict[str, float]
+    # The first and the last moment, where there was a time column.
+    span: tuple[float, float] | None = None
+    # The share of rows that had an exact twin, as some new rows will have by chance.
+    twins: float = 0.0
+    # The smallest digests of the rows and of the groups' names, in base 64.
+    rows: str = ""
+    groups: str = ""
+
+
+@dataclass(frozen=True, kw_only=True)
 class Details:
     """How the model was made, and what was found then. It has an entry of its own."""
 
@@ -45,6 +62,11 @@ class Details:
     validation_metrics: dict[str, float] = field(default_factory=dict)
     # In regression, the sizes of the errors on unseen validation rows, rising.
     residuals: tuple[float, ...] = ()
+    # The line by which an error's size follows the prediction's, as its intercept, slope and least
+    # value; and the errors over that, rising.
+    error_line: tuple[float, ...] = ()
+    scaled_residuals: tuple[float, ...] = ()
+    profile: Profile | None = None
     # The weight of each class in training.
     class_shares: tuple[float, ...] = ()
     # What --nested-cv found: its folds, and each metric's value with the ends of its interval.
@@ -75,6 +97,8 @@ class ModelInfo:
     classes: tuple[bool | int | float | str, ...] | None = None
     # Where filters were fitted fold by fold: for each model in turn, the chain before it.
     chain_of_model: tuple[Whole, ...] | None = None
+    # Whether each chain has an entry with the columns that are derived after its filters.
+    has_derived: bool = False
     # Where there is more than a vote with fixed weights: each step's `kind` and its plain values,
     # from the innermost out. Its arrays are entries of their own, which `arrays` lists.
     combiners: tuple[dict[str, Any], ...] | None = None
@@ -105,6 +129,10 @@ class ModelInfo:
             {name: f"combiners/{step}-{name}.npy" for name in combiner["arrays"]}
             for step, combiner in enumerate(self.combiners or ())
         ]
+
+    def derived_names(self) -> list[str]:
+        chains = len(self.filter_names()) if self.has_derived else 0
+        return [f"filters/{chain}-derived.json" for chain in range(chains)]
 
     def filter_names(self) -> list[list[str]]:
         """For each chain."""
@@ -186,6 +214,7 @@ def read(source: Path | BinaryIO, name: str) -> tuple[ModelInfo, dict[str, bytes
                 raise ValueError("some of its models are missing")
             wanted = [one for some in (*info.filter_names(), *info.model_names()) for one in some]
             wanted += [entry for names in info.array_names() for entry in names.values()]
+            wanted += info.derived_names()
             objects = {entry: unpack(entry) for entry in wanted}
         for entry, data in objects.items():
             if hashlib.sha256(data).hexdigest() != checksums[entry]:

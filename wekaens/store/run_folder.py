@@ -14,7 +14,7 @@ from wekaens.store.output_folder import OutputFolder
 from wekaens.store.records import Insight, PoolRecord, Record, SelectionRecord, from_bytes, to_bytes
 from wekaens.store.versions import check_format
 
-FORMAT = 2
+FORMAT = 3
 MANIFEST = "run.json"
 MAIN_OUTPUTS = (MANIFEST, "results.csv", "summary.csv", "results.arff", "report.html")
 
@@ -59,7 +59,8 @@ class Manifest:
         is_newer = self.focus or any(
             data.get("given_folds") or data.get("regression") for data in self.datasets
         )
-        return {"format": 2 if is_newer else 1, **stored}
+        is_newest = any(data.get("time") or data.get("stored") for data in self.datasets)
+        return {"format": 3 if is_newest else 2 if is_newer else 1, **stored}
 
 
 class RunFolder(OutputFolder):

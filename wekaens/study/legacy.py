@@ -50,7 +50,11 @@ def positive_of(data: dict[str, Any], records: list[SelectionRecord]) -> int | N
 
 def train_rows(record: SelectionRecord, data: dict[str, Any], kind: str) -> int:
     """Before any filter. Under its four protocols, release 0.1 counted them after."""
-    if data.get("given_folds") or kind not in ("cv", "split", "test-file", "training"):
+    if (
+        data.get("given_folds")
+        or data.get("time")
+        or kind not in ("cv", "split", "test-file", "training")
+    ):
         return record.train_rows
     return data["rows"] - (record.test_rows if kind in ("cv", "split") else 0)
 

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from wekaens.core.arrays import Ints
 from wekaens.core.errors import TrainingError
 from wekaens.core.listener import Listener
 from wekaens.core.scored import Scored
@@ -19,8 +20,8 @@ class _Quiet(Listener):
         pass
 
 
-def out_of_fold(job: Job, listener: Listener) -> Scored:
-    """For a job of one method on one data set: each row's answer from the model that lacked it."""
+def out_of_fold(job: Job, listener: Listener) -> tuple[Scored, Ints]:
+    """For one method on one data set: the answers on the tested rows, and those rows' places."""
     plan = load_plan(job, _Quiet())
     [source] = plan.sources.values()
     with scratch_folder() as scratch, (folder := RunFolder(scratch)).locked():
@@ -30,5 +31,6 @@ def out_of_fold(job: Job, listener: Listener) -> Scored:
         raise TrainingError(f"The nested estimate failed, in {failure.where}: {failure.message}")
     splits = source.splits(job.tables.seed)
     rows = np.concatenate([record.scored_rows() for record in records if record])
-    in_order = np.argsort(np.concatenate([split.test for split in splits]))
-    return Scored.of_array(rows[in_order], source.data.header.positive_index)
+    tested = np.concatenate([split.test for split in splits])
+    in_order = np.argsort(tested)
+    return Scored.of_array(rows[in_order], source.data.header.positive_index), tested[in_order]

@@ -15,6 +15,7 @@ from wekaens.core.metrics import METRICS, Metric, evaluate, headline, metrics_fo
 from wekaens.core.parameters import checked
 from wekaens.core.resampling import Resampling
 from wekaens.core.scored import Scored
+from wekaens.core.time_folds import in_time_order
 from wekaens.store.records import Insight, SelectionRecord
 from wekaens.store.run_folder import Entry, Manifest, RunFolder
 from wekaens.study import legacy
@@ -98,7 +99,8 @@ class Results:
 
     def resampling(self, dataset: str) -> Resampling:
         folds = self.about[dataset].get("given_folds")
-        return GivenFolds(folds) if folds else Protocol(**self.manifest.protocol).resampling
+        resampling = GivenFolds(folds) if folds else Protocol(**self.manifest.protocol).resampling
+        return in_time_order(resampling) if self.about[dataset].get("time") else resampling
 
     @property
     def on_training_rows(self) -> bool:
@@ -170,7 +172,9 @@ def load_results(folder: RunFolder, focus: Mapping[str, Any] | None = None) -> R
             if insight:
                 results.insights[entry] = insight
         positive = legacy.positive_of(results.about[pair[0]], [record for _, record in done])
-        rows = [_fold_row(*one, results) | _metrics(one[1], positive) for one in done]
+        rows = [
+            _fold_row(*one, results) | _metrics(one[1], positive, results.metric) for one in done
+        ]
         folds += rows
         row = {"dataset": pair[0], "method": pair[1], "folds_done": len(done)}
         # A mean over some of the folds would not be comparable with the others.
@@ -178,7 +182,10 @@ def load_results(folder: RunFolder, focus: Mapping[str, Any] | None = None) -> R
         vote = "; ".join(sorted({record.vote for _, record in done}))
         summary.append(row | whole | {"folds_planned": len(entries), "vote": vote})
         _note_details(results, pair, [record for _, record in done])
-    results.folds = _table(folds, FOLD_COLUMNS, _LATER, results)
+    quick = tuple(
+        name for name in _LATER if name == results.metric.name or not METRICS[name].is_slow
+    )
+    results.folds = _table(folds, FOLD_COLUMNS, quick, results)
     later = (*_LATER, *(f"{metric}_std" for metric in _LATER))
     results.summary = _table(summary, SUMMARY_COLUMNS, later, results)
     asked = results.focus.metric
@@ -204,13 +211,14 @@ def _table(
     return table.drop(columns=alien, errors="ignore")
 
 
-def _metrics(record: SelectionRecord, positive: int | None) -> dict[str, object]:
+def _metrics(record: SelectionRecord, positive: int | None, main: Metric) -> dict[str, object]:
     """A record holds those of its day that no positive label changes."""
     scored = Scored.of_array(record.scored_rows(), positive)
     stored = {name: value for name, value in record.metrics.items() if name != "auprc"}
     return {
         metric.name: stored[metric.name] if metric.name in stored else metric.measure(scored)
         for metric in metrics_for(scored)
+        if metric is main or not metric.is_slow
     }
 
 
@@ -249,7 +257,8 @@ def _pooled(
     for entry, record in done:
         by_repeat[entry.repeat].append(record.scored_rows())
     scores = [
-        evaluate(Scored.of_array(np.concatenate(parts), positive)) for parts in by_repeat.values()
+        evaluate(Scored.of_array(np.concatenate(parts), positive), with_slow=True)
+        for parts in by_repeat.values()
     ]
     pooled = {
         name: float(np.array([row[name] for row in rows], dtype=float).mean()) for name in _MEANS

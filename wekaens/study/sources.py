@@ -11,9 +11,11 @@ from wekaens.core.dataset import Dataset
 from wekaens.core.errors import HeapFullError, InputError, listing
 from wekaens.core.resampling import Population, Resampling, Split
 from wekaens.core.seeds import key_of
+from wekaens.core.time_folds import in_time_order
 from wekaens.data.files import joined, load_test, load_training
 from wekaens.data.folders import data_files, dataset_names, locate
 from wekaens.data.text import reading
+from wekaens.model.profiling import Watch, profile_of
 from wekaens.recipe.recipe import Recipe
 from wekaens.store.keys import data_key
 from wekaens.store.run_folder import Failure
@@ -148,17 +150,23 @@ def _source(spec: Found, protocol: Protocol, keep_strings: bool) -> Source:
     data = joined(parts) if others else train
     given = consecutive_splits([len(part) for part in parts]) if others else None
     notices = list(dict.fromkeys(notice for part in parts for notice in part.notices))
+    if spec.fold_files and spec.time_column is not None:
+        raise InputError(f"{spec.path}: It has folds of its own. Remove --time-column.")
     if spec.fold_column and not others:
         by_fold = load_training(spec.table(), replace(spec, group=spec.fold_column), keep_strings)
         assert by_fold.groups is not None
         given = splits_by_column(by_fold.groups)
-    resampling = protocol.resampling
+    resampling = protocol.resampling if train.times is None else in_time_order(protocol.resampling)
     if given and not spec.test:
         notices.append(f"It is tested on its own {len(given)} folds, whatever the protocol.")
         resampling = GivenFolds(len(given), key_of([split.test.tolist() for split in given]))
-    population = Population(data.strata, given, data.group_codes)
+    population = Population(data.strata, given, data.group_codes, data.times)
     with reading(spec.path or str(spec.name), spec.encoding):
         notices += resampling.check(population, train.header.labels)
+    if spec.test and test:
+        watch = Watch(profile_of(train), train.header)
+        watch.add(test)
+        notices += [f"In the test file: {notice}" for notice in watch.notices(of_groups=False)]
     key = data_key(train, test)
     return Source(
         name=str(spec.name),
@@ -181,6 +189,7 @@ def _source(spec: Found, protocol: Protocol, keep_strings: bool) -> Source:
             "labels": train.header.labels,
             "positive": train.header.positive,
             "group": train.header.group_column,
+            "time": train.header.time_column,
         },
         slow=spec.slow,
         notices=(*notices, *check_data(train)),

@@ -149,8 +149,6 @@ def _overflow(data: Dataset) -> str | None:
 
 def _contests(pool: Pool, data: Dataset, validation: Validation) -> tuple[list[Contest], list[str]]:
     contests, left_out, overflow, place = [], [], _overflow(data), 0
-    rows = validation.parts(0)[0].source
-    width = rows.width if any(one.max_columns for one in pool.learners) else 0
     for candidate in pool.learners:
         settings = candidate.settings()
         rivals = [[setting] for setting in settings] if pool.keep == "all" else [settings]
@@ -159,8 +157,9 @@ def _contests(pool: Pool, data: Dataset, validation: Validation) -> tuple[list[C
         place += len(cases)
         if candidate.only_up_to_rows and len(data) > candidate.only_up_to_rows:
             continue
+        rows = validation.seen_as(validation.parts(0)[0], candidate.features).source
         reason = None if candidate.takes_any_number else overflow
-        if candidate.max_columns and width > candidate.max_columns:
+        if candidate.max_columns and rows.width > candidate.max_columns:
             reason = f"it would be too slow on more than {candidate.max_columns:,} columns"
         if reason := reason or candidate.learner.objection(rows):
             left_out.append(f"{candidate.title} cannot take this data: {reason}.")

@@ -104,6 +104,7 @@ class Trainer:
         fresh = Attempt(index, np.zeros((len(rows), rows.outputs)), np.zeros(len(rows)))
         attempt = contest.begun or fresh
         for part in validation.parts(contest.bag)[attempt.parts_done : parts]:
+            part = validation.seen_as(part, contest.candidate.features)
             sample = validation.sample(part, contest.bag, contest.candidate.max_rows)
             model = self._fit(contest, index, part, sample)
             if len(part.held_out):
@@ -127,6 +128,7 @@ class Trainer:
         setting, cap = contest.settings[best.index], contest.candidate.max_rows
         models, best.models = best.models, []
         part = self._validation.final_parts(contest.bag)[0]
+        part = self._validation.seen_as(part, contest.candidate.features)
         if self._validation.refit:
             with self._may_fail(contest, best.index):
                 sample = self._validation.sample(part, contest.bag, cap)

@@ -1,7 +1,8 @@
 """Which rows a pool learns from, which rows then judge it, and where its filters are fitted."""
 
+import threading
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
@@ -24,7 +25,10 @@ from wekaens.core.resampling import (
     bootstrap_sample,
     stratified_sample,
 )
+from wekaens.core.time_folds import in_time_order
+from wekaens.recipe.candidate import View
 from wekaens.recipe.pool import Pool
+from wekaens.training.deriving import derive
 
 _SMALL_DATA, _LARGE_DATA = 300, 10_000
 # The streams of random numbers that a pool's seed gives.
@@ -51,7 +55,10 @@ def inner_splits(pool: Pool, rows: Population, seed: int) -> list[Split]:
         "out-of-bag": AllRows(),  # and then each member's own sample is struck out
         "none": AllRows(tests=False),
     }
-    return resamplings[pool.validation].splits(rows, [seed, _SPLITS])
+    resampling = resamplings[pool.validation]
+    if rows.times is None:
+        return resampling.splits(rows, [seed, _SPLITS])
+    return in_time_order(resampling).splits(rows, [seed, _SPLITS])[::-1]  # a race takes the first
 
 
 def judged_rows(splits: Sequence[Split]) -> Ints:
@@ -68,7 +75,9 @@ def validation_features(pool: Pool, data: Dataset, seed: int) -> Features | None
     """Of the judged rows, before any filter. None where those are rows that filters made."""
     if _filters_come_first(pool, data):
         return None
-    rows = judged_rows(inner_splits(pool, Population(data.strata, groups=data.group_codes), seed))
+    rows = judged_rows(
+        inner_splits(pool, Population(data.strata, None, data.group_codes, data.times), seed)
+    )
     nominal = [data.header.columns[index].kind == "nominal" for index in data.header.plain_features]
     units = rows if data.group_codes is None else data.group_codes[rows]
     return Features.of_codes(data.X[rows], nominal, units)
@@ -91,6 +100,9 @@ class Part:
     available: Ints
     # The split's test rows, without their class.
     held_out: Rows
+    # The same part in the derived columns of each view that has been asked for.
+    views: dict[View, "Part"] = field(default_factory=dict)
+    lock: threading.Lock = field(default_factory=threading.Lock)
 
 
 class Validation:
@@ -108,9 +120,12 @@ class Validation:
         # A filter that was fitted on all rows would have seen those that are out of the bag.
         # And groups are known only before a filter, which may add or remove rows.
         own_filters = pool.validation == "out-of-bag" or (grouped and pool.bags > 0)
-        self._part_for_each_bag = inside and own_filters
+        derives = any(one.features for one in pool.learners) and pool.validates_on_unseen_rows
+        self._part_for_each_bag = (inside or derives) and own_filters
+        self._dates = {column.name for column in data.header.columns if column.kind == "date"}
+        self.rows.groups = self._groups
 
-        population = Population(self.rows.strata, groups=self._groups)
+        population = Population(self.rows.strata, None, self._groups, data.times)
         splits = inner_splits(pool, population, seed)
         self.judged = judged_rows(splits)
         self.refit = self._pool.refit
@@ -119,7 +134,9 @@ class Validation:
         self._per_bag = len(splits)
         if self._part_for_each_bag:
             bags = range(pool.bags)
-            splits = [Split(self._bag(s.train, bag), s.test) for bag in bags for s in splits]
+            splits = [
+                Split(self._bag(s.train, self._groups, bag), s.test) for bag in bags for s in splits
+            ]
         self._parts = lane.map(self._part, splits)
 
     def predictions(
@@ -148,9 +165,30 @@ class Validation:
         parts = self._all_parts(bag)
         return parts[-1:] if self.refit else parts
 
+    def seen_as(self, part: Part, view: View | None) -> Part:
+        """Its columns are derived once, for all the members that take this view."""
+        if view is None:
+            return part
+        with part.lock:
+            if view not in part.views:
+                part.views[view] = self._derived(part, view)
+            return part.views[view]
+
+    def _derived(self, part: Part, view: View) -> Part:
+        rows = part.source.take(part.available)
+        if rows.groups is None and part.source is self.rows:
+            rows.groups = part.available  # a bag's copies of a row belong together
+        derived, source = derive(rows, view, self._dates, self._seed)
+        filters = part.filters.then(derived)
+        return Part(
+            part.split, filters, source, np.arange(len(rows)), filters.derive(part.held_out)
+        )
+
     def sample(self, part: Part, bag: int, cap: int | None) -> Ints:
         """The rows of `part.source` that one model learns from."""
-        rows = part.available if self._part_for_each_bag else self._bag(part.available, bag)
+        rows = part.available
+        if not self._part_for_each_bag:
+            rows = self._bag(rows, part.source.groups if self._groups is not None else None, bag)
         if cap is None or len(rows) <= cap:
             return rows
         # Each part draws its own rows, so that fold models together see more than the cap.
@@ -176,15 +214,17 @@ class Validation:
         held_out = self.rows.take(split.test).unlabelled()
         if not self._inner_filters:
             return Part(split, self._outer_filters, self.rows, split.train, held_out)
-        filters, source = Filters.fit(self._inner_filters, self.rows.take(split.train))
+        filters, source = Filters.fit(self._inner_filters, given := self.rows.take(split.train))
+        if len(source) == len(given) and np.array_equal(source.y, given.y):  # still the same rows
+            source.groups = given.groups
         return Part(split, filters, source, np.arange(len(source)), filters.fresh().apply(held_out))
 
-    def _bag(self, rows: Ints, bag: int) -> Ints:
+    def _bag(self, rows: Ints, groups: Ints | None, bag: int) -> Ints:
         """A bagged pool's sample, the same every time that it is asked for."""
         count = len(rows)
         if not self._pool.bags:
             return rows
-        groups = None if self._groups is None else self._groups[rows]
+        groups = None if groups is None else groups[rows]
         if self._pool.sampler == "bootstrap" or groups is not None:
             rng = np.random.default_rng([self._seed, _BAGS, bag])
             return rows[bootstrap_sample(count, groups, rng)]

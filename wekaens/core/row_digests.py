@@ -1,0 +1,50 @@
+"""Short digests of rows and names, by which one that comes again is known."""
+
+import hashlib
+from collections.abc import Iterable
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from wekaens.core.arrays import Floats
+from wekaens.core.dataset import Dataset
+from wekaens.core.matrices import column_values, is_sparse, replace_columns
+
+Digests = NDArray[np.uint64]
+
+
+def text_digests(texts: Iterable[str]) -> Digests:
+    digests = (hashlib.blake2b(text.encode(errors="replace"), digest_size=8) for text in texts)
+    return np.frombuffer(b"".join(one.digest() for one in digests), "<u8")
+
+
+def row_digests(data: Dataset) -> Digests:
+    """Of the features and the target. Equal rows under one header have equal digests."""
+    texts = {}
+    for at, column in enumerate(data.header.columns):
+        if column.kind == "string":  # each table numbers its own texts
+            own = np.append(text_digests(column.labels) >> 24, 0).astype(float)
+            texts[at] = own[np.nan_to_num(column_values(data.values, at), nan=-1).astype(int)]
+    values = replace_columns(data.values, texts)
+    if is_sparse(values):
+        sums = np.cumsum(np.append(np.uint64(0), _mixed(values.data, values.indices)))
+        return np.diff(sums[values.indptr])
+    places, step = np.arange(values.shape[1]), max(2**15 // values.shape[1], 1)
+    blocks = (values[start : start + step] for start in range(0, max(len(values), 1), step))
+    return np.concatenate([_mixed(block, places).sum(axis=1) for block in blocks])
+
+
+def _mixed(cells: Floats, columns: NDArray[np.integer]) -> Digests:
+    """A zero gives 0, as in a sparse row. The last bits are rounded off, since parsers differ."""
+    bits: Any = (np.where(np.isnan(cells), np.inf, cells + 0.0).view(np.uint64) + 2**11) >> 12
+    bits ^= bits >> 27
+    bits *= (2 * columns.astype(np.uint64) + 1) * np.uint64(0x9E3779B97F4A7C15)
+    bits ^= bits >> 31
+    bits *= np.uint64(0xBF58476D1CE4E5B9)
+    return bits ^ (bits >> 29)
+
+
+def share_with_a_twin(digests: Digests) -> float:
+    counts = np.unique(digests, return_counts=True)[1]
+    return float(counts[counts > 1].sum() / len(digests))

@@ -1,0 +1,170 @@
+"""A model's profile of its training rows, and the checks of new rows against it."""
+
+import base64
+import warnings
+from collections.abc import Iterator
+
+import numpy as np
+
+from wekaens.core.arrays import Floats
+from wekaens.core.dataset import Dataset, Header
+from wekaens.core.errors import counted, listing
+from wekaens.core.matrices import is_sparse
+from wekaens.core.row_digests import Digests, row_digests, share_with_a_twin, text_digests
+from wekaens.data.sheet import Sheet
+from wekaens.store.model_file import Profile
+
+_MOST_DIGESTS, _MOST_ROWS_FOR_RANGES = 20_000, 20_000
+_FEWEST_ROWS = 10
+
+
+def profile_of(data: Dataset, with_digests: bool = True) -> Profile:
+    header, names = data.header, [column.name for column in data.header.columns]
+    gaps = Sheet(header.columns, data.values, data.weights).missing_counts() / len(data)
+    # New IDs and new dates lie outside the old ones as a matter of course.
+    rising = {*header.identifiers, header.time_column, header.target.name}
+    numeric = [
+        at for at, c in enumerate(header.columns) if c.kind == "numeric" and c.name not in rising
+    ]
+    numeric = [] if is_sparse(data.values) else [at for at in numeric if gaps[at] < 0.9]
+    ends = (
+        _ends(data.values[:: len(data) // _MOST_ROWS_FOR_RANGES + 1][:, numeric]) if numeric else []
+    )
+    rows = row_digests(data)
+    groups = [] if data.groups is None or not with_digests else np.unique(data.groups).tolist()
+    return Profile(
+        ranges={names[at]: (a, b, c, d) for at, (a, b, c, d) in zip(numeric, ends, strict=True)},
+        missing={name: float(share) for name, share in zip(names, gaps, strict=True) if share},
+        span=None if data.times is None else (float(data.times.min()), float(data.times.max())),
+        twins=share_with_a_twin(rows) + 0.5 / len(data),
+        rows=_packed(rows) if with_digests else "",
+        groups=_packed(text_digests(groups)),
+    )
+
+
+def _ends(numbers: Floats) -> list[list[float]]:
+    with warnings.catch_warnings(action="ignore"):  # of a column with no value in the sample
+        quantile = np.nanquantile if np.isnan(numbers).any() else np.quantile
+        return quantile(numbers, [0, 0.05, 0.95, 1], axis=0).T.tolist()
+
+
+def _packed(digests: Digests) -> str:
+    return base64.b64encode(np.unique(digests)[:_MOST_DIGESTS].astype("<u8").tobytes()).decode()
+
+
+def _seen(digests: Digests, packed: str) -> tuple[int, int]:
+    """How many are among the packed ones, of how many that could be."""
+    known = np.frombuffer(base64.b64decode(packed), "<u8")
+    if len(known) == _MOST_DIGESTS:  # only those that are as small can be known
+        digests = digests[digests <= known[-1]]
+    return int(np.isin(digests, known).sum()), len(digests)
+
+
+class Watch:
+    """Counts what is unusual in one block of new rows after another."""
+
+    def __init__(self, profile: Profile | None, header: Header) -> None:
+        """An older model has no profile, and gets no checks."""
+        self._profile, self._header = profile or Profile(ranges={}, missing={}), header
+        self._is_blind = profile is None
+        names = [column.name for column in header.columns]
+        self._numeric = [at for at, name in enumerate(names) if name in self._profile.ranges]
+        ends = [self._profile.ranges[names[at]] for at in self._numeric]
+        least, low, high, greatest = np.reshape(ends, (-1, 4)).T
+        self._usual = low - (high - low) / 2, high + (high - low) / 2
+        self._possible = least - 3 * (greatest - least), greatest + 3 * (greatest - least)
+        self.rows, self.missing = 0, np.zeros(len(names), dtype=int)
+        self._known, self._unusual, self._wild = np.zeros((3, len(self._numeric)), dtype=int)
+        self._digests: list[Digests] = []
+        self._groups: set[str] = set()
+        self._earlier = 0
+
+    def add(self, data: Dataset, sheet: Sheet | None = None, is_scored: bool = True) -> None:
+        """`sheet` has the rows as they were read, when an unseen label was not yet missing."""
+        sheet = sheet or Sheet(data.header.columns, data.values, data.weights)
+        gaps = dict(zip(sheet.names, sheet.missing_counts(), strict=True))
+        self.rows += len(data)
+        self.missing += [gaps.get(column.name, len(data)) for column in self._header.columns]
+        if self._numeric and not is_sparse(data.values):
+            numbers = data.values[:, self._numeric]
+            self._known += (~np.isnan(numbers)).sum(axis=0)
+            for count, (low, high) in ((self._unusual, self._usual), (self._wild, self._possible)):
+                count += ((numbers < low) | (numbers > high)).sum(axis=0)
+        scored = data.has_class & is_scored
+        if self._profile.rows and scored.any():
+            self._digests.append(row_digests(data)[scored])
+        if self._profile.groups and data.groups is not None:
+            self._groups.update(np.unique(data.groups[scored]).tolist())
+        if self._profile.span and self._header.time_column in sheet.names:
+            place = sheet.names.index(str(self._header.time_column))
+            if not sheet.columns[place].is_text:
+                self._earlier += int((sheet.column(place)[scored] < self._profile.span[1]).sum())
+
+    def notices(self, of_groups: bool = True) -> list[str]:
+        if self._is_blind:
+            return []
+        checks = [self._rows_seen(), self._not_later(), self._out_of_range(), self._often_missing()]
+        return [
+            text for check in (*checks, self._groups_seen() if of_groups else ()) for text in check
+        ]
+
+    def _rows_seen(self) -> Iterator[str]:
+        if not self._digests:
+            return
+        digests, chance = np.concatenate(self._digests), min(self._profile.twins, 1)
+        seen, tried = _seen(digests, self._profile.rows)
+        if seen > tried * chance + 4 * np.sqrt(tried * chance * (1 - chance)):
+            yield (
+                f"{_how_many(seen, tried, len(digests), 'scored row')} were among the model's "
+                "training rows, so the scores flatter it. Score on rows that it has not seen, or "
+                "fit with --nested-cv 5."
+            )
+
+    def _groups_seen(self) -> Iterator[str]:
+        seen, tried = _seen(text_digests(self._groups), self._profile.groups)
+        if seen:
+            yield (
+                f"{_how_many(seen, tried, len(self._groups), 'group')} of "
+                f"{self._header.group_column!r} were in training, so the scores are too high for "
+                "new groups. Leave their rows out."
+            )
+
+    def _not_later(self) -> Iterator[str]:
+        if self._earlier:
+            yield (
+                f"{counted(self._earlier, 'scored row')} came before the end of training, by "
+                f"{self._header.time_column!r}. To judge a forecast, score later rows only."
+            )
+
+    def _out_of_range(self) -> Iterator[str]:
+        is_shifted = (self._known >= _FEWEST_ROWS) & (self._unusual > 0.6 * self._known)
+        far = np.flatnonzero(is_shifted | (self._wild > 0.2 * self._known))
+        if len(far):
+            names = [self._header.columns[self._numeric[at]].name for at in far]
+            _, low, high, _ = self._profile.ranges[names[0]]
+            yield (
+                f"Many values of {listing(names, 5)} lie far outside the training range, which for "
+                f"{names[0]!r} was mostly {low:.4g} to {high:.4g}. Check the unit, and the "
+                "codes for missing values."
+            )
+
+    def _often_missing(self) -> Iterator[str]:
+        names = []
+        for at, column in enumerate(self._header.columns):
+            then = self._profile.missing.get(column.name, 0)
+            # Far more often, and more than chance allows in so few rows.
+            allowed = then + max(
+                0.25, 4 * np.sqrt(max(then * (1 - then), 0.05) / max(self.rows, 1))
+            )
+            if at != self._header.class_index and self.missing[at] > allowed * self.rows >= 3:
+                names.append(column.name)
+        if names:
+            yield (
+                f"Values of {listing(names, 5)} are missing far more often than in training, so "
+                "the answers are less sure. Check how these rows were exported."
+            )
+
+
+def _how_many(seen: int, tried: int, total: int, noun: str) -> str:
+    about = "" if tried == total else "About "
+    return f"{about}{round(seen * total / tried):,} of the {counted(total, noun)}"

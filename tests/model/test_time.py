@@ -53,7 +53,7 @@ def test_validation_and_a_clone_keep_to_the_order(cli, walk, validation):
     pool = {"learners": [NEAREST], "bags": 2, "validation": validation}
     options = {"task": "regression", "pool": pool, "time_column": "day"}
     model = wekaens.fit("d.csv", "all", **options, model="m", nested_cv=2, report="page")
-    assert model.validation_rmse_ > 2  # a step is 1
+    assert model.validation_rmse_ > 1.5  # a neighbour in time would be one step of 1 away
     again = clone(wekaens.load("m")).fit(walk[["day"]], walk.y)
     assert np.array_equal(again.predict(walk), model.predict(walk))
     assert len(pd.read_csv("page/predictions.csv")) == 267

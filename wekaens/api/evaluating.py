@@ -121,6 +121,7 @@ def assess(
     scored = assessment.scored
     found = Findings(
         info=ensemble.info,
+        threshold=ensemble.combiner.cut(),
         assessment=assessment,
         about=f"{name} on {counted(len(scored.y), 'row')} of {file}.",
         notices=notices,

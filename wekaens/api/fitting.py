@@ -190,6 +190,7 @@ def _write_report(
         how = f"validation on {job.protocol.folds} periods, each from the rows before it"
     found = Findings(
         info=ensemble.info,
+        threshold=ensemble.combiner.cut(),
         assessment=nested,
         about=f"{job.recipes[0].name} on {counted(len(tested), 'row')} of {name}, by nested {how}. "
         "Each row was predicted by a model whose filters, members and threshold were chosen "

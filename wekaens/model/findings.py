@@ -19,6 +19,7 @@ _VALIDATION = {
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Findings:
     info: ModelInfo
+    threshold: float | None
     assessment: Assessment
     # What was measured on which rows, in words.
     about: str
@@ -63,11 +64,10 @@ class Findings:
             sentences.append(
                 f"By {header.time_column!r}, validation rows always followed those trained on."
             )
-        for step in info.combiners or ():
-            if threshold := step["values"].get("threshold"):
-                sentences.append(
-                    f"It answers {header.positive!r} from a probability of {threshold:.3f}, which "
-                    "was set on validation rows that its members had not seen."
-                )
+        if self.threshold is not None:
+            sentences.append(
+                f"It answers {header.positive!r} from a probability of {self.threshold:.3f}, which "
+                "was set on validation rows that its members had not seen."
+            )
         sentences.append("Rows with no outcome were left out, and rows with other gaps were kept.")
         return " ".join(sentences)

@@ -30,22 +30,19 @@ def write_explanation(
 ) -> None:
     top = [feature for feature in found.ranked[:_MOST_BARS] if feature.importance is not None]
     contents: list[Content] = [*explanation_tables(found)]
-    names = [one.name for one in top]
+    names, labels = [one.name for one in top], []
     if found.each_row:
         contents[:0] = contribution_parts(found.each_row, names)
-        names += [
-            text
-            for one in found.info.header.features
-            if one.name in names
-            for text in one.labels[:50]
-        ]
+        shown = [one for one in found.info.header.features if one.name in names]
+        labels = [text for one in shown for text in one.labels[:50]]
     elif top:
         caption = "Permutation importance. A line spans one standard deviation over the shuffles."
         contents.insert(0, Plot("importance", caption, partial(_bars, top, found.metric.title)))
     with folder.for_one_page():
         if found.each_row:
             folder.write_all({"contributions.csv": frame_csv(found.contributions)})
-        write_page(folder, f"wekaens: {name}", [Section("Explanation", contents)], names, listener)
+        sections = [Section("Explanation", contents)]
+        write_page(folder, f"wekaens: {name}", sections, names + labels, listener)
     beside = " Beside it is contributions.csv." if found.each_row else ""
     listener.status(f"Open {folder.path / 'report.html'}.{beside}")
 

@@ -33,12 +33,13 @@ def cli(capsys):
 def _figures_are_built_but_not_painted(request, monkeypatch):
     """Painting takes most of a small run's time, so only the tests of reports wait for it."""
 
-    def built(plot, fonts):
+    def built(plot, fonts, endings=()):
         with drawn(plot, fonts):
             return {"png": b"", "pdf": b""}
 
     if request.path.parent.name != "report" and "paints" not in request.keywords:
         monkeypatch.setattr("wekaens.report.page.render", built)
+        monkeypatch.setattr("wekaens.report.paper.render", built)
 
 
 @pytest.fixture

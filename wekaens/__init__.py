@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from wekaens.api.explaining import explain
     from wekaens.api.fitting import fit
     from wekaens.api.models import export
+    from wekaens.api.pruning import prune
     from wekaens.api.reading import read, read_arff
     from wekaens.api.selecting import select
     from wekaens.api.study import Study
@@ -48,6 +49,7 @@ __all__ = [
     "export",
     "fit",
     "load",
+    "prune",
     "read",
     "read_arff",
     "run",
@@ -61,6 +63,7 @@ _HOMES = {
     "api.evaluating": ("evaluate",),
     "api.explaining": ("explain",),
     "api.models": ("export",),
+    "api.pruning": ("prune",),
     "api.experiments": ("run",),
     "api.selecting": ("select",),
     "api.study": ("Study",),

@@ -12,7 +12,7 @@ from wekaens.bridge.jvm import java
 from wekaens.core.listener import Listener
 from wekaens.store.run_folder import RunFolder
 from wekaens.study.job_file import load_job
-from wekaens.study.plan import load_plan
+from wekaens.study.loading import load_plan
 from wekaens.study.running import execute
 
 DATA, METHOD, REPEATS = "bundled:iris", "weka.classifiers.rules.ZeroR", 5000

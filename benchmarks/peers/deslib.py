@@ -14,7 +14,7 @@ from benchmarks import made_up
 from benchmarks.peers.venvs import python_of
 from wekaens.core.arrays import Ints
 
-METHODS = ("knora-e", "knora-u", "ola", "lca", "des-p", "meta-des")
+METHODS = ("knora-e", "knora-u", "ola", "lca", "des-p", "meta-des", "knop", "des-knn", "mcb")
 
 
 @contextmanager
@@ -35,6 +35,8 @@ def deslib(pool: dict[str, np.ndarray]) -> Iterator[Callable[[str], Ints]]:
 
 if __name__ == "__main__":
     small = made_up.pool_with_features(members=9, rows=150, new_rows=200, features=4)
+    # numpy's vectorised sort breaks ties by the processor, and des-knn has many.
+    os.environ["NPY_DISABLE_CPU_FEATURES"] = "X86_V3 X86_V4 AVX512_ICL AVX512_SPR"
     with deslib(small) as labels:
         answers = {method: labels(method) for method in METHODS}
     np.savez_compressed("tests/fixtures/deslib-0.3.7.npz", **small, **answers)

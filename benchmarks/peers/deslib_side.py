@@ -3,14 +3,16 @@ fits and predicts from the pool's stored probabilities, and prints the labels.""
 
 import json
 import sys
+from functools import partial
 
 import numpy as np
-from deslib.dcs import LCA, OLA
-from deslib.des import DESP, KNORAE, KNORAU, METADES
+from deslib.dcs import LCA, MCB, OLA
+from deslib.des import DESKNN, DESP, KNOP, KNORAE, KNORAU, METADES
 from sklearn.base import BaseEstimator, ClassifierMixin
 
 METHODS = {"knora-e": KNORAE, "knora-u": KNORAU, "ola": OLA, "lca": LCA, "des-p": DESP}
-METHODS["meta-des"] = METADES
+METHODS |= {"meta-des": METADES, "knop": KNOP, "des-knn": DESKNN}
+METHODS["mcb"] = partial(MCB, selection_method="best")  # by default it draws among near equals
 pool = dict(np.load(sys.argv[1]))
 place_of = {row.tobytes(): place for place, row in enumerate(np.vstack([pool["X"], pool["new_X"]]))}
 last = {"X": np.empty(0), "places": None}

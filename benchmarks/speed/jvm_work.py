@@ -15,7 +15,7 @@ from wekaens.papers.stopwatch import race
 from wekaens.papers.timing import sample, time_sweep, vote_on, voters
 from wekaens.recipe.pool import Pool
 from wekaens.study.job_file import load_job
-from wekaens.study.plan import load_plan
+from wekaens.study.loading import load_plan
 
 SWEEP_ROWS = 4000
 

@@ -142,3 +142,37 @@ def test_labels_that_may_be_column_numbers_get_a_warning_at_the_callers_line():
 
 def test_a_probability_may_be_a_hair_below_zero():
     assert wekaens.select([[[1, -2e-19], [0, 1]]], [0, 1]).score == 1
+
+
+# Rows have 4, 3, 2 and 1 right votes of 5.
+CROWD = right_or_wrong("1100", "1100", "1110", "1000", "0011")
+
+
+def test_individual_contribution_by_hand():
+    # Right earns 1, 2, 2*3-2 and 2*4-1. Wrong earns 4-1-4, 3-2-3, 2-3-3 and 1-4-4.
+    # The sums are -8, -8, 0, -12 and 8.
+    assert wekaens.select(*CROWD, "individual-contribution").order == (4, 2, 0, 1, 3)
+    # With a weight of 9 on the first two rows: 16, 16, 24, -20 and -16.
+    weighted = wekaens.select(*CROWD, "individual-contribution", sample_weight=[9, 9, 1, 1])
+    assert weighted.order == (2, 0, 1, 4, 3)
+
+
+def test_mdep_by_hand():
+    # -0.2 log(margin) - 0.8 log(right share) is 0.28, 0.73, 1.05 and 1.39 on the four rows.
+    assert wekaens.select(*CROWD, "mdep").order == (4, 2, 0, 1, 3)
+    assert wekaens.select(*CROWD, "mdep", reverse=True).order == (3, 0, 1, 2, 4)
+    # By margins alone they are 0.51, 1.61, 1.61 and 0.51.
+    assert wekaens.select(*CROWD, "mdep", alpha=1).order == (2, 0, 1, 4, 3)
+
+
+def test_cluster_keeps_one_of_each_kind_of_error():
+    case = right_or_wrong("001111", "001111", "110011", "110011", "111100", "111100")
+    assert members(case, "cluster") == [0, 2, 4]
+
+
+@pytest.mark.parametrize("method", ["cma-es", "qdo-es"])
+def test_evolution_finds_weights_that_no_subset_has(method):
+    # Both rows are right only if the first member has 60 to 75% of the weight.
+    selection = wekaens.select(*soft([0.7, 0.4], [0.2, 0.8]), method)
+    assert selection.score == 1 and 0.6 <= selection.weights[0] <= 0.75
+    assert selection.evaluations <= 101

@@ -84,7 +84,10 @@ def test_the_fast_scorer_and_exhaustive_agree_with_the_plain_vote(pool, vote):
 
 
 # The others weight their members, and so search beyond the equally weighted subsets.
-@pytest.mark.parametrize("method", sorted(set(FIXED) - {"hsdu", "greedy", "auto", "cawpe"}))
+WEIGHTING = {"hsdu", "greedy", "auto", "cawpe", "cma-es", "qdo-es"}
+
+
+@pytest.mark.parametrize("method", sorted(set(FIXED) - WEIGHTING))
 def test_no_subset_beats_the_exhaustive_optimum(method):
     pool = random_pool(members=12, seed=5)
     selection = wekaens.select(pool.proba, pool.y, method)

@@ -17,7 +17,7 @@ from wekaens.bridge.rows import Rows
 from wekaens.core.combiner import OWN_ROWS
 from wekaens.core.neighbours import Neighbours
 
-DYNAMIC = ["knora-e", "knora-u", "ola", "lca", "des-p", "meta-des"]
+DYNAMIC = ["knora-e", "knora-u", "ola", "lca", "des-p", "meta-des", "knop", "des-knn", "mcb"]
 # From `python -m benchmarks.peers.deslib`.
 DESLIB = dict(np.load(FIXTURES / "deslib-0.3.7.npz"))
 NOMINAL = np.array([False] * 3 + [True] * 2)

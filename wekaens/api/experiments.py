@@ -17,7 +17,8 @@ from wekaens.store.run_folder import RunFolder
 from wekaens.store.scratch import scratch_folder
 from wekaens.study.job import Job
 from wekaens.study.job_file import load_job
-from wekaens.study.plan import Plan, find_work, load_plan
+from wekaens.study.loading import load_plan
+from wekaens.study.plan import Plan, find_work
 from wekaens.study.running import execute
 
 # pandas and matplotlib are imported late, so that a dry run or a refusal does not wait for them.

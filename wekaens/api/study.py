@@ -1,6 +1,6 @@
 """A run's folder, opened for questions of your own."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping, Sequence
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -13,11 +13,12 @@ from wekaens.core.flags import for_python
 from wekaens.core.listener import warn
 from wekaens.core.parameters import given
 from wekaens.core.scored import Scored
+from wekaens.core.text import split_names
 from wekaens.store.keys import row_numbers_key
 from wekaens.store.run_folder import Entry, RunFolder
 from wekaens.study import frames
 from wekaens.study.results import load_results
-from wekaens.study.significance import mean_ranks, t_tests
+from wekaens.study.showing import shown
 
 _FOLD = ["dataset", "method", "repeat", "fold"]
 
@@ -31,6 +32,9 @@ class Study:
         The `--out` folder of a run, of this release or an earlier one.
     metric, control : str, optional
         What ranks and figures follow, as for `wekaens report`.
+    methods : list of str, optional
+    rename : dict, optional
+        Which methods ranks and figures show, and under which names.
 
     Attributes
     ----------
@@ -51,10 +55,21 @@ class Study:
 
     @for_python()
     def __init__(
-        self, path: str | PathLike[str], *, metric: str | None = None, control: str | None = None
+        self,
+        path: str | PathLike[str],
+        *,
+        metric: str | None = None,
+        control: str | None = None,
+        methods: Sequence[str] | None = None,
+        rename: Mapping[str, str] | None = None,
     ) -> None:
         self._folder = RunFolder(Path(path))
-        self._results = load_results(self._folder, given(metric=metric, control=control))
+        self._results = load_results(
+            self._folder, given(metric=metric, control=control, rename=rename)
+        )
+        self._shown = shown(
+            self._results, split_names(methods) if isinstance(methods, str) else methods
+        )
         self.results, self.summary = self._results.folds, self._results.summary
         for notice in self._results.outdated:
             warn(notice)
@@ -74,9 +89,8 @@ class Study:
         return pd.DataFrame(rows, columns=[*_FOLD, "score"])
 
     def ranks(self) -> pd.DataFrame:
-        """Each method's mean rank over the data sets."""
-        ranks = mean_ranks(self._results.merits(self._results.metric)).sort_values(kind="stable")
-        return ranks.rename_axis("method").reset_index(name="mean_rank")
+        """Each method's mean rank over the data sets, among those in the same condition."""
+        return frames.ranks(self._shown)
 
     def curves(self) -> pd.DataFrame:
         """In each fold, the test `error` of the first `size` members, and the `pool_error`."""
@@ -99,9 +113,9 @@ class Study:
         from wekaens.report.outputs import sections_of
         from wekaens.report.style import Plot, drawn, fonts_for
 
-        results, figures = self._results, {}
+        results, figures = self._shown, {}
         fonts, _ = fonts_for(results.datasets + results.methods)
-        for section in sections_of(results, t_tests(results)):
+        for section in sections_of(results):
             for plot in (part for part in section.parts if isinstance(part, Plot)):
                 with drawn(plot, fonts) as figure:
                     figures[plot.name] = figure

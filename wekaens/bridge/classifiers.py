@@ -61,6 +61,16 @@ def _prediction_loop() -> JavaObject:
     return combinators.iteratedLoop(None, None, body)
 
 
+def nodes(classifier: JavaObject) -> int | None:
+    """Of a tree, or of a committee or bag of trees."""
+    if not isinstance(classifier, java("weka.core.PartitionGenerator")):
+        return None
+    try:
+        return int(classifier.numElements())
+    except java("java.lang.Exception"):  # its own members are no trees
+        return None
+
+
 def objection(options: str, rows: Rows) -> str | None:
     """Why a learner cannot take this data, if it cannot."""
     with java_errors(f"Checking {options}"):

@@ -200,15 +200,17 @@ def java_version() -> str:
     return str(java("java.lang.System").getProperty("java.version"))
 
 
+def python_versions() -> dict[str, str]:
+    return {"wekaens": VERSION, "Python": platform.python_version(), "numpy": np.__version__}
+
+
 def versions() -> dict[str, str]:
     """All that a result may depend on."""
-    return {
-        "wekaens": VERSION,
-        "Weka": weka_version(),
-        "Java": java_version(),
-        "Python": platform.python_version(),
-        "numpy": np.__version__,
-    }
+    return {"wekaens": VERSION, "Weka": weka_version(), "Java": java_version()} | python_versions()
+
+
+def is_started() -> bool:
+    return bool(jpype.isJVMStarted())
 
 
 def heap_bytes() -> int:

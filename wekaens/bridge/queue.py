@@ -9,7 +9,7 @@ import time
 import traceback
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import FIRST_EXCEPTION, Future, wait
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager, nullcontext, suppress
 from queue import PriorityQueue
 from typing import Any, NamedTuple, Self, TypeVar
 
@@ -34,14 +34,15 @@ def available_cores() -> int:
 class WorkQueue:
     """Threads that serve the oldest lane first, and each lane in its own order."""
 
-    def __init__(self, threads: int | None = None) -> None:
-        self.threads = threads or available_cores()
+    def __init__(self, threads: int | None = None, with_java: bool = True) -> None:
+        self.threads, self.with_java = threads or available_cores(), with_java
         self.closed = False
         self._units: PriorityQueue[tuple[float, int, Callable[[], None] | None]] = PriorityQueue()
         self._tickets = itertools.count()
         self._serving: list[threading.Thread] = []
         self._given_up: set[threading.Thread] = set()
-        start()  # a JVM that cannot start fails here, not on a thread
+        if with_java:
+            start()  # a JVM that cannot start fails here, not on a thread
         for _ in range(self.threads):
             self._add_thread()
 
@@ -82,7 +83,7 @@ class WorkQueue:
         while threading.current_thread() not in self._given_up and (unit := self._units.get()[2]):
             unit()
             del unit  # or an idle thread would keep its last models alive
-        if java("java.lang.Thread").isAttached():
+        if self.with_java and java("java.lang.Thread").isAttached():
             java("java.lang.Thread").detach()
 
 
@@ -175,7 +176,7 @@ class Lane:
         def unit() -> None:
             cpu_start = time.thread_time()
             try:
-                with java_errors("In Weka"):
+                with java_errors("In Weka") if self._queue.with_java else nullcontext():
                     if not self._begin(future):
                         return
                     try:
@@ -195,11 +196,13 @@ class Lane:
         with self._lock:
             if not future.set_running_or_notify_cancel():
                 return False
-            java_thread = java("java.lang.Thread")
-            java_thread.interrupted()  # clears the flag that an earlier cancellation left
+            java_thread = None
+            if self._queue.with_java:
+                java("java.lang.Thread").interrupted()  # clears what a cancellation left
+                java_thread = java("java.lang.Thread").currentThread()
             if not self._running:
                 self._busy_since = time.monotonic()
-            threads = threading.current_thread(), java_thread.currentThread()
+            threads = threading.current_thread(), java_thread
             self._running[future] = _Running(*threads, time.monotonic())
             return True
 
@@ -228,7 +231,8 @@ class Lane:
             for future in futures:
                 future.cancel()
             for running in self._running.values():
-                running.java_thread.interrupt()
+                if self._queue.with_java:
+                    running.java_thread.interrupt()
             if give_up and not self._queue.closed:
                 for running in self._running.values():
                     self._queue.give_up(running.thread)

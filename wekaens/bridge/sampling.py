@@ -7,7 +7,7 @@ import numpy as np
 
 from wekaens.bridge.jvm import JavaObject, java, java_errors
 from wekaens.bridge.rows import Rows
-from wekaens.core.arrays import Ints
+from wekaens.core.arrays import Floats, Ints
 from wekaens.core.dataset import Column, Dataset, Header
 from wekaens.core.errors import InputError, counted, listing
 from wekaens.core.resampling import Folds, Population, Seed, Split
@@ -74,3 +74,21 @@ def running_sum_samples(rows: int, count: int, seed: int) -> list[Ints]:
         sums = np.cumsum(np.array(random.doubles(rows).toArray()))
         samples.append(np.ceil(sums / sums[-1] * rows).astype(np.int64) - 1)
     return samples
+
+
+def forest_bag(rows: Rows, seed: int, tree: int) -> Rows:
+    """What Weka's RandomForest draws for one tree. A row's weight is how often it was drawn."""
+    random = java("java.util.Random")(seed + tree)
+    return Rows(rows.instances.resampleWithWeights(random, None, True, 100.0))
+
+
+def forest_sample(weights: Floats, seed: int, tree: int) -> Ints:
+    """The places of the rows in that bag."""
+    numbers = np.arange(len(weights), dtype=float)[:, None]
+    numbered = Rows.of(Dataset(Header((Column("row"),), class_index=0), numbers, weights))
+    return forest_bag(numbered, seed, tree).y.astype(np.int64)
+
+
+def tree_seed(seed: int, tree: int) -> int:
+    """The seed that RandomForest gives that tree."""
+    return int(java("java.util.Random")(seed).ints(tree + 1).toArray()[tree])

@@ -73,6 +73,9 @@ FOCUS = {
     "metric": Flag("--metric NAME", "What the report ranks and tests by."),
     "control": Flag("--control METHOD", "Compare the others with this one."),
     "rope": Flag("--rope SIZE", "A smaller difference is none. Default: 0.01.", float),
+    "rename": Flag(
+        "--rename OLD=NEW", "Show a method under another name.", list[str], parsing.new_names
+    ),
 }
 INTERVALS = {
     "interval": Flag("--interval P", "In regression, an interval for this share of rows.", float),

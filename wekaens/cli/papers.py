@@ -5,7 +5,8 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument, Option
 
-from wekaens.cli.options import FOCUS, MACHINE, takes
+from wekaens.cli import parsing
+from wekaens.cli.options import FOCUS, MACHINE, Flag, takes
 from wekaens.cli.studies import finish, leave_if_failed, resumable
 from wekaens.cli.terminal import Terminal, show, table
 
@@ -35,7 +36,11 @@ def reproduce(
         _finish(run_experiments(what, options, Effort(rounds, sweep_rows), out, Terminal()), out)
 
 
-@takes(*FOCUS, "bom")
+@takes(
+    *FOCUS,
+    "bom",
+    methods=Flag("--methods A,B", "Show only these, in this order.", list[str], parsing.names),
+)
 def report(
     folder: Annotated[Path, Argument(metavar="DIR", help="A run's folder.")], **focus: Any
 ) -> None:
@@ -43,6 +48,7 @@ def report(
 
     wekaens report wekaens-results
     wekaens report study --metric auc --control kappa
+    wekaens report study --methods acossen,kappa --rename acossen=ACOSSEN
     """
     from wekaens.core.errors import InputError
     from wekaens.papers.outputs import is_reproduction, rebuild
@@ -56,10 +62,10 @@ def report(
             raise InputError(f"These flags are for one run. Give a folder inside {folder}.")
         _finish(rebuild(OutputFolder(folder, bom), Terminal()), folder)
         return
-    run = RunFolder(folder, bom)
+    run, methods = RunFolder(folder, bom), focus.pop("methods", None)
     run.read_manifest()  # refuses any other folder before a lock is put in it
     with run.locked():
-        results = write_outputs(run, Terminal(), focus)
+        results = write_outputs(run, Terminal(), focus, methods)
     finish(results, folder)
 
 

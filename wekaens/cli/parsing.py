@@ -1,5 +1,6 @@
 """The text of a flag, as the value that Python would give."""
 
+import re
 from typing import Any
 
 from wekaens.core.errors import InputError
@@ -9,6 +10,16 @@ from wekaens.core.text import split_names
 def names(values: list[str]) -> list[str]:
     """From a flag that may be repeated, and may list several with commas."""
     return [name for text in values for name in split_names(text)]
+
+
+def new_names(values: list[str]) -> dict[str, str]:
+    """From OLD=NEW. The name of a grid's case has its own = between brackets."""
+    pairs = {}
+    for text in values:
+        if not (found := re.fullmatch(r"([^=\[]+(?:\[.*?\])?)=(.+)", text)):
+            raise InputError(f"--rename {text} will not do. Write OLD=NEW.")
+        pairs[found[1]] = found[2]
+    return pairs
 
 
 def settings(values: list[str]) -> dict[str, Any]:

@@ -117,7 +117,9 @@ def finish(results: "Results", out: Path) -> None:
         titles[0] = f"training {titles[0]}"
     show(describe_protocol(results))
     show(table([["dataset", "method", *titles, "size", "CPU s"], *rows]))
-    show(f"\nOpen {out / 'report.html'}. Beside it are results.csv, summary.csv and plots/.")
+    show(
+        f"\nOpen {out / 'report.html'}. Beside it are results.csv, summary.csv, plots/ and paper/."
+    )
     leave_if_failed(problems(results))
 
 

@@ -36,6 +36,8 @@ class Member:
     options: str
     models: int = 1
     row_cap: int | None = None
+    # In all its models, if they are trees.
+    nodes: int | None = None
 
     @property
     def learner(self) -> str:

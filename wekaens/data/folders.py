@@ -49,6 +49,18 @@ def expanded(paths: Sequence[str]) -> list[str]:
     ]
 
 
+def stored_prediction_files(entry: str, folder: Path) -> list[Path]:
+    """The .npz files in a folder or in its folders, unless it has data files there too."""
+    path = folder / entry
+    if path.suffix == ".npz" and path.is_file():
+        return [path]
+    inside = [*path.glob("*"), *path.glob("*/*")] if entry and path.is_dir() else []
+    inside = [one for one in inside if not any(map(_is_hidden, one.relative_to(path).parts))]
+    files = sorted(one for one in inside if one.suffix == ".npz")
+    data = (one for one in inside if ending(one) in DATA_ENDINGS)
+    return files if files and all(is_output_folder(one.parent) for one in data) else []
+
+
 def data_files(path: Path) -> tuple[list[Path], list[str]]:
     """The data files at or under a path, and notices on what was passed over."""
     if not path.is_dir():

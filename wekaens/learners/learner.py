@@ -26,6 +26,10 @@ class Model(ABC):
     def text(self) -> str:
         """How its makers print it."""
 
+    def nodes(self) -> int | None:
+        """If it is a tree, or is made of trees."""
+        return None
+
     def fresh(self) -> "Model":
         """A model whose predictions leave no trace in this one."""
         return self

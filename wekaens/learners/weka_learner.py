@@ -45,6 +45,9 @@ class WekaModel(Model):
     def text(self) -> str:
         return str(self.classifier.toString())
 
+    def nodes(self) -> int | None:
+        return classifiers.nodes(self.classifier)
+
     def fresh(self) -> Model:
         return WekaModel(copy_of(self.classifier)) if self.remembers_rows else self
 

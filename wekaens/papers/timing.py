@@ -18,7 +18,7 @@ from wekaens.model.bisection import Members, predict_members
 from wekaens.papers.stopwatch import Race, race, races
 from wekaens.recipe.pool import Pool
 from wekaens.study.job import Job
-from wekaens.study.plan import load_plan
+from wekaens.study.loading import load_plan
 from wekaens.training.pool_fitting import fit_pool
 from wekaens.training.shelf import Shelf
 
@@ -45,17 +45,15 @@ def measure_timings(job: Job, effort: Effort, listener: Listener) -> list[Row]:
     pools = {method.name: method.pool for method in job.recipes}
     with one_lane(1) as serial, one_lane(job.tables.threads) as parallel:
         lanes, about = (serial, parallel), {"threads": parallel.threads, "cores": available_cores()}
-        for name, source in plan.sources.items():
+        for name, source in plan.tables.items():
             listener.status(f"Timing the sweep on {name}")
             data = sample(source.data, effort.sweep_rows, job.tables.seed)
             seconds = time_sweep(pools["sweep"], data, job.tables.seed, lanes, effort.rounds)
             rows.append(_row(7, name, name, pools["sweep"].size, len(data), seconds) | about)
-        if VOTE_DATASET in plan.sources:
+        if VOTE_DATASET in plan.tables:
             listener.status(f"Timing the vote on {VOTE_DATASET}")
             pool = pools["vote"]
-            members, table = voters(
-                pool, plan.sources[VOTE_DATASET].data, job.tables.seed, parallel
-            )
+            members, table = voters(pool, plan.tables[VOTE_DATASET].data, job.tables.seed, parallel)
             cases = [(8, count, count, len(table)) for count in range(2, len(members) + 1)]
             cases += [(9, size, len(members), size) for size in VOTE_ROWS]
             votes = [

@@ -49,7 +49,7 @@ class Pool:
     learners: tuple[Candidate, ...]
     filters: Texts = ()
     bags: Whole = 0
-    sampler: Literal["bootstrap", "running-sum"] = "bootstrap"
+    sampler: Literal["bootstrap", "running-sum", "forest"] = "bootstrap"
     seed: SeedNumber | None = None
     keep: Literal["best", "all"] = "best"
     validation: Validation = "holdout"
@@ -72,6 +72,9 @@ class Pool:
             raise ValueError("A pool needs learners. Add one.")
         if self.validation == "out-of-bag" and not self.bags:
             raise ValueError("Out-of-bag validation needs a bagged pool. Set bags.")
+        are_trees = all("RandomTree" in str(one.weka) and not one.max_rows for one in self.learners)
+        if self.sampler == "forest" and not are_trees:
+            raise ValueError("The sampler forest is for RandomTree with no cap. Use bootstrap.")
         if self.race and self.is_swept:
             raise ValueError("A race takes no sweep. Set race = false.")
         if self.refit and self.validation not in ("holdout", "out-of-fold"):

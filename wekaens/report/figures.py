@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
@@ -52,7 +53,7 @@ def legend_columns(names: Iterable[str], inches: float = 6.5) -> int:
 
 
 def metric_against_size(
-    figure: Figure, scores: pd.Series, sizes: pd.Series, what: str, palette: Palette
+    figure: Figure, scores: pd.Series, sizes: pd.Series, across: str, what: str, palette: Palette
 ) -> None:
     """A method with no size, which is one learner, is a level line."""
     figure.set_size_inches(7, max(3.4, 0.6 + 0.2 * len(scores)))
@@ -66,44 +67,66 @@ def metric_against_size(
                 axes.axhline(scores[name], linestyle="--", linewidth=1, markevery=[1], **style)
             )
             marks[-1].set_clip_on(False)
-    axes.set(xlim=(0, 1.08 * sizes.max() + 0.5), xlabel="Members kept (mean count)", ylabel=what)
+    size_axis(axes, sizes)
+    axes.set(xlabel=across, ylabel=what)
     axes.margins(y=0.12)
     axes.grid()
     figure.legend(marks, [label(name) for name in order], loc="outside right upper")
 
 
+def size_axis(axes: Axes, sizes: pd.Series) -> None:
+    """Logarithmic, where the small would otherwise lie on one another."""
+    if sizes.max() > 30 * sizes.min():
+        axes.set(xscale="log", xlim=(sizes.min() / 1.5, 1.5 * sizes.max()))
+    else:
+        axes.set_xlim(0, 1.08 * sizes.max() + 0.5)
+
+
 def critical_difference(
     figure: Figure, ranks: Mapping[str, float], difference: float, palette: Palette
 ) -> None:
-    """Demsar's diagram. `ranks` is sorted, best first."""
+    rows = rank_diagram(axes := figure.subplots(), ranks, difference, palette, points=9)
+    names_inches = 0.15 * max(len(label(name)) for name in ranks)
+    figure.set_size_inches(max(7, 4.5 + names_inches), 1.1 + 0.22 * rows)
+    axes.set_xlabel("Mean rank (1 is best)")
+
+
+def rank_diagram(
+    axes: Axes, ranks: Mapping[str, float], difference: float, palette: Palette | None, points: int
+) -> float:
+    """Demsar's diagram, and its height in rows. `ranks` is sorted, best first.
+
+    With no palette it is for a narrow column: in black, and with all names on the right.
+    """
     values, count = list(ranks.values()), len(ranks)
     reach = [max(j for j in range(count) if values[j] - rank < difference) for rank in values]
     groups = [(i, j) for i, j in enumerate(reach) if j > i and (i == 0 or j > reach[i - 1])]
-    first_row, half = 1 + 0.45 * len(groups), (count + 1) // 2
-    names_inches = 0.15 * max(len(label(name)) for name in ranks)
-    figure.set_size_inches(max(7, 4.5 + names_inches), 1.1 + 0.22 * (first_row + half))
-    axes, right = figure.subplots(), max(count, 1 + difference)
+    first_row, lefts = 1 + 0.45 * len(groups), (count + 1) // 2 if palette else 0
+    right = max(count, 1 + difference)
     for index, (name, rank) in enumerate(ranks.items()):
-        on_left = index < half
+        on_left, shown = index < lefts, label(name, 40 if palette else 24)
         row, end = first_row + (index if on_left else count - 1 - index), 1 if on_left else right
-        line = [rank, rank, end], [0, row, row]
+        style = palette.style(name) if palette else {"color": "black"}
         axes.plot(
-            *line, linewidth=1, markevery=[2], markersize=4, clip_on=False, **palette.style(name)
-        )
-        text = f"{label(name)} ({rank:.2f})  " if on_left else f"  ({rank:.2f}) {label(name)}"
-        axes.text(end, row, text, ha="right" if on_left else "left", va="center")
+            [rank, rank, end], [0, row, row],
+            linewidth=0.8, markevery=[2], markersize=4, clip_on=False, **style,
+        )  # fmt: skip
+        text = f"{shown} ({rank:.2f})  " if on_left else f"  ({rank:.2f}) {shown}"
+        axes.text(end, row, text, ha="right" if on_left else "left", va="center", fontsize=points)
     for row, (first, last) in enumerate(groups, start=1):
         span = [values[first], values[last]]
         axes.plot(span, [0.45 * row] * 2, color="black", linewidth=3, clip_on=False)
-    bottom = first_row + half + 0.6
+    bottom = first_row + (lefts or count) + 0.6
     axes.plot([1, 1 + difference], [bottom] * 2, color="black", marker="|", clip_on=False)
-    axes.text(1, bottom - 0.3, f"Critical difference {difference:.2f}")
-    axes.set(xlim=(1, right), ylim=(bottom + 0.3, 0), yticks=[], xticks=range(1, count + 1))
+    axes.text(1, bottom - 0.3, f" Critical difference {difference:.2f}", fontsize=points)
+    axes.set(xlim=(1, right), ylim=(bottom + 0.3, 0), yticks=[])
+    axes.set_xticks(range(1, count + 1, 1 if palette else 1 + count // 9))
+    axes.tick_params(labelsize=points)
     axes.spines[["left", "bottom"]].set_visible(False)
     axes.spines["top"].set_visible(True)
     axes.xaxis.tick_top()
     axes.xaxis.set_label_position("top")
-    axes.set_xlabel("Mean rank (1 is best)")
+    return bottom
 
 
 def panels(

@@ -2,8 +2,9 @@
 
 import re
 import unicodedata
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
+from typing import NamedTuple
 
 from wekaens.report.tables import Cell, Number, Table, broken_into_lines, one_line
 
@@ -29,8 +30,19 @@ _ACCENTS = dict(
     )
 )
 _GREEK_CAPITALS = "ΓΔΘΛΞΠΣΦΨΩ"
-# In characters and lines of small type, which leave room for a caption.
-_PAGE_WIDTH, _PAGE_LINES, _TEXT_WIDTH, _HEADING_WIDTH = 100, 42, 30, 14
+
+
+class Page(NamedTuple):
+    """In characters and lines of small type, which leave room for a caption."""
+
+    width: int
+    lines: int
+    # Where a column of text wraps, and where the heading of a column of numbers does.
+    text_width: int
+    heading_width: int
+
+
+_A4, _ARTICLE = Page(100, 42, 30, 14), Page(90, 40, 22, 14)
 _PREAMBLE = r"""\documentclass{article}
 \usepackage[a4paper,margin=2cm]{geometry}
 \usepackage{booktabs,graphicx}
@@ -42,6 +54,33 @@ _PREAMBLE = r"""\documentclass{article}
 \setlength{\parindent}{0pt}
 \raggedbottom
 \begin{document}
+"""
+_TABLE = r"""\begin{table}[tbp]
+\centering
+\caption{%s}
+\label{tab:%s}
+\smallskip\footnotesize\setlength{\tabcolsep}{5pt}
+\sbox0{%s}
+\ifdim\wd0>\linewidth\resizebox{\linewidth}{!}{\usebox0}\else\usebox0\fi
+\end{table}
+"""
+_FIGURE = r"""\begin{figure}[tbp]
+\centering
+\includegraphics{%s.pdf}
+\caption{%s}
+\label{fig:%s}
+\end{figure}
+"""
+_PREVIEW = r"""%% To see all of this folder: pdflatex main; bibtex main; pdflatex main
+\documentclass{article}
+\usepackage{booktabs,graphicx}
+\extrafloats{200}
+\begin{document}
+%s\clearpage
+\nocite{*}
+\bibliographystyle{plain}
+\bibliography{references}
+\end{document}
 """
 
 
@@ -66,18 +105,23 @@ def _character(char: str) -> str:
 def _lines(cell: Cell, width: int) -> list[str]:
     if isinstance(cell, Number):
         return [cell.text]
-    return broken_into_lines(one_line(cell), width)[: _PAGE_LINES // 2]
+    return broken_into_lines(one_line(cell), width)[: _A4.lines // 2]
 
 
-def _widths(table: Table) -> list[int]:
+def _widths(table: Table, page: Page) -> list[int]:
     """Where each column's text wraps. A column of text alone may fill the page."""
-    text = max(_TEXT_WIDTH, _PAGE_WIDTH // len(table.header) - 3)
-    return [_HEADING_WIDTH if numeric else text for numeric in table.numeric]
+    text = max(page.text_width, page.width // len(table.header) - 3)
+    return [page.heading_width if numeric else text for numeric in table.numeric]
 
 
 def as_latex(table: Table) -> str:
     """It needs the package booktabs. Put it in a table, with a caption, as you see fit."""
-    sides, widths = ["r" if numeric else "l" for numeric in table.numeric], _widths(table)
+    about = escaped(one_line(f"{table.title}. {table.note}".strip()))
+    return f"% {about}\n{_tabular(table, _A4)}\n"
+
+
+def _tabular(table: Table, page: Page) -> str:
+    sides, widths = ["r" if numeric else "l" for numeric in table.numeric], _widths(table, page)
 
     def line(row: Sequence[Cell], anchor: str = "t") -> str:
         cells = []
@@ -86,33 +130,58 @@ def as_latex(table: Table) -> str:
             text = r"\\ ".join([first, *more])
             if more:
                 text = rf"\begin{{tabular}}[{anchor}]{{@{{}}{side}@{{}}}}{text}\end{{tabular}}"
-            cells.append(rf"\textbf{{{text}}}" if isinstance(cell, Number) and cell.best else text)
+            if isinstance(cell, Number):
+                text = rf"\textbf{{{text}}}" if cell.best else text
+                text += rf"\rlap{{$^{{{cell.mark}}}$}}" if cell.mark else ""
+            cells.append(text)
         return " & ".join(cells) + r" \\"
 
     footer = [r"\midrule", *map(line, table.footer)] if table.footer else []
     lines = [
-        f"% {escaped(one_line(f'{table.title}. {table.note}'.strip()))}",
         rf"\begin{{tabular}}{{{''.join(sides)}}}",
         *(r"\toprule", line(table.header, "b"), r"\midrule", *map(line, table.rows), *footer),
         *(r"\bottomrule", r"\end{tabular}"),
     ]
-    return "\n".join(lines) + "\n"
+    return "\n".join(lines)
 
 
 def document(tables: Sequence[Table]) -> str:
     blocks = []
     for number, table in enumerate(tables, start=1):
-        pieces = [piece for part in _by_columns(table) for piece in _by_rows(part)]
+        pieces = _pieces(table, _A4)
         for place, piece in enumerate(pieces, start=1):
             part = f" (part {place} of {len(pieces)})" if len(pieces) > 1 else ""
             note = _breakable(table.note) if place == len(pieces) else ""
             blocks.append(
                 "\\begin{minipage}{\\linewidth}\\raggedright\n"
                 f"\\textbf{{Table {number}.}} {_breakable(table.title)}{part}\\par\\smallskip\n"
-                f"\\fit{{%\n{as_latex(piece).rstrip()}}}\\par\\smallskip\n"
+                f"\\fit{{%\n{_tabular(piece, _A4)}}}\\par\\smallskip\n"
                 f"{{\\footnotesize {note}\\par}}\n\\end{{minipage}}\\par\\bigskip\n"
             )
     return _PREAMBLE + "\n".join(blocks) + "\\end{document}\n"
+
+
+def table_floats(table: Table) -> str:
+    """For the class article, with booktabs and graphicx. A large table becomes several."""
+    floats, pieces = [], _pieces(table, _ARTICLE)
+    for place, piece in enumerate(pieces, start=1):
+        part = f" (part {place} of {len(pieces)})" if len(pieces) > 1 else ""
+        caption = f"{table.title}{part}. {table.note if place == 1 else ''}"
+        key = table.name.replace("_", "-") + (f"-{place}" if place > 1 else "")
+        floats.append(_TABLE % (_breakable(caption), key, _tabular(piece, _ARTICLE)))
+    return "\n".join(floats)
+
+
+def figure_float(name: str, caption: str) -> str:
+    return _FIGURE % (name, _breakable(caption), name)
+
+
+def preview(files: Iterable[str]) -> str:
+    return _PREVIEW % "".join(f"\\input{{{name}}}\n" for name in files)
+
+
+def _pieces(table: Table, page: Page) -> list[Table]:
+    return [piece for part in _by_columns(table, page) for piece in _by_rows(part, page)]
 
 
 def _breakable(text: str) -> str:
@@ -121,16 +190,16 @@ def _breakable(text: str) -> str:
     return " ".join(r"\allowbreak{}".join(map(escaped, pieces)) for pieces in words)
 
 
-def _by_columns(table: Table) -> Iterator[Table]:
+def _by_columns(table: Table, page: Page) -> Iterator[Table]:
     """Pieces that fit the page's width. Each repeats the columns of names that lead the table."""
     rows = [table.header, *table.rows, *table.footer]
     sizes = [
         3 + max(len(text) for row in rows for text in _lines(row[index], width))
-        for index, width in enumerate(_widths(table))
+        for index, width in enumerate(_widths(table, page))
     ]
     lead = table.numeric.index(True) if any(table.numeric) else len(sizes)
     rest = list(range(lead, len(sizes)))
-    room = max(_PAGE_WIDTH - sum(sizes[:lead]), _TEXT_WIDTH)
+    room = max(page.width - sum(sizes[:lead]), page.text_width)
     pieces = max(-(-sum(sizes[lead:]) // room), 1)
     each = max(-(-len(rest) // pieces), 1)
     for start in range(0, max(len(rest), 1), each):
@@ -140,12 +209,12 @@ def _by_columns(table: Table) -> Iterator[Table]:
         yield replace(table, header=list(map(str, header)), rows=body[:count], footer=body[count:])
 
 
-def _by_rows(table: Table) -> Iterator[Table]:
+def _by_rows(table: Table, page: Page) -> Iterator[Table]:
     """Pieces that fit the page's height."""
-    widths, rows, lines = _widths(table), list[Sequence[Cell]](), 0
+    widths, rows, lines = _widths(table, page), list[Sequence[Cell]](), 0
     for row in table.rows:
         height = max(len(_lines(cell, width)) for cell, width in zip(row, widths, strict=True))
-        if rows and lines + height > _PAGE_LINES:
+        if rows and lines + height > page.lines:
             yield replace(table, rows=rows, footer=())
             rows, lines = [], 0
         rows.append(row)

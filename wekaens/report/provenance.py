@@ -1,5 +1,6 @@
 """The sections of a report that say what went wrong, and what the numbers were made from."""
 
+import math
 from typing import Any
 
 from wekaens.core.errors import counted
@@ -55,7 +56,10 @@ def data_table(results: Results, name: str = "data") -> Table:
     rows: list[list[Cell]] = [
         [
             *(data["name"], data["class"]),
-            *(number(data[key], 0) for key in ("rows", "attributes", "classes")),
+            *(
+                number(math.nan if data[key] is None else data[key], 0)
+                for key in ("rows", "attributes", "classes")
+            ),
             " / ".join(one[:16] for one in (data["digest"], data["test_digest"]) if one),
             words[is_reference_copy(data, digests)],
         ]
@@ -90,6 +94,8 @@ def provenance_section(results: Results) -> Section:
 
 def _learners(method: dict[str, Any], filters_of_job: list[str]) -> str:
     pool = method["pool"]
+    if not pool["learners"]:
+        return "Stored predictions"
     if method["selector"]:
         parts = [f"Pool {method['pool_name']}: {counted(len(pool['learners']), 'learner')}"]
         parts += [f"{pool['bags']} bags"] if pool["bags"] else []

@@ -11,6 +11,7 @@ from wekaens.report.page import Content, Section
 from wekaens.report.style import Palette, Plot
 from wekaens.report.tables import Cell, Number, Table, mark_best, number
 from wekaens.study.results import Results
+from wekaens.study.showing import conditions
 from wekaens.study.significance import gaps_between, mean_ranks, wins_ties_losses
 
 # Title, scale and decimals.
@@ -22,6 +23,7 @@ _MEASURES = {
     "oracle_bound": ("oracle's accuracy (%): a bound, not a method. Any member is right", 100, 2),
     "size": ("members kept", 1, 1),
     "members_per_row": ("members that vote on a row", 1, 1),
+    "nodes": ("nodes in the trees kept", 1, 0),
     "models": ("models kept", 1, 1),
     "seconds": ("CPU seconds a fold, the pool's training included", 1, 2),
 }
@@ -51,6 +53,10 @@ def _positive_labels(results: Results) -> str:
     return f"The positive label is {pairs}." if named else "No data set has a positive label."
 
 
+def scale_of(metric: Metric) -> int:
+    return _MEASURES[metric.name][1]
+
+
 def axis_title(results: Results) -> str:
     training = "training " if results.on_training_rows else ""
     baseline = results.baseline(results.metric.name)
@@ -74,21 +80,29 @@ def vote_notices(results: Results) -> list[str]:
 
 
 def _standings(results: Results, metric: Metric) -> list[list[Cell]]:
-    """Rows of mean ranks, and of wins, ties and losses against the control."""
-    scores, absent = results.merits(metric), number(float("nan"))
-    if min(scores.shape) < 2:
-        return []
-    control = results.control_among(scores)
-    ranks = mean_ranks(scores).reindex(results.methods)
-    counts = wins_ties_losses(gaps_between(scores, list(scores), [control] * scores.shape[1]))
-    records = {
-        name: Number(w, f"{w}/{t}/{lost}") for name, w, t, lost in zip(scores, *counts, strict=True)
-    }
-    records[control] = Number(float("nan"), "control")
-    return [
-        ["Mean rank", *mark_best(map(number, ranks), operator.neg)],
-        ["Win/tie/loss", *(records.get(name, absent) for name in results.methods)],
-    ]
+    """Rows of mean ranks, and of wins, ties and losses against the control, in each condition."""
+    ranks, records, absent = dict[str, Number](), dict[str, Number](), number(float("nan"))
+    for _, part in conditions(results):
+        if min((scores := part.merits(metric)).shape) < 2:
+            continue
+        control = part.control_among(scores)
+        ranks |= zip(scores, mark_best(map(number, mean_ranks(scores)), operator.neg), strict=True)
+        counts = wins_ties_losses(gaps_between(scores, list(scores), [control] * scores.shape[1]))
+        for name, won, tied, lost in zip(scores, *counts, strict=True):
+            records[name] = Number(won, f"{won}/{tied}/{lost}")
+        records[control] = Number(float("nan"), "control")
+    rows = {"Mean rank": ranks, "Win/tie/loss": records} if ranks else {}
+    return [[title, *(row.get(x, absent) for x in results.methods)] for title, row in rows.items()]
+
+
+def _with_the_best_marked(
+    cells: list[Number], groups: list[list[int]], metric: Metric
+) -> list[Number]:
+    """Within each group of places."""
+    marked = dict[int, Number]()
+    for places in groups:
+        marked |= zip(places, mark_best((cells[at] for at in places), metric.merit), strict=True)
+    return [marked[at] for at in range(len(cells))]
 
 
 def measure_table(results: Results, measure: str) -> Table:
@@ -103,6 +117,7 @@ def measure_table(results: Results, measure: str) -> Table:
         name = f"Ratio to {baseline}" if baseline else f"Mean of {sets}"
         named.append((name, zip(means, means * float("nan"), strict=True)))
     rows: list[list[Cell]] = []
+    groups = [list(map(results.methods.index, part.methods)) for _, part in conditions(results)]
     for name, pairs in named:
         cells = [
             number(
@@ -110,7 +125,9 @@ def measure_table(results: Results, measure: str) -> Table:
             )
             for value, spread in pairs
         ]
-        rows.append([name, *(cells if is_cost else mark_best(cells, METRICS[measure].merit))])
+        rows.append(
+            [name, *(cells if is_cost else _with_the_best_marked(cells, groups, METRICS[measure]))]
+        )
     notes = ["Mean ± standard deviation over repeats."] if spreads.notna().any(axis=None) else []
     if baseline:
         notes.append("The ratio is a geometric mean. Ranks and tests across data sets use ratios.")
@@ -123,10 +140,11 @@ def measure_table(results: Results, measure: str) -> Table:
     if measure == "size":
         notes.append("One Weka learner is one member, even if it is a forest.")
     title = f"training {title}" if results.on_training_rows and not is_cost else title
-    header, footer = (
-        ["Data set", *results.methods],
-        [] if is_cost else _standings(results, METRICS[measure]),
-    )
+    header = ["Data set", *results.methods]
+    if footer := [] if is_cost else _standings(results, METRICS[measure]):
+        notes.append("A win is the method's, over the control.")
+    if len(groups) > 1 and not is_cost:
+        notes.append("Bold type, ranks and wins compare only methods in the same condition.")
     return Table(measure, title[0].upper() + title[1:], header, rows, " ".join(notes), footer)
 
 
@@ -156,19 +174,31 @@ def size_section(results: Results, palette: Palette) -> Section:
         )
         contents.append(Plot("ensemble-size", "Members kept, in front of the whole pool.", draw))
     scores = results.comparable(results.metric.name)
-    if selective and scores.size and scores.shape[1] > 1:
-        draw = partial(
-            figures.metric_against_size,
-            scores=results.means(results.metric.name) * _MEASURES[results.metric.name][1],
-            sizes=kept.loc[scores.index].mean(),
-            what=axis_title(results),
-            palette=palette,
+    if not selective or not scores.size or scores.shape[1] < 2:
+        return Section("Size", contents)
+    means, what = results.means(results.metric.name), axis_title(results)
+    sets = counted(len(scores), "data set")
+    draw = partial(
+        figures.metric_against_size,
+        scores=means * scale_of(results.metric),
+        what=what,
+        palette=palette,
+    )
+    caption = f"{what} against size, over {sets}. A single learner is a line."
+    sizes = kept.loc[scores.index].mean()
+    contents.append(
+        Plot(
+            "accuracy-size", caption, partial(draw, sizes=sizes, across="Members kept (mean count)")
         )
-        caption = (
-            f"{axis_title(results)} against size, over {counted(len(scores), 'data set')}. "
-            "A single learner, whose size is not comparable, is a line."
-        )
-        contents.append(Plot("accuracy-size", caption, draw))
+    )
+    nodes = results.grid("nodes").loc[scores.index, scores.columns].mean(skipna=False).dropna()
+    if len(nodes) > 1:
+        errors = means[nodes.index] * scale_of(results.metric)
+        if results.metric.name == "accuracy":
+            errors, what = 100 - errors, what.replace("accuracy", "error")
+        draw = partial(draw, scores=errors, what=what, sizes=nodes, across="Nodes (mean count)")
+        caption = f"{what} against the nodes of all trees kept, over {sets}."
+        contents.append(Plot("error-nodes", caption, draw))
     return Section("Size", contents)
 
 

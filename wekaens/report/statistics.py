@@ -9,7 +9,9 @@ from wekaens.report import figures
 from wekaens.report.page import Content, Section
 from wekaens.report.style import Palette, Plot
 from wekaens.report.tables import Cell, Number, Table, number, p_value
+from wekaens.study import frames
 from wekaens.study.results import Results
+from wekaens.study.showing import Condition, conditions
 from wekaens.study.significance import (
     FEWEST_DATASETS,
     LEVEL,
@@ -17,22 +19,40 @@ from wekaens.study.significance import (
     Ranking,
     bayesian_signed_ranks,
     rank_methods,
+    t_tests,
 )
 
 _FEWEST_FOR_WILCOXON = 6
 _ROPE = 0.01
 
 
-def statistics_section(results: Results, tests: pd.DataFrame, palette: Palette) -> Section:
-    if len(results.methods) < 2:
-        return Section("Statistics", ["Too little data for a test: there is only one method."])
+SIGN = "A positive difference and a win favour the method over the one that it is tested against."
+
+
+def statistics_section(results: Results, palette: Palette) -> Section:
     if results.on_training_rows:
         return Section("Statistics", ["No test is made on training accuracy."])
-    across = _across_datasets(results, palette)
-    return Section("Statistics", [_within_datasets(results, tests), *across])
+    parts = [one for one in conditions(results) if len(one.results.methods) > 1]
+    if not parts:
+        return Section("Statistics", ["Too little data for a test: there is only one method."])
+    contents: list[Content] = []
+    if parts[0].values:
+        contents.append("Methods are ranked and tested only against those in the same condition.")
+    contents += [_within_datasets(one) for one in parts]
+    if len(ranks := frames.ranks(results)):
+        rows: list[list[Cell]] = [
+            [name, number(rank), *(Number(value, f"{value:g}") for value in values)]
+            for name, rank, *values in ranks.itertuples(index=False, name=None)
+        ]
+        title = f"Mean ranks by {results.metric.title}; 1 is best"
+        contents.append(Table("ranks", title, list(ranks), rows))
+    return Section(
+        "Statistics", contents + [x for one in parts for x in _across_datasets(one, palette)]
+    )
 
 
-def _within_datasets(results: Results, tests: pd.DataFrame) -> Content:
+def _within_datasets(condition: Condition) -> Content:
+    results, tests = condition.results, t_tests(condition.results)
     if tests.empty:
         return (
             "Too little data for the corrected t-test: it needs two complete methods "
@@ -44,8 +64,7 @@ def _within_datasets(results: Results, tests: pd.DataFrame) -> Content:
     cells = {
         (row.dataset, row.method): Number(
             scale * row.difference,
-            f"{scale * row.difference:+.{metric.decimals(row.difference, decimals)}f} "
-            f"(p {p_value(row.p)})",
+            f"{scale * row.gain:+z.{metric.decimals(row.gain, decimals)}f} (p {p_value(row.p)})",
             best=row.p < LEVEL,
         )
         for row in against_base.itertuples()
@@ -56,48 +75,48 @@ def _within_datasets(results: Results, tests: pd.DataFrame) -> Content:
         for dataset in results.datasets
     ]
     unit = ", in points" if metric.percent else ""
-    direction = "Lower is better. " if metric.lower_is_better else ""
     return Table(
-        "t-test",
-        f"Within each data set: {metric.title} less that of {base}{unit}",
+        f"t-test{condition.file_ending}",
+        f"Within each data set: the gain in {metric.title} over {base}{unit}",
         ["Data set", *methods],
         rows,
-        f"{direction}Nadeau and Bengio's corrected t-test on the folds; bold is p < {LEVEL}. "
-        "t-tests.csv has every pair.",
+        f"{SIGN} Nadeau and Bengio's corrected t-test on the folds; bold is p < {LEVEL}. The CSV "
+        "files hold the plain difference, the method less the other, and t-tests.csv "
+        "has every pair.",
     )
 
 
-def _across_datasets(results: Results, palette: Palette) -> list[Content]:
-    scores, contents = results.merits(results.metric), list[Content]()
+def _across_datasets(condition: Condition, palette: Palette) -> list[Content]:
+    results, contents = condition.results, list[Content]()
+    scores = results.merits(results.metric)
     dropped = [name for name in results.datasets if name not in scores.index]
     dropped += [name for name in results.methods if name not in scores.columns]
     if dropped:
         contents.append(
-            f"Left out of what follows, since results are missing: {listing(dropped, 50)}."
+            f"Left out of ranks and tests, since results are missing: {listing(dropped, 50)}."
         )
-    if not scores.size:
-        return contents
-    ranking, title = rank_methods(scores, results.focus.control), results.metric.title
-    ranks: list[list[Cell]] = [[name, number(rank)] for name, rank in ranking.mean_ranks.items()]
-    contents.append(
-        Table("ranks", f"Mean ranks by {title}; 1 is best", ["method", "mean_rank"], ranks)
-    )
     if min(scores.shape) < 2:
         return [*contents, "Too little data for tests across data sets: they need several."]
+    ranking = rank_methods(scores, results.focus.control)
     if ranking.friedman is None:
         contents.append(
             "Too little data for Friedman's test and the critical-difference diagram: "
             f"they need 3 methods on {FEWEST_DATASETS} data sets."
         )
     else:
-        contents += _friedman(ranking, ranking.friedman, title, palette)
-    contents.append(_pairs_table(ranking, title, results.focus.control in scores))
+        contents += _friedman(condition, ranking, ranking.friedman, palette)
+    has_control = results.focus.control in scores
+    contents.append(pairs_table(condition, ranking, has_control))
     if ranking.datasets >= FEWEST_DATASETS:
-        contents.append(_bayesian_table(results, scores, ranking.pairs.method[0]))
+        control = ranking.pairs.against[0] if has_control else ranking.pairs.method[0]
+        contents.append(_bayesian_table(condition, scores, control))
     return contents
 
 
-def _friedman(ranking: Ranking, test: Friedman, metric: str, palette: Palette) -> list[Content]:
+def _friedman(
+    condition: Condition, ranking: Ranking, test: Friedman, palette: Palette
+) -> list[Content]:
+    metric, ending = condition.results.metric.title + condition.words, condition.file_ending
     verdict = "differ" if test.p < LEVEL else "are not shown to differ"
     rows: list[list[Cell]] = [
         ["Friedman's chi-squared", number(test.chi_squared), p_value(test.p), test.p_found_by],
@@ -113,14 +132,20 @@ def _friedman(ranking: Ranking, test: Friedman, metric: str, palette: Palette) -
         f"Mean ranks by {metric}. A bar joins methods that Nemenyi's test cannot part at {LEVEL}."
     )
     return [
-        f"Friedman's test on {counted(ranking.datasets, 'data set')} ({test.p_found_by}): "
-        f"p {p_value(test.p)}, so the methods {verdict}.",
-        Table("friedman", "Do any methods differ?", ["Test", "Statistic", "p", "Found by"], rows),
-        Plot("critical-difference", caption, draw),
+        f"Friedman's test on {counted(ranking.datasets, 'data set')}{condition.words} "
+        f"({test.p_found_by}): p {p_value(test.p)}, so the methods {verdict}.",
+        Table(
+            f"friedman{ending}",
+            f"Do any methods differ{condition.words}?",
+            ["Test", "Statistic", "p", "Found by"],
+            rows,
+        ),
+        Plot(f"critical-difference{ending}", caption, draw),
     ]
 
 
-def _pairs_table(ranking: Ranking, metric: str, has_control: bool) -> Table:
+def pairs_table(condition: Condition, ranking: Ranking, has_control: bool) -> Table:
+    metric = condition.results.metric.title
     rows: list[list[Cell]] = [
         [
             *(row.method, row.against),
@@ -130,8 +155,8 @@ def _pairs_table(ranking: Ranking, metric: str, has_control: bool) -> Table:
         for row in ranking.pairs.itertuples()
     ]
     note = (
-        f"Wins, ties and losses count data sets, by {metric}. Wilcoxon's p is exact for up to 13 "
-        "differences, or 50 with no ties, and else from the normal approximation. Holm's "
+        f"{SIGN} Wins, ties and losses count data sets, by {metric}. Wilcoxon's p is exact for up "
+        "to 13 differences, or 50 with no ties, and else from the normal approximation. Holm's "
         f"correction is for these {counted(len(rows), 'comparison')}."
     )
     if ranking.datasets < _FEWEST_FOR_WILCOXON:
@@ -140,17 +165,33 @@ def _pairs_table(ranking: Ranking, metric: str, has_control: bool) -> Table:
             f"data sets it cannot reach {LEVEL}."
         )
     header = ["Method", "Against", "Wins", "Ties", "Losses", "Wilcoxon p", "With Holm's correction"]
-    what = "the control against each method" if has_control else "every pair of methods"
-    return Table("pairs", f"Across data sets: {what}", header, rows, note)
+    what = "each method against the control" if has_control else "every pair of methods"
+    return Table(
+        f"pairs{condition.file_ending}",
+        f"Across data sets: {what}{condition.words}",
+        header,
+        rows,
+        note,
+    )
 
 
-def _bayesian_table(results: Results, scores: pd.DataFrame, first: str) -> Table:
+def _bayesian_table(condition: Condition, scores: pd.DataFrame, control: str) -> Table:
+    results = condition.results
     rope = _ROPE if results.focus.rope is None else results.focus.rope
     rows: list[list[Cell]] = [
-        [first, against, *(number(chance, 3) for chance in chances)]
-        for against, *chances in bayesian_signed_ranks(scores, first, rope).itertuples(index=False)
+        [method, control, *(number(chance, 3) for chance in chances)]
+        for method, *chances in bayesian_signed_ranks(scores, control, rope).itertuples(index=False)
     ]
     header = ["Method", "Against", "P(better)", "P(equivalent)", "P(worse)"]
     gap = f"{rope:.1%} of itself" if results.metric.has_unit else f"{rope:g}"
-    note = f"Methods whose {results.metric.title} differs by less than {gap} are equivalent."
-    return Table("bayesian", "Bayesian signed-rank test", header, rows, note)
+    note = (
+        "Better and worse are said of the method. Methods whose "
+        f"{results.metric.title} differs by less than {gap} are equivalent."
+    )
+    return Table(
+        f"bayesian{condition.file_ending}",
+        f"Bayesian signed-rank test{condition.words}",
+        header,
+        rows,
+        note,
+    )

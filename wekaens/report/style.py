@@ -63,8 +63,13 @@ class Palette:
     def colour(self, name: str) -> str:
         return colour(self._places[name])
 
-    def style(self, name: str) -> dict[str, Any]:
-        return {"color": self.colour(name), "marker": marker(self._places[name])}
+    def style(self, name: str, in_print: bool = False) -> dict[str, Any]:
+        """In print a marker has an outline, and is hollow when the shapes come round again."""
+        place = self._places[name]
+        style = {"color": self.colour(name), "marker": marker(place)}
+        fill = ("full", "none", "left")[place // len(_MARKERS) % 3]
+        outlined = {"markeredgecolor": "black", "markeredgewidth": 0.6, "fillstyle": fill}
+        return {**style, **outlined} if in_print else style
 
 
 def label(text: str, longest: int = 40) -> str:
@@ -112,12 +117,14 @@ def drawn(plot: Plot, fonts: list[str]) -> Iterator[Figure]:
         yield figure
 
 
-def render(plot: Plot, fonts: list[str]) -> dict[str, bytes]:
+def render(
+    plot: Plot, fonts: list[str], endings: Iterable[str] = ("png", "pdf")
+) -> dict[str, bytes]:
     """The figure's bytes, by file ending."""
     files = {}
     with drawn(plot, fonts) as figure:
-        for ending, undated in (("png", {}), ("pdf", {"CreationDate": None})):
-            buffer = io.BytesIO()
+        for ending in endings:
+            buffer, undated = io.BytesIO(), {"CreationDate": None} if ending == "pdf" else {}
             figure.savefig(buffer, format=ending, metadata=undated)
             files[ending] = buffer.getvalue()
             figure.set_layout_engine("none")

@@ -19,6 +19,8 @@ class Number:
     value: float
     text: str
     best: bool = False
+    # "+" or "-", where a paper marks a significant difference.
+    mark: str = ""
 
     @property
     def pieces(self) -> list[str]:

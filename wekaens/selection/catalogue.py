@@ -23,7 +23,10 @@ from wekaens.selection.acossen import Acossen
 from wekaens.selection.auto import Auto
 from wekaens.selection.baselines import All, Alone, Best, RandomSubset, TopK
 from wekaens.selection.cawpe import Cawpe
+from wekaens.selection.cluster import Cluster
+from wekaens.selection.cma_es import CmaEs
 from wekaens.selection.complementarity import Complementarity
+from wekaens.selection.des_knn import DesKnn
 from wekaens.selection.des_p import DesP
 from wekaens.selection.drep import Drep
 from wekaens.selection.dynamic import Dynamic
@@ -31,15 +34,20 @@ from wekaens.selection.exhaustive import Exhaustive
 from wekaens.selection.gasen import Gasen
 from wekaens.selection.greedy import Greedy
 from wekaens.selection.hsdu import Hsdu
+from wekaens.selection.individual_contribution import IndividualContribution
 from wekaens.selection.kappa import Kappa
+from wekaens.selection.knop import Knop
 from wekaens.selection.knora_e import KnoraE
 from wekaens.selection.knora_u import KnoraU
 from wekaens.selection.lca import Lca
 from wekaens.selection.margin_distance import MarginDistance
+from wekaens.selection.mcb import Mcb
+from wekaens.selection.mdep import Mdep
 from wekaens.selection.meta_des import MetaDes
 from wekaens.selection.ola import Ola
 from wekaens.selection.orientation import Orientation
 from wekaens.selection.pareto import Pareto
+from wekaens.selection.qdo_es import QdoEs
 from wekaens.selection.random_search import RandomSearch
 from wekaens.selection.reduced_error import ReducedError
 from wekaens.selection.selector import Selector
@@ -58,6 +66,11 @@ SELECTORS: dict[str, type[Selector]] = {
     "gasen": Gasen,
     "pareto": Pareto,
     "drep": Drep,
+    "individual-contribution": IndividualContribution,
+    "mdep": Mdep,
+    "cluster": Cluster,
+    "cma-es": CmaEs,
+    "qdo-es": QdoEs,
     "cawpe": Cawpe,
     "stacking": Stacking,
     "knora-e": KnoraE,
@@ -66,6 +79,9 @@ SELECTORS: dict[str, type[Selector]] = {
     "lca": Lca,
     "des-p": DesP,
     "meta-des": MetaDes,
+    "knop": Knop,
+    "des-knn": DesKnn,
+    "mcb": Mcb,
     "exhaustive": Exhaustive,
     "random-search": RandomSearch,
     "all": All,

@@ -8,11 +8,11 @@ from typing import Annotated, Any
 import numpy as np
 
 from wekaens.core.arrays import Bools, Floats
-from wekaens.core.neighbours import Neighbours
 from wekaens.core.parameters import Count, about
 from wekaens.core.predictions import Predictions
 from wekaens.core.voting import highest
 from wekaens.selection.dynamic import DynamicSelector, Region
+from wekaens.selection.output_profiles import with_similar_answers
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -47,12 +47,8 @@ class MetaDes(DynamicSelector):
 
     def _evidence(self, region: Region) -> Iterator[Floats]:
         """The paper's five sets of meta-features, each by [member, row, feature]."""
-        pool = region.validation
-        hits, on_truth, profiles = _of_validation(pool)
-        asked = None if region.own_rows is not None else _profiles(region.proba)
-        similar = profiles.nearest(asked, min(self.profiles, len(profiles))).rows
-        if region.own_rows is not None:
-            similar = similar[region.own_rows]
+        hits, on_truth = _of_validation(region.validation)
+        similar = with_similar_answers(region, self.profiles).rows
         yield hits.take(region.neighbours, axis=1)
         yield on_truth.take(region.neighbours, axis=1)
         yield _tenths(region.accuracies)[:, :, None]
@@ -65,20 +61,12 @@ def _tenths(shares: Floats) -> Floats:
     return np.floor(10 * shares + 1e-9)
 
 
-def _profiles(proba: Floats) -> Floats:
-    """Each row's answers from all members."""
-    return proba.swapaxes(0, 1).reshape(proba.shape[1], len(proba) * proba.shape[2])
-
-
 @lru_cache(maxsize=1)
-def _of_validation(pool: Predictions) -> tuple[Floats, Floats, Neighbours]:
+def _of_validation(pool: Predictions) -> tuple[Floats, Floats]:
     """Where a member does not cover a row, its accuracy stands in."""
-    assert pool.features
     on_truth = pool.proba[:, np.arange(len(pool.y)), pool.y]
     hits, on_truth = (
         _tenths(np.where(pool.covered, x, pool.accuracies[:, None]))
         for x in (pool.correct, on_truth)
     )
-    answers = _profiles(pool.proba)
-    numeric = np.zeros(answers.shape[1], dtype=bool)
-    return hits, on_truth, Neighbours(answers, numeric, pool.features.neighbours.units, scale=False)
+    return hits, on_truth

@@ -6,15 +6,15 @@ from typing import Annotated
 
 import numpy as np
 
-from wekaens.core.arrays import Bools, Floats
+from wekaens.core.arrays import Bools, Floats, Ints
 from wekaens.core.parameters import Count, about
 from wekaens.core.predictions import Predictions, Selection
-from wekaens.core.voting import Vote
+from wekaens.core.voting import Vote, most_probable
 from wekaens.selection.scorer import DECIMALS, scorer_for
 from wekaens.selection.selector import Selector
 
 # Ranking all of a large pool would take time that grows with its square.
-_LONGEST_PREFIX = 100
+LONGEST_PREFIX = 100
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -29,7 +29,7 @@ class Ordering(Selector):
         """The first `length` members."""
 
     def select(self, predictions: Predictions, rng: np.random.Generator) -> Selection:
-        length = min(self.size or self.max_size or _LONGEST_PREFIX, self.most_members(predictions))
+        length = min(self.size or self.max_size or LONGEST_PREFIX, self.most_members(predictions))
         order = self.order(predictions, length)
         prefixes = np.zeros((length, len(predictions)), dtype=bool)
         prefixes[:, order] = np.tri(length, dtype=bool)
@@ -45,6 +45,16 @@ def best_unused(merits: Floats, order: list[int]) -> int:
     merits = merits.round(DECIMALS)
     merits[order] = -np.inf
     return int(merits.argmax())
+
+
+def highest_first(merits: Floats, length: int) -> list[int]:
+    return np.argsort(-merits.round(DECIMALS - 3), kind="stable")[:length].tolist()
+
+
+def votes_by_class(predictions: Predictions) -> Ints:
+    """`votes[row, class]`: how many members answer that class."""
+    answers, classes = most_probable(predictions.proba), range(predictions.proba.shape[2])
+    return np.column_stack([(answers == one).sum(axis=0) for one in classes])
 
 
 def weight_of(rows_of_members: Bools, row_weights: Floats) -> Floats:

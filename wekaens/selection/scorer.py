@@ -26,7 +26,7 @@ from numpy.typing import NDArray
 
 from wekaens.core.arrays import Bools, Floats
 from wekaens.core.goal import Goal
-from wekaens.core.predictions import Predictions
+from wekaens.core.predictions import Predictions, Selection
 from wekaens.core.voting import Vote, ballots, combine, normalised
 from wekaens.selection.margins import margins_of
 
@@ -182,6 +182,34 @@ class BestSoFar:
         if self.subset is None:
             return np.array([predictions.merits.argmax()])
         return np.flatnonzero(self.subset)
+
+
+class BestWeights:
+    """Scores weighted averages, and keeps the best. Of equals it keeps the earlier."""
+
+    def __init__(self, predictions: Predictions) -> None:
+        self._predictions, self._scorer = predictions, scorer_for(predictions, "average")
+        self._weights, self._trace = np.ones(len(predictions)), list[float]()
+        self.evaluations = 0
+
+    def offer(self, candidates: Subsets) -> Floats:
+        merits, record = self._scorer.merits(candidates), max(self._trace[-1:], default=-np.inf)
+        if merits.max() > record:
+            self._weights = candidates[merits.argmax()]
+        self._trace.append(max(merits.max(), record))
+        self.evaluations += len(candidates)
+        return merits
+
+    def selection(self) -> Selection:
+        found: dict[str, Any] = {"evaluations": self.evaluations, "trace": self._trace}
+        return self._predictions.choose(self._weights > 0, self._weights, "average", **found)
+
+
+def heaviest(candidates: Subsets, most: int) -> Subsets:
+    """With all but the `most` largest weights of each set to zero."""
+    if most >= candidates.shape[1]:
+        return candidates
+    return candidates * (np.argsort(np.argsort(-candidates, kind="stable")) < most)
 
 
 def trim(subsets: Bools, most: int, rng: np.random.Generator) -> Bools:

@@ -54,13 +54,7 @@ class Manifest:
     focus: dict[str, Any] = field(default_factory=dict)
 
     def as_stored(self) -> dict[str, Any]:
-        """In format 1, unless a reader of that would misunderstand it."""
-        stored = {name: value for name, value in vars(self).items() if name != "focus" or value}
-        is_newer = self.focus or any(
-            data.get("given_folds") or data.get("regression") for data in self.datasets
-        )
-        is_newest = any(data.get("time") or data.get("stored") for data in self.datasets)
-        return {"format": 3 if is_newest else 2 if is_newer else 1, **stored}
+        return {"format": FORMAT, **vars(self)}
 
 
 class RunFolder(OutputFolder):

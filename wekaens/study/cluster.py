@@ -10,6 +10,7 @@ import warnings
 from collections.abc import Iterator
 from concurrent.futures import Future
 from contextlib import ExitStack, contextmanager
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -32,7 +33,7 @@ from wekaens.store.scratch import scratch_folder
 from wekaens.study.executors import Executor
 from wekaens.study.job import Resources
 from wekaens.study.sources import Source
-from wekaens.study.task import Task, TaskResult, run_task
+from wekaens.study.task import AnySource, Task, TaskResult, run_task
 
 # The identity of each package, by its path.
 Packages = dict[str, str]
@@ -42,7 +43,7 @@ _CHECK_SECONDS = 2
 # Of a worker's memory limit. Dask pauses at 0.8, and Python and Java need some more of their own.
 _MOST_HEAP = 0.6
 _worker_lock = threading.Lock()
-_worker_queues: dict[int, WorkQueue] = {}
+_worker_queues: dict[tuple[int, bool], WorkQueue] = {}
 
 
 def versions() -> str:
@@ -68,7 +69,7 @@ def _package_error(worker: str, packages: Packages) -> InputError | None:
 
 
 def _run_on_worker(
-    pickled_task: bytes, source: Source, resources: Resources, expected: str, packages: Packages
+    pickled_task: bytes, source: AnySource, resources: Resources, expected: str, packages: Packages
 ) -> TaskResult:
     task, worker = pickle.loads(pickled_task), distributed.get_worker()
     if versions() != expected:  # it joined after the first check
@@ -84,15 +85,19 @@ def _run_on_worker(
             "or raise the worker's --memory-limit."
         )
         return TaskResult().fail(task.requests, too_much)
+    with_java = isinstance(source, Source)
     with _worker_lock:
-        if threads not in _worker_queues:
-            jvm.start(resources.heap or (f"{limit // 2**21}m" if limit else None))
+        if (threads, with_java) not in _worker_queues:
+            if with_java:
+                jvm.start(resources.heap or (f"{limit // 2**21}m" if limit else None))
             threadpool_limits(1)
-            _worker_queues[threads] = WorkQueue(threads)
+            _worker_queues[threads, with_java] = WorkQueue(threads, with_java)
     if error := _package_error(worker.address, packages):
         return TaskResult().fail(task.requests, error)
-    result = run_task(task, source, _worker_queues[threads].lane(resources.timeout))
-    if wanted and not 0.8 * wanted < jvm.heap_bytes() < 1.1 * wanted:  # Java rounds it
+    result = run_task(task, source, _worker_queues[threads, with_java].lane(resources.timeout))
+    if (
+        with_java and wanted and not 0.8 * wanted < jvm.heap_bytes() < 1.1 * wanted
+    ):  # Java rounds it
         result.notices.append(
             f"The worker {worker.address} keeps the heap of {jvm.heap_bytes() // 2**20:,} MB from "
             f"its first job. Restart it for --heap {resources.heap} to hold."
@@ -125,7 +130,7 @@ class Cluster(Executor):
         self._packages = packages
         self._client, self._resources, self._listener = client, resources, listener
         self._executor = client.get_executor(pure=False)
-        self._sent: tuple[Source, Any] | None = None
+        self._sent: tuple[AnySource, Any] | None = None
         self._submitted = 0
         self._threads, self._checked = -1, -math.inf
         self.check()
@@ -145,7 +150,7 @@ class Cluster(Executor):
     def capacity(self) -> int:
         return 2 * max(self._threads, 1)
 
-    def submit(self, task: Task, source: Source) -> Future[TaskResult]:
+    def submit(self, task: Task, source: AnySource) -> Future[TaskResult]:
         # Tasks come data set by data set. The scheduler keeps the bytes, unlike scattered data,
         # so it can replace the copy of a lost worker.
         if self._sent is None or self._sent[0] is not source:
@@ -190,10 +195,10 @@ def _check_workers(client: Any) -> None:
 def _local_cluster(count: int, resources: Resources) -> Iterator[tuple[str, Resources]]:
     """Workers on loopback, among which this machine's threads and heap are divided."""
     threads = max((resources.threads or available_cores()) // count, 1)
-    heap = jvm.parse_heap(resources.heap) if resources.heap else jvm.heap_bytes()
-    share = Resources(
-        threads=threads, heap=f"{max(heap // count // 2**20, 32)}m", timeout=resources.timeout
-    )
+    share = Resources(threads=threads, timeout=resources.timeout)
+    if jvm.is_started():  # stored predictions need none
+        heap = jvm.parse_heap(resources.heap) if resources.heap else jvm.heap_bytes()
+        share = replace(share, heap=f"{max(heap // count // 2**20, 32)}m")
     with (
         scratch_folder() as scratch,
         dask.config.set({"temporary-directory": str(scratch)}),

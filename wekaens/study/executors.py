@@ -7,8 +7,7 @@ from contextlib import contextmanager
 
 from wekaens.bridge.queue import WorkQueue
 from wekaens.study.job import Resources
-from wekaens.study.sources import Source
-from wekaens.study.task import Task, TaskResult, run_task
+from wekaens.study.task import AnySource, Task, TaskResult, run_task
 from wekaens.training.pool_fitting import python_learners_tamed
 
 
@@ -18,7 +17,7 @@ class Executor(ABC):
         """How many tasks to hand over at a time."""
 
     @abstractmethod
-    def submit(self, task: Task, source: Source) -> Future[TaskResult]: ...
+    def submit(self, task: Task, source: AnySource) -> Future[TaskResult]: ...
 
     def check(self) -> None:  # noqa: B027
         """Called often while tasks are out, to say why they wait."""
@@ -33,13 +32,13 @@ class InProcess(Executor):
     def capacity(self) -> int:
         return self._queue.threads + 2
 
-    def submit(self, task: Task, source: Source) -> Future[TaskResult]:
+    def submit(self, task: Task, source: AnySource) -> Future[TaskResult]:
         return self._drivers.submit(run_task, task, source, self._queue.lane(self._timeout))
 
 
 @contextmanager
-def in_process(resources: Resources) -> Iterator[Executor]:
-    queue = WorkQueue(resources.threads)
+def in_process(resources: Resources, with_java: bool) -> Iterator[Executor]:
+    queue = WorkQueue(resources.threads, with_java)
     # Drivers only wait for the queue. Closing the queue first makes them give up at once.
     drivers = ThreadPoolExecutor(queue.threads + 1 if queue.threads > 1 else 1)
     with python_learners_tamed(), drivers, queue:

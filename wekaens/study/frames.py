@@ -4,10 +4,25 @@ import numpy as np
 import pandas as pd
 
 from wekaens.study.results import Results
+from wekaens.study.showing import conditions
+from wekaens.study.significance import mean_ranks, t_tests
 from wekaens.study.varying import case_name
 
 _FOLD = ["dataset", "method", "repeat", "fold"]
 DIVERSITY = ["q", "disagreement", "double_fault"]
+
+
+def ranks(results: Results) -> pd.DataFrame:
+    """Each method's mean rank within its condition, which has a column for each of its keys."""
+    tables = []
+    for values, part in conditions(results):
+        found = mean_ranks(part.merits(part.metric)).sort_values(kind="stable")
+        tables.append(found.rename_axis("method").reset_index(name="mean_rank").assign(**values))
+    return pd.concat(tables, ignore_index=True)
+
+
+def pairwise_tests(results: Results) -> pd.DataFrame:
+    return pd.concat([t_tests(part) for _, part in conditions(results)], ignore_index=True)
 
 
 def curves(results: Results) -> pd.DataFrame:

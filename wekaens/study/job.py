@@ -22,11 +22,12 @@ from wekaens.recipe.methods import Shared, is_single_learner
 from wekaens.recipe.pool import make_pool, pool_table
 from wekaens.recipe.recipe import Recipe
 from wekaens.study.protocol import Protocol
-from wekaens.study.varying import varied_methods
+from wekaens.study.varying import rival_name, varied_methods
 
 FORMAT = 1
 DEFAULT_METHODS = ("acossen", "hsdu", "j48", "random-forest")
 DEFAULT_REGRESSION_METHODS = ("auto", "m5p", "linear", "random-forest")
+DEFAULT_STORED_METHODS = ("greedy", "best", "all")
 
 KeepPredictions = Literal["plain", "gzip", "none"]
 
@@ -60,10 +61,17 @@ class Focus:
     control: str | None = None
     # The region of practical equivalence: a smaller difference in the metric does not matter.
     rope: NonNegative | None = None
+    # The names under which tables and figures show some methods.
+    rename: dict[str, str] | None = None
 
-    def check_control(self, methods: Sequence[str]) -> None:
-        if self.control is not None and self.control not in methods:
-            raise unknown("control method", self.control, methods)
+    def check_names(self, methods: Sequence[tuple[str, str | None, Mapping[str, Any]]]) -> None:
+        """Each method comes with its family and its varied values."""
+        cases = [name for one in methods for name in (one[0], rival_name(*one))]
+        if self.control is not None and self.control not in cases:
+            raise unknown("control method", self.control, cases)
+        known = [*cases, *(family for _, family, _ in methods if family)]
+        for name in (self.rename or {}).keys() - set(known):
+            raise unknown("method to rename", name, known)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -136,6 +144,6 @@ def make_job(document: Mapping[str, Any], folder: Path) -> Job:
     if tables.pool and all(is_single_learner(*pair) for pair in methods.items()):
         methods = {name: {"pool": tables.pool} | table for name, table in methods.items()}
     recipes = tuple(varied_methods(methods, tables.vary, tables))
-    tables.check_control([recipe.name for recipe in recipes])
+    tables.check_names([(one.name, one.family, one.varied) for one in recipes])
     data = tuple(replace(spec, task=tables.task) for spec in tables.data)
     return Job(tables=tables, data=data, protocol=protocol, recipes=recipes, folder=folder)

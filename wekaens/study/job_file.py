@@ -14,13 +14,14 @@ from typing import Any
 from wekaens.bridge.packages import locate_package
 from wekaens.core.errors import InputError, listing, unknown
 from wekaens.core.parameters import field_names, given, listed, only
-from wekaens.data.folders import BUNDLED, data_files, locate, short_name
+from wekaens.data.folders import BUNDLED, data_files, locate, short_name, stored_prediction_files
 from wekaens.data.options import ReadOptions
 from wekaens.recipe.methods import Options, as_pool_table, is_single_learner, with_parameters
 from wekaens.store.versions import check_format
 from wekaens.study.job import (
     DEFAULT_METHODS,
     DEFAULT_REGRESSION_METHODS,
+    DEFAULT_STORED_METHODS,
     FORMAT,
     Job,
     JobTables,
@@ -60,7 +61,7 @@ def load_job(
     job_files = [Path(str(one)) for one in sources if _is_job_file(one)]
     data = [_data_table(one) for one in sources if not _is_job_file(one)]
     if not job_files:
-        return make_job(_with_options({"data": data}, given(**options)), Path())
+        return make_job(_with_options({"data": data}, given(**options), Path()), Path())
     if len(job_files) > 1:
         raise InputError(f"There are {len(job_files)} job files. Give one at a time.")
     path, notices = job_files[0], list[str]()
@@ -72,7 +73,7 @@ def load_job(
     try:
         if data:
             document["data"], notices = _in_its_place(data, document.get("data", []), path.parent)
-        job = make_job(_with_options(document, given(**options)), path.parent)
+        job = make_job(_with_options(document, given(**options), path.parent), path.parent)
     except InputError as error:
         raise InputError(f"{path}: {error}") from error
     return replace(job, notices=tuple(notices))
@@ -116,7 +117,7 @@ def _names_file(entry: str, folder: Path, path: Path) -> bool:
     return is_inside or data_name(entry) == short_name(path)
 
 
-def _with_options(document: Table, options: Table) -> Table:
+def _with_options(document: Table, options: Table, folder: Path) -> Table:
     known = [*field_names(JobTables), *_INNER, "parameters"]
     for key in (document.keys() | options.keys()) - set(known):
         raise unknown("key" if key in document else "argument", key, known)
@@ -136,7 +137,7 @@ def _with_options(document: Table, options: Table) -> Table:
     return top | {
         "vary": grids[0] | grids[1],
         "protocol": protocol,
-        "methods": _methods(top, options),
+        "methods": _methods(top, options, folder),
     }
 
 
@@ -148,9 +149,14 @@ def _protocol(options: Table) -> Table:
     return stated | ({"kind": kinds[0]} if kinds else {})
 
 
-def _methods(document: Table, options: Table) -> dict[str, Table]:
+def _methods(document: Table, options: Table, folder: Path) -> dict[str, Table]:
     defined = _table(document.get("methods", {}), "methods")
-    usual = DEFAULT_REGRESSION_METHODS if document.get("task") == "regression" else DEFAULT_METHODS
+    usual: Sequence[str] = DEFAULT_METHODS
+    data = document["data"] if isinstance(document.get("data"), list) else []
+    if any(stored_prediction_files(str(one.get("path", "")), folder) for one in data):
+        usual = DEFAULT_STORED_METHODS
+    elif document.get("task") == "regression":
+        usual = DEFAULT_REGRESSION_METHODS
     names, parameters = options.get("methods", defined or usual), options.get("parameters", {})
     for name in parameters.keys() - set(names):
         raise unknown("method to give parameters to", name, names)

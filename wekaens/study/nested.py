@@ -9,7 +9,7 @@ from wekaens.core.scored import Scored
 from wekaens.store.run_folder import RunFolder
 from wekaens.store.scratch import scratch_folder
 from wekaens.study.job import Job
-from wekaens.study.plan import load_plan
+from wekaens.study.loading import load_plan
 from wekaens.study.running import execute
 
 
@@ -23,7 +23,7 @@ class _Quiet(Listener):
 def out_of_fold(job: Job, listener: Listener) -> tuple[Scored, Ints]:
     """For one method on one data set: the answers on the tested rows, and those rows' places."""
     plan = load_plan(job, _Quiet())
-    [source] = plan.sources.values()
+    [source] = plan.tables.values()
     with scratch_folder() as scratch, (folder := RunFolder(scratch)).locked():
         execute(plan, folder, listener)
         records = [folder.selection(entry.key) for entry in plan.manifest.entries]

@@ -1,34 +1,27 @@
 """The flat grid of work that a job asks for, less what its folder already holds."""
 
 import itertools
-import platform
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import asdict, dataclass, field, replace
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-from wekaens.bridge import jvm
 from wekaens.bridge.installs import weka_version
 from wekaens.bridge.packages import Package
-from wekaens.bridge.queue import available_cores
-from wekaens.core import limits
-from wekaens.core.errors import InputError, unknown
-from wekaens.core.listener import Listener
-from wekaens.core.metrics import METRICS
-from wekaens.core.parameters import field_names, given, only
-from wekaens.core.seeds import stage_seeds
+from wekaens.core.errors import unknown
+from wekaens.core.parameters import given
+from wekaens.core.seeds import key_of, stage_seeds
 from wekaens.core.text import split_names
-from wekaens.learners.weka_packages import load_packages
 from wekaens.recipe.pool import Pool
 from wekaens.recipe.recipe import Recipe
 from wekaens.store import keys
-from wekaens.store.run_folder import Entry, Failure, Manifest, RunFolder, file_stem
+from wekaens.store.run_folder import Entry, Manifest, RunFolder, file_stem
 from wekaens.study import legacy
 from wekaens.study.insight import needs_insight
-from wekaens.study.job import Focus, Job
-from wekaens.study.sources import Source, find_data, load_sources
-from wekaens.study.task import Request, Task
-from wekaens.training.checks import check_recipe
+from wekaens.study.job import Job
+from wekaens.study.sources import Source
+from wekaens.study.stored_sources import StoredSource
+from wekaens.study.task import AnySource, Request, Task
 from wekaens.training.label_noise import LabelNoise
 from wekaens.training.validation import validation_share
 
@@ -40,11 +33,21 @@ _BYTES_A_PROBABILITY = {"plain": 17, "gzip": 7, "none": 0}
 class Plan:
     job: Job
     manifest: Manifest
-    sources: dict[str, Source]
+    sources: dict[str, AnySource]
     packages: list[Package]
     tasks: list[Task] = field(default_factory=list)
     # Keys of the selections that are still to be made.
     missing: set[str] = field(default_factory=set)
+
+    @property
+    def tables(self) -> dict[str, Source]:
+        """The sources that are data, and not stored predictions."""
+        return {name: one for name, one in self.sources.items() if isinstance(one, Source)}
+
+    @property
+    def is_stored(self) -> bool:
+        """Whether it selects from stored predictions, and so trains nothing."""
+        return not self.tables
 
     @property
     def to_do(self) -> int:
@@ -63,8 +66,9 @@ class Plan:
     def prediction_bytes(self) -> int:
         """An estimate of the disk that the predictions still to be made will take."""
         cells, sizes = 0.0, {}
-        for task in self.tasks:
-            source = self.sources[task.dataset]
+        tables = self.tables
+        for task in self.tasks if tables else ():
+            source = tables[task.dataset]
             if task.dataset not in sizes:
                 split = source.splits(task.split_seed)[0]
                 sizes[task.dataset] = len(split.train), len(split.test)
@@ -73,82 +77,6 @@ class Plan:
                 rows = train * validation_share(task.pool, train) + test
                 cells += rows * (task.pool.size * (len(source.data.header.labels) or 1) + 1)
         return round(cells * _BYTES_A_PROBABILITY[self.job.tables.keep_predictions])
-
-
-def load_plan(job: Job, listener: Listener) -> Plan:
-    """Check the job, read its data and say what was read. Nothing is trained or written."""
-    specs, notices = find_data(job)
-    notices += [*job.notices, *dict.fromkeys(text for one in job.recipes for text in one.notices)]
-    jvm.start(job.tables.heap)
-    packages = load_packages(job.tables.packages, job.folder)
-    for method in job.recipes:
-        method.pool.check()
-    loaded = list(load_sources(specs, job))
-    sources = [item for item in loaded if isinstance(item, Source)]
-    failures = [item for item in loaded if isinstance(item, Failure)]
-    if not sources:
-        raise InputError("\n".join(failure.message for failure in failures))
-    entries = (
-        sum(source.resampling.count for source in sources) * job.protocol.repeats * len(job.recipes)
-    )
-    limits.TASKS.check(entries, f"This job, with {entries:,},")
-    for source in sources:
-        listener.status(_summary(source.description))
-        found = [text for recipe in job.recipes for text in check_recipe(recipe, source.data)]
-        notices += [f"{source.name}: {text}" for text in (*source.notices, *dict.fromkeys(found))]
-        notices += [
-            f"{source.name}: {method.name} is slow here, and runs only with --slow."
-            for method in job.recipes
-            if source.is_slow(method)
-        ]
-    if any(method.varied.keys() - {"label_noise"} for method in job.recipes):
-        notices.append(
-            "The best case of a grid, picked by these test folds, has an optimistic score. "
-            "Report the whole grid, or confirm your choice on other data."
-        )
-    metric, has_positive = job.tables.metric, any(one.data.header.positive for one in sources)
-    if metric and METRICS[metric].needs_positive and not has_positive:
-        raise InputError(f"No data set has a positive label, which {metric} needs. Use --positive.")
-    for notice in notices:
-        listener.notice(notice)
-    machine = f"{platform.system()} {platform.machine()}, {available_cores()} cores"
-    manifest = Manifest(
-        name=job.tables.name,
-        protocol=asdict(job.protocol),
-        seed=job.tables.seed,
-        filters=list(job.tables.filters),
-        versions=jvm.versions()
-        | {"machine": machine}
-        | {one.name: one.identity for one in packages},
-        datasets=[source.description for source in sources],
-        methods=[_describe(method) for method in job.recipes],
-        notices=notices,
-        failures=failures,
-        focus=given(**only(vars(job.tables), field_names(Focus))),
-    )
-    return Plan(job, manifest, {source.name: source for source in sources}, packages)
-
-
-def _summary(data: dict[str, Any]) -> str:
-    size = f"{data['rows']:,} rows, {data['attributes']:,} attributes"
-    if data["regression"]:
-        return f"{data['name']}: {size}, numeric target {data['class']!r}"
-    positive = "" if data["positive"] is None else f", of which {data['positive']!r} is positive"
-    return (
-        f"{data['name']}: {size}, class {data['class']!r} with {data['classes']} labels{positive}"
-    )
-
-
-def _describe(method: Recipe) -> dict[str, object]:
-    return {
-        "name": method.name,
-        "pool_name": method.pool_name,
-        "pool": asdict(method.pool),
-        "selector": method.selector_identity,
-        "goal": method.goal and asdict(method.goal),
-        "family": method.family,
-        "varied": method.varied,
-    }
 
 
 def names_to_redo(job: Job) -> set[str]:
@@ -176,7 +104,7 @@ def find_work(plan: Plan, folder: RunFolder) -> None:
             requests.append(request)
         if entry.method in redo:
             stale.add(request.key if methods[entry.method].selector_identity else task.key)
-    keeps = plan.job.tables.keep_predictions != "none"
+    keeps = plan.job.tables.keep_predictions != "none" and not plan.is_stored
     for task in tasks.values():
         stored = None if task.key in stale else folder.pool(task.key)
         lost = task.key in stale or (keeps and not stored)
@@ -201,6 +129,9 @@ def _is_whole(request: Request, folder: RunFolder) -> bool:
 def _grid(plan: Plan) -> Iterator[tuple[Task, Entry, Request]]:
     job = plan.job
     for source in plan.sources.values():
+        if isinstance(source, StoredSource):
+            yield from _stored_grid(job, source)
+            continue
         methods = [method for method in job.recipes if not source.is_slow(method)]
         cells = [_cell(method, source) for method in methods]
         for repeat, fold in itertools.product(
@@ -233,6 +164,18 @@ def _grid(plan: Plan) -> Iterator[tuple[Task, Entry, Request]]:
                 yield task, Entry(source.name, method.name, repeat, fold, request.key), request
 
 
+def _stored_grid(job: Job, source: StoredSource) -> Iterator[tuple[Task, Entry, Request]]:
+    selector_keys = [_selector_key(one, "", source.description["positive"]) for one in job.recipes]
+    for fold, digest in enumerate(source.digests):
+        key, (_, seed) = key_of(digest, job.tables.task), stage_seeds(job.tables.seed, fold)
+        task = Task(
+            key=key, dataset=source.name, is_first=fold == 0, fold=fold, pool=job.recipes[0].pool
+        )
+        for method, selector_key in zip(job.recipes, selector_keys, strict=True):
+            request = Request(keys.selection_key(key, selector_key, seed), method, seed)
+            yield task, Entry(source.name, method.name, 0, fold, request.key), request
+
+
 class _Cell(NamedTuple):
     """What all folds of one method on one data set share."""
 
@@ -247,7 +190,11 @@ def _cell(method: Recipe, source: Source) -> _Cell:
     source = source.as_read_by(method.pool.reads_text)
     pool, positive = method.pool.for_columns(source.data.header), source.data.header.positive
     training_key = keys.training_key(asdict(pool), weka_version(), pool.outside_influences())
+    selector_key = _selector_key(method, pool.validation, positive)
+    return _Cell(method, pool, source.key, training_key, selector_key)
+
+
+def _selector_key(method: Recipe, validation: str, positive: str | None) -> str:
     heeds_positive = method.goal or method.selector.heeds_positive
     aim = given(goal=method.goal, positive=positive if heeds_positive else None, vote=method.vote)
-    selector_key = keys.selector_key(method.selector_identity, pool.validation, aim)
-    return _Cell(method, pool, source.key, training_key, selector_key)
+    return keys.selector_key(method.selector_identity, validation, aim)

@@ -23,7 +23,7 @@ from wekaens.study.given_folds import GivenFolds
 from wekaens.study.job import Focus
 from wekaens.study.protocol import Protocol
 
-_MEANS = ("size", "seconds", "models", "pool_size", "oracle_bound", "members_per_row")
+_MEANS = ("size", "seconds", "models", "pool_size", "oracle_bound", "members_per_row", "nodes")
 # Columns keep their places from release to release. Any metric that is not named here goes last.
 _FIRST = ("accuracy", "macro_f1", "auc", "weighted_f1", "balanced_accuracy", "log_loss", "brier")
 _SECOND = (
@@ -94,7 +94,7 @@ class Results:
     def varied_columns(self) -> dict[str, str]:
         """For each varied key, its column. That is its name, unless a result has that name."""
         keys = [key for method in self.manifest.methods for key in method.get("varied", {})]
-        taken = {*FOLD_COLUMNS, *SUMMARY_COLUMNS, *_LATER}
+        taken = {*FOLD_COLUMNS, *SUMMARY_COLUMNS, *_LATER, "nodes"}
         return {key: f"varied.{key}" if key in taken else key for key in keys}
 
     def resampling(self, dataset: str) -> Resampling:
@@ -155,7 +155,8 @@ def load_results(folder: RunFolder, focus: Mapping[str, Any] | None = None) -> R
     """`focus` takes the place of the job's own."""
     manifest = folder.read_manifest()
     results = Results(manifest, checked(Focus, manifest.focus | dict(focus or {}), "Report"))
-    results.focus.check_control(results.methods)
+    cases = [(one["name"], one.get("family"), one.get("varied", {})) for one in manifest.methods]
+    results.focus.check_names(cases)
     results.metric.check_suits(results.is_regression)
     methods = {method["name"]: method for method in manifest.methods}
     results.outdated = legacy.outdated(manifest)
@@ -185,8 +186,8 @@ def load_results(folder: RunFolder, focus: Mapping[str, Any] | None = None) -> R
     quick = tuple(
         name for name in _LATER if name == results.metric.name or not METRICS[name].is_slow
     )
-    results.folds = _table(folds, FOLD_COLUMNS, quick, results)
-    later = (*_LATER, *(f"{metric}_std" for metric in _LATER))
+    results.folds = _table(folds, FOLD_COLUMNS, (*quick, "nodes"), results)
+    later = (*_LATER, *(f"{metric}_std" for metric in _LATER), "nodes")
     results.summary = _table(summary, SUMMARY_COLUMNS, later, results)
     asked = results.focus.metric
     if asked and results.summary.folds_done.any() and results.folds[asked].isna().all():
@@ -234,6 +235,7 @@ def _fold_row(entry: Entry, record: SelectionRecord, results: Results) -> dict[s
         "size": len(record.members),
         "seconds": record.train_seconds + record.select_seconds,
         "models": sum(member.models for member in record.members),
+        "nodes": sum(member.nodes or np.nan for member in record.members),
         "pool_size": record.pool_size,
         "validation_accuracy": record.validation_accuracy,
         "evaluations": record.evaluations,

@@ -14,6 +14,7 @@ from wekaens.store.run_folder import MAIN_OUTPUTS, MANIFEST, Failure, RunFolder
 from wekaens.study.executors import Executor, in_process
 from wekaens.study.job import Resources
 from wekaens.study.plan import Plan, find_work, names_to_redo
+from wekaens.study.stored_sources import StoredSource
 from wekaens.study.task import Task, TaskResult
 
 
@@ -39,8 +40,7 @@ def _store_row_numbers(plan: Plan, folder: RunFolder) -> None:
         for seed in range(plan.job.tables.seed, plan.job.tables.seed + plan.job.protocol.repeats):
             key = row_numbers_key(source.description["rows_key"], seed)
             if folder.row_numbers(key) is None:
-                splits, numbers = source.splits(seed), source.data.row_numbers
-                folder.put_row_numbers(key, [numbers[split.test].tolist() for split in splits])
+                folder.put_row_numbers(key, source.test_row_numbers(seed))
 
 
 def _run_tasks(plan: Plan, folder: RunFolder, listener: Listener) -> None:
@@ -79,7 +79,7 @@ def _run_tasks(plan: Plan, folder: RunFolder, listener: Listener) -> None:
 def _executor(plan: Plan, listener: Listener) -> AbstractContextManager[Executor]:
     resources = Resources(**only(vars(plan.job.tables), field_names(Resources)))
     if not (resources.workers or resources.scheduler):
-        return in_process(resources)
+        return in_process(resources, with_java=not plan.is_stored)
     try:
         from wekaens.study.cluster import on_cluster
     except ImportError as error:
@@ -92,8 +92,10 @@ def _executor(plan: Plan, listener: Listener) -> AbstractContextManager[Executor
 
 def _effort(plan: Plan, task: Task) -> float:
     """A rough share of the whole, for the estimate of time left."""
-    data = plan.sources[task.dataset].data
-    cells = 5000 + len(data) * min(len(data.header.columns), 100)
+    source = plan.sources[task.dataset]
+    if isinstance(source, StoredSource):
+        return source.description["rows"] * len(task.requests)
+    cells = 5000 + len(source.data) * min(len(source.data.header.columns), 100)
     return cells * (len(task.requests) if task.stored else task.pool.setting_count)
 
 
@@ -105,9 +107,11 @@ def _results(
     while waiting or running:
         while waiting and len(running) < (1 if alone else executor.capacity()):
             task = waiting.popleft()
+            source = plan.sources[task.dataset]
             files = folder.prediction_files(task.stored) if task.stored else None
-            future = executor.submit(replace(task, stored_files=files), plan.sources[task.dataset])
-            running[future] = task
+            if isinstance(source, StoredSource):  # workers may not see the files
+                files = {"fold": source.files[task.fold].read_bytes()}
+            running[executor.submit(replace(task, stored_files=files), source)] = task
         executor.check()
         # The time-out lets Ctrl-C through on every platform.
         for future in wait(running, timeout=0.2, return_when=FIRST_COMPLETED).done:

@@ -20,7 +20,7 @@ _MOST_TO_PERMUTE = 13
 _MOST_SHUFFLES, _RANDOM_SHUFFLES = 50_000, 19_999
 _BAYESIAN_SAMPLES = 60_000  # for all comparisons together
 _DECIMALS = 10  # or rounding would break ties
-T_TEST_COLUMNS = ("dataset", "method", "against", "difference", "t", "p")
+T_TEST_COLUMNS = ("dataset", "method", "against", "difference", "t", "p", "gain")
 
 
 def corrected_t_test(first: Floats, second: Floats, test_per_train: float) -> tuple[Floats, Floats]:
@@ -36,7 +36,10 @@ def corrected_t_test(first: Floats, second: Floats, test_per_train: float) -> tu
 
 
 def t_tests(results: Results) -> pd.DataFrame:
-    """Every two complete methods on each data set, where the protocol resamples the rows."""
+    """Every two complete methods of one condition on each data set, if its rows are resampled.
+
+    `difference` and `t` are of the method less the other. `gain` is positive where it is better.
+    """
     rows: list[tuple[object, ...]] = []
     metric, control = results.metric.name, results.focus.control
     complete = results.grid(metric).notna()
@@ -53,9 +56,11 @@ def t_tests(results: Results) -> pd.DataFrame:
             continue
         base, other = np.triu_indices(len(methods), k=1)
         ratio = folds.test_rows.sum() / folds.train_rows.sum()
-        t, p = corrected_t_test(scores[other], scores[base], ratio)
-        differences = (scores[other] - scores[base]).mean(axis=1)
-        for i, j, *numbers in zip(other, base, differences, t, p, strict=True):
+        merits = results.metric.merit(scores)
+        tested = scores if results.metric.ideal is None else merits
+        t, p = corrected_t_test(tested[other], tested[base], ratio)
+        differences, gains = ((one[other] - one[base]).mean(axis=1) for one in (scores, merits))
+        for i, j, *numbers in zip(other, base, differences, t, p, gains, strict=True):
             rows.append((dataset, methods[i], methods[j], *numbers))
     return pd.DataFrame(rows, columns=T_TEST_COLUMNS)
 
@@ -183,7 +188,7 @@ def rank_methods(scores: pd.DataFrame, control: str | None = None) -> Ranking:
     ranks = mean_ranks(scores).sort_values(kind="stable")
     compared = list(combinations(ranks.index, 2))
     if control in scores:
-        compared = [(control, other) for other in ranks.index if other != control]
+        compared = [(other, control) for other in ranks.index if other != control]
     pairs = pd.DataFrame(compared, columns=["method", "against"])
     gaps = gaps_between(scores, pairs.method, pairs.against)
     pairs["wins"], pairs["ties"], pairs["losses"] = wins_ties_losses(gaps)
@@ -196,7 +201,7 @@ def rank_methods(scores: pd.DataFrame, control: str | None = None) -> Ranking:
 
 
 def bayesian_signed_ranks(scores: pd.DataFrame, control: str, rope: float) -> pd.DataFrame:
-    """For each other method: the chances that the control is better, equivalent and worse."""
+    """For each other method: its chances to be better than the control, equivalent and worse."""
     from baycomp import SignedRankTest
 
     others = [method for method in scores if method != control]
@@ -204,8 +209,8 @@ def bayesian_signed_ranks(scores: pd.DataFrame, control: str, rope: float) -> pd
     rows = []
     for other in others:
         pair = scores[control].to_numpy(), scores[other].to_numpy()
-        better, *equivalent, worse = SignedRankTest.probs(
+        worse, *equivalent, better = SignedRankTest.probs(
             *pair, rope, nsamples=samples, random_state=0
         )
         rows.append((other, better, sum(equivalent), worse))
-    return pd.DataFrame(rows, columns=["against", "better", "equivalent", "worse"])
+    return pd.DataFrame(rows, columns=["method", "better", "equivalent", "worse"])

@@ -50,6 +50,9 @@ class Source:
     def splits(self, seed: int) -> list[Split]:
         return _splits(self.resampling, self.population, seed)
 
+    def test_row_numbers(self, seed: int) -> list[list[int]]:
+        return [self.data.row_numbers[split.test].tolist() for split in self.splits(seed)]
+
     def is_slow(self, method: Recipe) -> bool:
         return method.name in self.slow or method.family in self.slow
 

@@ -16,8 +16,9 @@ from wekaens.core.arrays import Floats
 from wekaens.core.dataset import Dataset
 from wekaens.core.errors import HeapFullError, message_of
 from wekaens.core.features import Features
+from wekaens.core.matrices import Matrix
 from wekaens.core.metrics import evaluate
-from wekaens.core.predictions import Predictions
+from wekaens.core.predictions import Member, Predictions
 from wekaens.core.resampling import Split
 from wekaens.core.scored import Scored
 from wekaens.learners.learner import FilteredModel, Learner
@@ -27,9 +28,11 @@ from wekaens.recipe.recipe import Recipe
 from wekaens.store import prediction_file
 from wekaens.store.prediction_file import PredictionFile, Role
 from wekaens.store.records import Insight, PoolRecord, SelectionRecord, packed
+from wekaens.store.stored_predictions import StoredFold
 from wekaens.study.insight import insight_of, needs_insight
 from wekaens.study.job import KeepPredictions
 from wekaens.study.sources import Source
+from wekaens.study.stored_sources import StoredSource
 from wekaens.training.label_noise import LabelNoise
 from wekaens.training.pool_fitting import FittedPool, fit_pool
 from wekaens.training.shelf import Shelf
@@ -47,17 +50,17 @@ class Request:
 class Task:
     key: str
     dataset: str
-    noise: LabelNoise | None
     # The first fold of the first repeat, which reports show in more detail.
     is_first: bool
-    split_seed: int
     fold: int
     pool: Pool
-    pool_seed: int
+    noise: LabelNoise | None = None
+    split_seed: int = 0
+    pool_seed: int = 0
     # Whether the method's own filters or learners take string columns.
-    reads_text: bool
-    keep_predictions: KeepPredictions
-    file_stem: str
+    reads_text: bool = False
+    keep_predictions: KeepPredictions = "none"
+    file_stem: str = ""
     requests: list[Request] = field(default_factory=list)
     # The pool's record and prediction files, if an earlier run left them.
     stored: PoolRecord | None = None
@@ -86,6 +89,7 @@ class TaskResult:
 
 
 Stage = dict[Role, Predictions]
+AnySource = Source | StoredSource
 
 
 class _Fold:
@@ -93,7 +97,6 @@ class _Fold:
 
     def __init__(self, task: Task, source: Source) -> None:
         self._task, self._source = task, source
-        self.is_first = task.is_first
 
     @property
     def _split(self) -> Split:
@@ -108,36 +111,63 @@ class _Fold:
     def test(self) -> Dataset:
         return self._source.data.take(self._split.test)
 
+    @property
+    def test_X(self) -> Matrix:
+        return self.test.X
+
     @cached_property
     def features(self) -> Features | None:
         return validation_features(self._task.pool, self.train, self._task.pool_seed)
 
 
-def run_task(task: Task, source: Source, lane: Lane) -> TaskResult:
-    result, source = TaskResult(), source.as_read_by(task.reads_text)
-    fold = _Fold(task, source)
+def run_task(task: Task, source: AnySource, lane: Lane) -> TaskResult:
+    result = TaskResult()
+    fold: _Fold | StoredFold
     try:
-        if task.stored and task.stored_files:
-            record, stage = task.stored, lane.call(lambda: _read_back(task, source))
+        if isinstance(source, StoredSource):
+            record, stage, fold = _open(task, source)
         else:
-            with java_errors("In Weka"):
-                record, stage = _train(task, fold, lane)
-            if task.keep_predictions != "none":
-                result.files = lane.call(lambda: _encode(task, stage, record))
-                result.pool = record
+            record, stage, fold = _make(task, source.as_read_by(task.reads_text), lane, result)
     except Exception as error:
         return result.fail(task.requests, error)
     for request in task.requests:
         try:
-            if request.recipe.selector.needs_features:
-                lane.call(lambda: (fold.train, fold.test))  # Java draws the folds
-            select = partial(_select, request, record, stage, fold)
+            select = partial(_select, request, record, stage, fold, task.is_first)
             result.selections[request.key], insight = lane.for_python().call(select)
             if insight:
                 result.insights[request.key] = insight
         except Exception as error:
             result.fail([request], error)
     return result
+
+
+def _open(task: Task, source: StoredSource) -> tuple[PoolRecord, Stage, StoredFold]:
+    """The members' training rows are not known, so the validation rows stand for them."""
+    assert task.stored_files
+    fold = source.opened(task.fold, task.stored_files["fold"])
+    members = tuple(Member(name, "") for name in fold.validation.names)
+    record = PoolRecord(
+        members=members, left_out=(), train_rows=len(fold.validation.y), train_seconds=0, files={}
+    )
+    return record, {"validation": fold.validation, "test": fold.test}, fold
+
+
+def _make(
+    task: Task, source: Source, lane: Lane, result: TaskResult
+) -> tuple[PoolRecord, Stage, _Fold]:
+    """Train the pool, unless an earlier run has. What is to be stored goes into the result."""
+    fold = _Fold(task, source)
+    if task.stored and task.stored_files:
+        record, stage = task.stored, lane.call(lambda: _read_back(task, source))
+    else:
+        with java_errors("In Weka"):
+            record, stage = _train(task, fold, lane)
+        if task.keep_predictions != "none":
+            result.files = lane.call(lambda: _encode(task, stage, record))
+            result.pool = record
+    if any(request.recipe.selector.needs_features for request in task.requests):
+        lane.call(lambda: (fold.train, fold.test))  # Java draws the folds
+    return record, stage, fold
 
 
 def _train(task: Task, fold: _Fold, lane: Lane) -> tuple[PoolRecord, Stage]:
@@ -212,12 +242,12 @@ def _read_back(task: Task, source: Source) -> Stage:
 
 
 def _select(
-    request: Request, pool: PoolRecord, stage: Stage, fold: _Fold
+    request: Request, pool: PoolRecord, stage: Stage, fold: _Fold | StoredFold, is_first: bool
 ) -> tuple[SelectionRecord, Insight | None]:
     began, test = time.thread_time(), stage["test"]
     validation = stage.get("validation") or test.without_rows()
     combiner = request.recipe.choose(validation, request.seed, lambda: fold.features)
-    X = fold.test.X if request.recipe.selector.needs_features else None
+    X = fold.test_X if request.recipe.selector.needs_features else None
     scored = Scored(combiner.apply(test.proba, X), test.y, test.row_weights)
     seconds = time.thread_time() - began
     record = SelectionRecord(
@@ -239,4 +269,4 @@ def _select(
     )
     if not needs_insight(record, request.recipe.goal):
         return record, None
-    return record, insight_of(combiner, test, fold.is_first, X)
+    return record, insight_of(combiner, test, is_first, X)

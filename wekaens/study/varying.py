@@ -20,6 +20,9 @@ from wekaens.recipe.methods import (
 from wekaens.recipe.pool import Pool
 from wekaens.recipe.recipe import Recipe
 
+# Varied keys that change the problem, and not the method. Methods are compared only within one.
+CONDITIONS = ("label_noise",)
+
 
 def flat_grid(table: Mapping[str, Any], prefix: str = "") -> dict[str, list[Any]]:
     """With dotted keys in the place of TOML's nested tables."""
@@ -56,6 +59,12 @@ def varied_methods(
 def case_name(family: str, varied: Mapping[str, Any]) -> str:
     values = ",".join(f"{key}={value}" for key, value in varied.items())
     return f"{family}[{values}]" if varied else family
+
+
+def rival_name(name: str, family: str | None, varied: Mapping[str, Any]) -> str:
+    """A case's name without its condition."""
+    own = {key: value for key, value in varied.items() if key not in CONDITIONS}
+    return case_name(family, own) if family else name
 
 
 def _keys_of(name: str, table: Mapping[str, Any]) -> list[str]:

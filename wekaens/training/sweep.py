@@ -9,6 +9,7 @@ from typing import Any
 
 import numpy as np
 
+from wekaens.bridge.sampling import tree_seed
 from wekaens.core.arrays import Floats, Ints
 from wekaens.core.errors import HeapFullError, TrainingError
 from wekaens.core.predictions import Member
@@ -119,10 +120,11 @@ class Trainer:
     def _fit(self, contest: Contest, index: int, part: Part, sample: Ints) -> FilteredModel:
         if contest.is_late:
             raise TrainingError("The time limit has come.")
-        model = contest.settings[index].learner.fit(
-            part.source.take(sample), self._seed + contest.bag
-        )
-        return FilteredModel(part.filters, model)
+        learner, bag = contest.settings[index].learner, contest.bag
+        if self._validation.is_forest:
+            _, learner = learner.with_option("S", str(tree_seed(self._seed, bag)), inner=False)
+        rows = self._validation.rows_of(part, sample, bag)
+        return FilteredModel(part.filters, learner.fit(rows, self._seed + bag))
 
     def _crown(self, contest: Contest, best: Attempt) -> None:
         setting, cap = contest.settings[best.index], contest.candidate.max_rows
@@ -139,5 +141,7 @@ class Trainer:
         contest.kept = self._keep(setting.learner, models)
         self.keeping_seconds += time.monotonic() - began
         row_cap = cap if cap and cap < len(part.available) else None
-        contest.member = Member(setting.name, setting.learner.options, len(models), row_cap)
+        counts = [count for _, model in models if (count := model.nodes())]
+        nodes = sum(counts) if len(counts) == len(models) else None
+        contest.member = Member(setting.name, setting.learner.options, len(models), row_cap, nodes)
         self._on_member()

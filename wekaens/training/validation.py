@@ -9,7 +9,7 @@ import numpy as np
 from wekaens.bridge.filters import Filters
 from wekaens.bridge.queue import Lane
 from wekaens.bridge.rows import Rows
-from wekaens.bridge.sampling import running_sum_samples
+from wekaens.bridge.sampling import forest_bag, forest_sample, running_sum_samples
 from wekaens.core.arrays import Floats, Ints
 from wekaens.core.dataset import Dataset
 from wekaens.core.features import Features
@@ -110,6 +110,7 @@ class Validation:
 
     def __init__(self, pool: Pool, data: Dataset, seed: int, lane: Lane) -> None:
         self._pool, self._seed = for_rows(pool, len(data)), seed
+        self.is_forest = pool.sampler == "forest" and pool.bags > 0
         self._running_sums: dict[int, list[Ints]] = {}
         self._groups, self._positive = data.group_codes, data.header.positive_index
         grouped = self._groups is not None
@@ -122,6 +123,8 @@ class Validation:
         own_filters = pool.validation == "out-of-bag" or (grouped and pool.bags > 0)
         derives = any(one.features for one in pool.learners) and pool.validates_on_unseen_rows
         self._part_for_each_bag = (inside or derives) and own_filters
+        # Groups, and filters inside the bags, need bags that Weka does not draw.
+        self._has_wekas_bags = self.is_forest and not grouped and not self._part_for_each_bag
         self._dates = {column.name for column in data.header.columns if column.kind == "date"}
         self.rows.groups = self._groups
 
@@ -187,6 +190,8 @@ class Validation:
     def sample(self, part: Part, bag: int, cap: int | None) -> Ints:
         """The rows of `part.source` that one model learns from."""
         rows = part.available
+        if self._has_wekas_bags:
+            return rows[forest_sample(part.source.weights[rows], self._seed, bag)]
         if not self._part_for_each_bag:
             rows = self._bag(rows, part.source.groups if self._groups is not None else None, bag)
         if cap is None or len(rows) <= cap:
@@ -194,6 +199,11 @@ class Validation:
         # Each part draws its own rows, so that fold models together see more than the cap.
         rng = np.random.default_rng([self._seed, _CAPS, bag, int(rows.sum())])
         return rows[stratified_sample(part.source.strata[rows], cap, rng)]
+
+    def rows_of(self, part: Part, sample: Ints, bag: int) -> Rows:
+        if self._has_wekas_bags:
+            return forest_bag(part.source.take(part.available), self._seed, bag)
+        return part.source.take(sample)
 
     def in_bag(self, part: Part, sample: Ints) -> Ints:
         """The rows that a model, or its filters, saw and is therefore not judged on."""
@@ -225,7 +235,7 @@ class Validation:
         if not self._pool.bags:
             return rows
         groups = None if groups is None else groups[rows]
-        if self._pool.sampler == "bootstrap" or groups is not None:
+        if self._pool.sampler != "running-sum" or groups is not None:
             rng = np.random.default_rng([self._seed, _BAGS, bag])
             return rows[bootstrap_sample(count, groups, rng)]
         if count not in self._running_sums:

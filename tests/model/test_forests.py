@@ -1,0 +1,76 @@
+import pickle
+
+import numpy as np
+import pytest
+from sklearn import ensemble
+from sklearn.datasets import load_diabetes, load_wine
+
+import wekaens
+from tests.support import CASES
+
+
+@pytest.mark.parametrize(
+    ("data", "options"),
+    [
+        ("bundled:labor", {}),
+        (CASES / "weights.arff", {}),
+        ("bundled:glass", {"task": "regression", "target": "RI"}),
+    ],
+)
+def test_all_trees_of_the_pool_are_wekas_forest(data, options):
+    methods = {"all": {"pool": "forest"}, "random-forest": {}}
+    results = wekaens.run(data, methods, folds=2, out="out", **options)
+    ours, wekas = (wekaens.Study("out").predictions(method=name) for name in methods)
+    numbers = [name for name in ours if name.startswith("p_")] or ["prediction"]
+    assert ours[numbers].to_numpy() == pytest.approx(wekas[numbers].to_numpy(), abs=1e-12)
+    nodes = results.pivot(index="fold", columns="method", values="nodes")
+    assert (nodes["all"] == nodes["random-forest"]).all()
+
+
+def test_nodes_are_the_size_that_weka_prints_and_only_trees_have_them():
+    iris = "bundled:iris"
+    results = wekaens.run(iris, "j48,naive-bayes", test=iris).set_index("method")
+    assert results.nodes["j48"] == 9 and np.isnan(results.nodes["naive-bayes"])
+
+
+@pytest.mark.parametrize("options", [{"group": "patient"}, {"select_features": 2}])
+def test_a_forest_with_groups_or_filters_has_different_trees_and_is_saved(options):
+    rng = np.random.default_rng(0)
+    table = wekaens.read("bundled:iris").assign(patient=rng.integers(40, size=150))
+    pool = {"use": "forest", "bags": 6}
+    model = wekaens.fit(table, "all", target="class", pool=pool, model="m", **options)
+    assert len(np.unique(model.predict_proba(table))) > 3
+    assert np.array_equal(wekaens.load("m").predict(table), model.predict(table))
+
+
+@pytest.mark.parametrize("kind", ["RandomForest", "ExtraTrees"])
+@pytest.mark.parametrize("task", ["Classifier", "Regressor"])
+def test_a_pruned_forest_is_a_plain_one_of_the_chosen_trees(kind, task):
+    X, y = (load_wine if task == "Classifier" else load_diabetes)(return_X_y=True, as_frame=True)
+    y = y.map("class {}".format) if task == "Classifier" else y
+    forest = getattr(ensemble, kind + task)(30, bootstrap=True, oob_score=True, random_state=0)
+    before = pickle.dumps(forest.fit(X[::2], y[::2]))
+    small = wekaens.prune(forest, X[1::2], y[1::2], max_size=5)
+    assert type(small) is type(forest) and len(small) == small.n_estimators <= 5
+    assert pickle.dumps(forest) == before and b"wekaens" not in pickle.dumps(small)
+    assert not hasattr(small, "oob_score_")
+    best = wekaens.prune(forest, X[1::2], y[1::2], "best")
+    codes = y if task == "Regressor" else y.str[-1].astype(int)
+    each = [tree.score(X[1::2].to_numpy(), codes[1::2]) for tree in forest]
+    assert best.score(X[1::2], y[1::2]) == pytest.approx(max(each))
+
+
+def test_prune_says_what_a_forest_cannot_do():
+    X, y = load_wine(return_X_y=True)
+    forest = ensemble.RandomForestClassifier(20, random_state=0).fit(X[::2], y[::2])
+    with pytest.warns(wekaens.WekaensWarning, match="training rows"):
+        wekaens.prune(forest, X[::2], y[::2])
+    with pytest.warns(wekaens.WekaensWarning, match="count equally"):
+        wekaens.prune(forest, X[1::2], y[1::2], "greedy")
+    for arguments, words in [
+        ((forest, X[1::2], y[1::2], "knora-u"), "fixed subset"),
+        ((forest, X[1::2], y[1::2] + 1), "no class '3'"),
+        ((ensemble.RandomForestClassifier(), X, y), "fitted"),
+    ]:
+        with pytest.raises(wekaens.InputError, match=words):
+            wekaens.prune(*arguments)

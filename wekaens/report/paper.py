@@ -1,0 +1,154 @@
+"""paper/: the few tables and figures that go into a paper, each as a complete float."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from functools import partial
+
+import pandas as pd
+
+from wekaens.core.errors import counted
+from wekaens.report import paper_figures
+from wekaens.report.latex import figure_float, preview, table_floats
+from wekaens.report.references import references
+from wekaens.report.scores import axis_title, describe_protocol, measure_table, scale_of
+from wekaens.report.statistics import SIGN, pairs_table
+from wekaens.report.style import Palette, Plot, fonts_for, render
+from wekaens.report.tables import Cell, Number, Table, mark_best, number, p_value
+from wekaens.study.results import Results
+from wekaens.study.showing import Condition, conditions
+from wekaens.study.significance import LEVEL, Ranking, rank_methods, t_tests
+
+
+def paper_files(results: Results) -> dict[str, str | bytes]:
+    parts = [Condition(one.values, one.with_plain_names()) for one in conditions(results)]
+    rankings = [(one, ranking) for one in parts if (ranking := _ranking(one.results))]
+    tables = {
+        "datasets": [_datasets(results)],
+        "results": [_main_result(one) for one in parts],
+        "sizes": [_sizes(one) for one in parts],
+        "ranks": [_ranks(rankings)] if rankings else [],
+        "tests": [_tests(*one) for one in rankings],
+    }
+    files: dict[str, str | bytes] = {
+        f"{name}.tex": "\n".join(map(table_floats, some)) for name, some in tables.items() if some
+    }
+    plots, (fonts, _) = list(_plots(parts, rankings)), fonts_for(results.methods)
+    if plots:
+        files["figures.tex"] = "\n".join(figure_float(one.name, one.caption) for one in plots)
+    files |= {"main.tex": preview(files), "references.bib": references(results)}
+    files |= {f"{plot.name}.pdf": render(plot, fonts, ["pdf"])["pdf"] for plot in plots}
+    return {f"paper/{name}": content for name, content in files.items()}
+
+
+def _ranking(results: Results) -> Ranking | None:
+    scores = results.merits(results.metric)
+    if min(scores.shape) < 2 or results.on_training_rows:
+        return None
+    return rank_methods(scores, results.control_among(scores))
+
+
+def _datasets(results: Results) -> Table:
+    columns = {"rows": "Rows", "attributes": "Features", "classes": "Classes"}
+    keys = [key for key in columns if any(data[key] for data in results.about.values())]
+    rows: list[list[Cell]] = [
+        [name, *(number(data[key] - (key == "attributes"), 0) for key in keys)]
+        for name, data in results.about.items()
+    ]
+    return Table("datasets", "The data sets", ["Data set", *map(columns.__getitem__, keys)], rows)
+
+
+def _main_result(condition: Condition) -> Table:
+    results = condition.results
+    table = measure_table(results, results.metric.name)
+    notes = [describe_protocol(results), "The best value in each row is bold.", table.note]
+    tests = pd.DataFrame() if results.on_training_rows else t_tests(results)
+    if len(tests):
+        control = results.control_among(results.grid(results.metric.name).dropna(axis=1, how="all"))
+        found = tests[(tests.against == control) & (tests.p < LEVEL)]
+        marks = {(r.dataset, r.method): "+" if r.gain > 0 else "-" for r in found.itertuples()}
+        rows = [
+            [
+                replace(cell, mark=marks.get((row[0], method), ""))
+                if isinstance(cell, Number)
+                else cell
+                for method, cell in zip(table.header, row, strict=True)
+            ]
+            for row in table.rows
+        ]
+        table = replace(table, rows=rows)
+        notes.insert(
+            2,
+            f"A plus marks a method that is better than {control}, and a minus one that is worse, "
+            f"by the corrected t-test at {LEVEL}.",
+        )
+    name, title = f"results{condition.file_ending}", table.title + condition.words
+    return replace(table, name=name, title=title, note=" ".join(notes))
+
+
+def _sizes(condition: Condition) -> Table:
+    results, table = condition.results, measure_table(condition.results, "size")
+    nodes = results.grid("nodes").loc[results.comparable("size").index].mean(skipna=False)
+    footer: list[list[Cell]] = [["Mean nodes", *(number(count, 0) for count in nodes)]]
+    name, title = f"sizes{condition.file_ending}", table.title + condition.words
+    return replace(table, name=name, title=title, footer=footer if nodes.notna().any() else [])
+
+
+def _ranks(rankings: list[tuple[Condition, Ranking]]) -> Table:
+    methods = list(dict.fromkeys(name for one, _ in rankings for name in one.results.methods))
+    header, columns, tests = ["Method"], [], list[Cell]()
+    for condition, ranking in rankings:
+        header.append(f"Mean rank{condition.words}")
+        ranks = (ranking.mean_ranks.get(name, float("nan")) for name in methods)
+        columns.append(mark_best(map(number, ranks), lambda rank: -rank))
+        tests.append(p_value(ranking.friedman.p if ranking.friedman else float("nan")))
+    rows: list[list[Cell]] = [
+        [name, *cells] for name, *cells in zip(methods, *columns, strict=True)
+    ]
+    sets = counted(rankings[0][1].datasets, "data set")
+    title = f"Mean ranks by {rankings[0][0].results.metric.title} over {sets}"
+    return Table("ranks", title, header, rows, "1 is best.", [["Friedman's p", *tests]])
+
+
+def _tests(condition: Condition, ranking: Ranking) -> Table:
+    table = pairs_table(condition, ranking, has_control=True)
+    control, metric = ranking.pairs.against[0], condition.results.metric.title
+    return Table(
+        f"tests{condition.file_ending}",
+        f"Each method against {control} by {metric}{condition.words}",
+        [table.header[0], *table.header[2:]],
+        [[row[0], *row[2:]] for row in table.rows],
+        f"{SIGN} Wins, ties and losses count data sets. The test is Wilcoxon's signed-rank test.",
+    )
+
+
+def _plots(parts: list[Condition], rankings: list[tuple[Condition, Ranking]]) -> Iterator[Plot]:
+    results = parts[0].results
+    diagrams = [(one.words, ranking) for one, ranking in rankings if ranking.friedman]
+    if diagrams:
+        yield Plot(
+            "critical-difference",
+            f"Mean ranks by {results.metric.title}. A bar joins methods that Nemenyi's test "
+            f"cannot part at {LEVEL}.",
+            partial(paper_figures.critical_differences, diagrams=diagrams),
+        )
+    palette = Palette(name for one in parts for name in one.results.methods)
+    for measure, across in (("size", "Members"), ("nodes", "Nodes")):
+        points = [
+            (one.words, found) for one in parts if len(found := _points(one.results, measure)) > 1
+        ]
+        if points:
+            what = axis_title(results)
+            draw = partial(
+                paper_figures.against_size, points=points, across=across, what=what, palette=palette
+            )
+            yield Plot(measure, f"{what} against the mean number of {across.lower()} kept.", draw)
+
+
+def _points(results: Results, measure: str) -> pd.DataFrame:
+    """For each method that selects: its mean score and size. Nodes compare single learners too."""
+    scores = results.comparable(results.metric.name)
+    sizes = results.grid(measure).loc[scores.index].mean(skipna=False)
+    selects = results.grid("pool_size").max() > 1
+    means = results.means(results.metric.name) * scale_of(results.metric)
+    points = pd.DataFrame({"score": means, "size": sizes}).reindex(results.methods).dropna()
+    return points[selects[points.index] | (measure == "nodes" and selects.any())]

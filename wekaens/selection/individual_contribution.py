@@ -1,0 +1,26 @@
+"""Lu, Wu, Zhu and Bongard (2010), Ensemble pruning via individual contribution ordering."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from wekaens.core.predictions import Predictions
+from wekaens.core.voting import most_probable
+from wekaens.selection.ordering import Ordering, covered_share, highest_first, votes_by_class
+
+
+@dataclass(frozen=True, kw_only=True)
+class IndividualContribution(Ordering):
+    """First come the members that are right where the majority is wrong or narrow."""
+
+    def order(self, predictions: Predictions, length: int) -> list[int]:
+        votes, rows = votes_by_class(predictions), np.arange(len(predictions.y))
+        second, top = np.sort(votes, axis=1)[:, -2:].T
+        for_truth = votes[rows, predictions.y]
+        if_right = np.where(for_truth < top, 2 * top - for_truth, second)
+        earned = []
+        for member, proba in enumerate(predictions.proba):
+            if_wrong = for_truth - votes[rows, most_probable(proba)] - top
+            by_row = np.where(predictions.correct[member], if_right, if_wrong)
+            earned.append(by_row @ predictions.weights_for([member]))
+        return highest_first(earned / covered_share(predictions, predictions.row_weights), length)

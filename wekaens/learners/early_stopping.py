@@ -10,8 +10,9 @@ from wekaens.core.resampling import Holdout, Population
 _PERCENT = 20
 # Fewer rows cannot tell when to stop, and get this many rounds at a rate of 1.
 _FEWEST_ROWS, _ROUNDS_UNTOLD = 200, 6
-# With more, a second fit on all rows gains too little.
-_MOST_ROWS_TO_REFIT = 5000
+# A round grows a tree for each of three classes or more. With more rows times trees than this, a
+# second fit on all rows gains too little for its time.
+_MOST_WORK_TO_REFIT, _MOST_TREES = 10_000, 3000
 
 
 def fit_with_early_stopping(estimator: Any, rows: Rows, patience: int, seed: int) -> Any:
@@ -20,6 +21,8 @@ def fit_with_early_stopping(estimator: Any, rows: Rows, patience: int, seed: int
 
     X, y, weights = rows.X, rows.y, rows.weights
     labelled = {"categorical_feature": np.flatnonzero(rows.nominal).tolist()}
+    trees = rows.outputs if rows.outputs > 2 else 1
+    estimator.set_params(n_estimators=min(estimator.n_estimators, max(_MOST_TREES // trees, 20)))
     rounds = min(round(_ROUNDS_UNTOLD / estimator.learning_rate), estimator.n_estimators)
     has_groups = rows.groups is not None and 5 <= len(np.unique(rows.groups)) < len(rows)
     if len(rows) >= _FEWEST_ROWS:
@@ -34,7 +37,7 @@ def fit_with_early_stopping(estimator: Any, rows: Rows, patience: int, seed: int
             callbacks=[lightgbm.early_stopping(patience, verbose=False)],
             **labelled,
         )  # fmt: skip
-        if len(rows) > _MOST_ROWS_TO_REFIT:
+        if len(rows) * trees > _MOST_WORK_TO_REFIT:
             return estimator
         rounds = round(1.1 * estimator.best_iteration_)
     return estimator.set_params(n_estimators=rounds).fit(X, y, weights, **labelled)

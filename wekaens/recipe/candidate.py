@@ -79,8 +79,9 @@ class Candidate:
     max_rows: Several | None = None
     # It is left out of the pool on a wider table.
     max_columns: Count | None = None
-    # It takes no part, and needs no notice, on more rows.
+    # It takes no part, and needs no notice, on more rows or classes.
     only_up_to_rows: Count | None = None
+    only_up_to_classes: Count | None = None
     # Where these two are not given, learners.toml has them.
     cost: Whole | None = None
     only_compares: bool | None = None

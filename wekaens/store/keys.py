@@ -18,7 +18,14 @@ _POOL_FIELDS = (
 )
 _LEARNER_FIELDS = ("weka", "name", "sweep", "max_rows")
 _ADDED_POOL_FIELDS = ("race", "time_limit", "only")
-_ADDED_LEARNER_FIELDS = ("filters", "max_columns", "only_up_to_rows", "features", "patience")
+_ADDED_LEARNER_FIELDS = (
+    "filters",
+    "max_columns",
+    "only_up_to_rows",
+    "only_up_to_classes",
+    "features",
+    "patience",
+)
 
 
 def _added(table: Mapping[str, Any], names: Sequence[str]) -> dict[str, Any]:

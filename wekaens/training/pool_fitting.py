@@ -17,6 +17,8 @@ from wekaens.core.errors import InputError, TrainingError, listing
 from wekaens.core.listener import Listener
 from wekaens.core.predictions import Member, Predictions
 from wekaens.learners.learner import FilteredModel, Learner
+from wekaens.learners.short_cuts import PlainWay, way_to_sweep
+from wekaens.recipe.candidate import Candidate
 from wekaens.recipe.pool import Pool
 from wekaens.training.race import race
 from wekaens.training.sweep import Contest, Trainer
@@ -121,7 +123,7 @@ def _train(
 
     one_by_one = pool.schedule == "paper" and not limit
     for together in [[one] for one in contests] if one_by_one else [_in_turn(contests, limit)]:
-        units = [(one, index) for one in together for index in reversed(range(len(one.settings)))]
+        units = [unit for one in together for unit in one.units()]
         lane.map_until(trainer.run, units, drop_the_late)
 
 
@@ -153,9 +155,12 @@ def _contests(pool: Pool, data: Dataset, validation: Validation) -> tuple[list[C
         settings = candidate.settings()
         rivals = [[setting] for setting in settings] if pool.keep == "all" else [settings]
         cases = [(some, bag) for some in rivals for bag in range(max(pool.bags, 1))]
-        own = [Contest(at, candidate, *case) for at, case in enumerate(cases, start=place)]
+        way = _way(pool, candidate)
+        own = [Contest(at, candidate, *case, way=way) for at, case in enumerate(cases, start=place)]
         place += len(cases)
         if candidate.only_up_to_rows and len(data) > candidate.only_up_to_rows:
+            continue
+        if candidate.only_up_to_classes and len(data.header.labels) > candidate.only_up_to_classes:
             continue
         rows = validation.seen_as(validation.parts(0)[0], candidate.features).source
         reason = None if candidate.takes_any_number else overflow
@@ -166,6 +171,13 @@ def _contests(pool: Pool, data: Dataset, validation: Validation) -> tuple[list[C
         else:
             contests += [one for one in own if not pool.only or one.place in pool.only]
     return contests, left_out or ([] if contests else ["No learner of the pool takes part"])
+
+
+def _way(pool: Pool, candidate: Candidate) -> type[PlainWay]:
+    """The paper's schedule is there to be timed, so it takes no short cut."""
+    if not (sweep := candidate.sweep) or pool.schedule == "paper" or pool.keep == "all":
+        return PlainWay
+    return way_to_sweep(candidate.learner, sweep.option, sweep.inner)
 
 
 def _with_distinct_names(members: list[Member]) -> tuple[Member, ...]:

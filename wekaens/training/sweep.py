@@ -15,6 +15,7 @@ from wekaens.core.errors import HeapFullError, TrainingError
 from wekaens.core.predictions import Member
 from wekaens.core.voting import abstention
 from wekaens.learners.learner import FilteredModel, Learner
+from wekaens.learners.short_cuts import PlainWay
 from wekaens.recipe.candidate import Candidate, Setting
 from wekaens.training.validation import Part, Validation
 
@@ -59,8 +60,19 @@ class Contest:
     best: Attempt | None = None
     member: Member | None = None
     kept: Any = None
+    # How its settings are trained, and what they share on each part while they are.
+    way: type[PlainWay] = PlainWay
+    ways: dict[Part, PlainWay] = field(default_factory=dict)
     failures: dict[int, str] = field(default_factory=dict)
     lock: threading.Lock = field(default_factory=threading.Lock)
+
+    def units(self) -> list[tuple["Contest", list[int]]]:
+        """Its settings, from the last. Those that share work are one unit."""
+        indices = list(reversed(range(len(self.settings))))
+        return [(self, [one]) for one in indices] if self.way is PlainWay else [(self, indices)]
+
+    def way_on(self, part: Part) -> PlainWay:
+        return self.ways.setdefault(part, self.way())
 
 
 class Trainer:
@@ -75,8 +87,13 @@ class Trainer:
         with self._may_fail(contest, 0):
             contest.begun = self._advance(contest, 0, parts)
 
-    def run(self, unit: tuple[Contest, int]) -> None:
-        (contest, index), validation, attempt = unit, self._validation, None
+    def run(self, unit: tuple[Contest, list[int]]) -> None:
+        contest, indices = unit
+        for index in indices:
+            self._run(contest, index)
+
+    def _run(self, contest: Contest, index: int) -> None:
+        validation, attempt = self._validation, None
         with self._may_fail(contest, index):
             attempt = self._advance(contest, index, None)
             if len(validation.judged):
@@ -88,6 +105,8 @@ class Trainer:
             last = contest.finished == len(contest.settings)
         if last and contest.best:
             self._crown(contest, contest.best)
+        if last:
+            contest.ways.clear()
 
     @contextmanager
     def _may_fail(self, contest: Contest, index: int) -> Iterator[None]:
@@ -109,7 +128,9 @@ class Trainer:
             sample = validation.sample(part, contest.bag, contest.candidate.max_rows)
             model = self._fit(contest, index, part, sample)
             if len(part.held_out):
-                attempt.total[part.split.test] += model.model.predict(part.held_out)
+                attempt.total[part.split.test] += contest.way_on(part).predict(
+                    model.model, part.held_out
+                )
                 attempt.votes[part.split.test] += 1
             attempt.total[validation.in_bag(part, sample)] = abstention(rows.outputs)
             if not validation.refit:
@@ -124,7 +145,9 @@ class Trainer:
         if self._validation.is_forest:
             _, learner = learner.with_option("S", str(tree_seed(self._seed, bag)), inner=False)
         rows = self._validation.rows_of(part, sample, bag)
-        return FilteredModel(part.filters, learner.fit(rows, self._seed + bag))
+        return FilteredModel(
+            part.filters, contest.way_on(part).fit(learner, rows, self._seed + bag)
+        )
 
     def _crown(self, contest: Contest, best: Attempt) -> None:
         setting, cap = contest.settings[best.index], contest.candidate.max_rows

@@ -3,7 +3,7 @@
 import sys
 from statistics import median
 
-from benchmarks.speed import jvm_work, processes, selection
+from benchmarks.speed import jvm_work, processes, release, selection
 from benchmarks.tables import print_header, print_row
 
 GROUPS = {
@@ -15,6 +15,10 @@ GROUPS = {
     "sweep": jvm_work.sweep,
     "forest": processes.forest,
     "hsdu": processes.hsdu,
+    "small-run": release.small_run,
+    "large-file": release.large_file,
+    "many-tasks": release.many_tasks,
+    "hsdu-runs": release.hsdu_runs,
 }
 
 

@@ -3,6 +3,7 @@
 import time
 from collections.abc import Mapping
 from dataclasses import replace
+from importlib.util import find_spec
 from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -108,6 +109,8 @@ def fit_table(
             check_groups(data.group_codes, folds)
         for notice in [] if recipe.goal else _rare_class(data):
             listener.notice(notice)
+        if recipe.pool_name == "auto" and (hint := _hint_at_mixed(data)):
+            listener.status(hint)
         listener.status(f"Fitting {recipe.name} on {counted(len(data), 'row')}.")
         lane.count_as_busy(time.monotonic() - began)
         ensemble = fit_ensemble(data, recipe, lane, listener)
@@ -148,6 +151,20 @@ def _job_of(
     [spec] = job.data
     ignored = (*spec.ignore, spec.fold_column) if spec.fold_column else spec.ignore
     return replace(job, data=(replace(spec, ignore=ignored, fold_column=None),))
+
+
+def _hint_at_mixed(data: Dataset) -> str | None:
+    """Large tables, many classes, dates and many labels are where it gains most."""
+    header = data.header
+    is_everyday = any(one.kind == "date" or len(one.labels) > 8 for one in header.features)
+    if not (is_everyday or len(header.labels) > 5 or len(data) > 10_000):
+        return None
+    hint = (
+        "On such a table --pool mixed is usually better and faster, but plain Weka cannot run it."
+    )
+    if find_spec("lightgbm") and find_spec("skops"):
+        return hint
+    return f"{hint} It needs the extra `mixed`: pip install '.[mixed]' in the folder of wekaens."
 
 
 def _rare_class(data: Dataset) -> list[str]:

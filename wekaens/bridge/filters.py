@@ -1,7 +1,7 @@
 """Weka filters, fitted on training rows and then applied to others."""
 
 import threading
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 import numpy as np
 
@@ -12,6 +12,8 @@ from wekaens.bridge.serialization import copy_of
 from wekaens.bridge.state import in_its_turn, remembers_rows
 from wekaens.core.derived import Derived
 from wekaens.core.errors import TrainingError
+
+_ATTRIBUTE = "weka.filters.unsupervised.attribute"
 
 
 class Filters:
@@ -95,20 +97,32 @@ class Filters:
         header = self.fitted[-1].getOutputFormat() if self.fitted else header
         count, target = header.numAttributes(), header.classIndex()
         place_of = [at + 1 for at in range(count) if at != target]
-        steps, order = [], []
+        # An expression sees a label as text, so it gets a copy of the column as numbers.
+        used = dict.fromkeys(place_of[one.source] for one in self.derived if one.steps)
+        nominal = [place for place in used if header.attribute(place - 1).isNominal()]
+        as_number = {place: count + at for at, place in enumerate(nominal, start=1)}
+        steps, order, count = [], [], count + len(nominal)
+        if nominal:
+            steps.append(build(f"{_ATTRIBUTE}.Copy -R {_listed(nominal)}"))
+            steps.append(build(f"{_ATTRIBUTE}.OrdinalToNumeric -R {_listed(as_number.values())}"))
         for one in self.derived:
+            place = place_of[one.source]
             if one.steps:
-                steps.append(step := java("weka.filters.unsupervised.attribute.AddExpression")())
-                step.setExpression(one.formula(f"a{place_of[one.source]}"))
-                step.setName(f"derived by wekaens {len(steps)}")
-            order.append(count + len(steps) if one.steps else place_of[one.source])
-        steps.append(reorder := java("weka.filters.unsupervised.attribute.Reorder")())
-        reorder.setAttributeIndices(",".join(map(str, [*order, target + 1])))
+                steps.append(step := java(f"{_ATTRIBUTE}.AddExpression")())
+                step.setExpression(one.formula(f"a{as_number.get(place, place)}"))
+                count += 1
+                step.setName(f"derived by wekaens {count}")
+            order.append(count if one.steps else place)
+        steps.append(build(f"{_ATTRIBUTE}.Reorder -R {_listed([*order, target + 1])}"))
         chain = java("weka.filters.MultiFilter")()
         chain.setFilters(java("weka.filters.Filter")[:](steps))
         chain.setInputFormat(header)
         _through(chain, Rows(header))
         return [*self.fitted, chain]
+
+
+def _listed(places: Iterable[int]) -> str:
+    return ",".join(map(str, places))
 
 
 def _refuses_the_weights(step: JavaObject, table: Rows) -> bool:

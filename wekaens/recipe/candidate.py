@@ -79,7 +79,8 @@ class Candidate:
     max_rows: Several | None = None
     # It is left out of the pool on a wider table.
     max_columns: Count | None = None
-    # It takes no part, and needs no notice, on more rows or classes.
+    # It takes no part, and needs no notice, outside these sizes.
+    only_over_rows: Count | None = None
     only_up_to_rows: Count | None = None
     only_up_to_classes: Count | None = None
     # Where these two are not given, learners.toml has them.
@@ -126,6 +127,10 @@ class Candidate:
     def needs_centred_target(self) -> bool:
         squares = names_one_that("squares_the_target", self.weka or "")
         return squares and not names_one_that("centres_the_target", self.weka or "")
+
+    def takes_part(self, rows: int, classes: int) -> bool:
+        in_range = (self.only_over_rows or 0) < rows <= (self.only_up_to_rows or rows)
+        return in_range and classes <= (self.only_up_to_classes or classes)
 
     def settings(self) -> list[Setting]:
         if (sweep := self.sweep) is None:

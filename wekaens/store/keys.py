@@ -22,6 +22,7 @@ _ADDED_LEARNER_FIELDS = (
     "filters",
     "max_columns",
     "only_up_to_rows",
+    "only_over_rows",
     "only_up_to_classes",
     "features",
     "patience",

@@ -158,9 +158,7 @@ def _contests(pool: Pool, data: Dataset, validation: Validation) -> tuple[list[C
         way = _way(pool, candidate)
         own = [Contest(at, candidate, *case, way=way) for at, case in enumerate(cases, start=place)]
         place += len(cases)
-        if candidate.only_up_to_rows and len(data) > candidate.only_up_to_rows:
-            continue
-        if candidate.only_up_to_classes and len(data.header.labels) > candidate.only_up_to_classes:
+        if not candidate.takes_part(len(data), len(data.header.labels)):
             continue
         rows = validation.seen_as(validation.parts(0)[0], candidate.features).source
         reason = None if candidate.takes_any_number else overflow

@@ -1,7 +1,8 @@
-"""The examples in docs/ run as printed."""
+"""The examples in docs/ run as printed, and print what the pages show."""
 
 import re
 import shlex
+import shutil
 from pathlib import Path
 
 import pandas as pd
@@ -10,47 +11,80 @@ import wekaens
 from tests.support import ROOT
 
 
-def blocks(page, language):
+def all_blocks(page):
     text = (ROOT / "docs" / page).read_text(encoding="utf-8")
-    return re.findall(rf"^```{language}\n(.*?)^```", text, re.MULTILINE | re.DOTALL)
+    return re.findall(r"^```(\w+)\n(.*?)^```", text, re.MULTILINE | re.DOTALL)
 
 
-def run_commands(cli, page):
-    for line in "".join(blocks(page, "sh")).splitlines():
+def blocks(page, language):
+    return [code for its_language, code in all_blocks(page) if its_language == language]
+
+
+def run_commands(cli, lines):
+    printed = ""
+    for line in lines.splitlines():
         program, *words = shlex.split(line)
         assert program == "wekaens"
         expanded = [sorted(Path().glob(word)) if "*" in word else [word] for word in words]
         output = cli(*(word for some in expanded for word in some))
-    return output
+        printed += output.err + output.out
+    return printed
 
 
-def test_the_command_line_tutorial(cli):
-    assert "Test accuracy" in run_commands(cli, "tutorial.md").out
+def follow(page, cli, capsys):
+    """A block of text is a part of what the block before it prints, with ... for what is cut."""
+    names, printed = {}, ""
+    for language, code in all_blocks(page):
+        if language == "python":
+            exec(code, names)
+            printed = capsys.readouterr().out
+        elif language == "sh":
+            printed = run_commands(cli, code)
+        else:
+            for part in code.split("..."):
+                assert " ".join(part.split()) in " ".join(printed.split()), printed
+    return names
+
+
+def test_the_command_line_tutorial(cli, capsys):
+    follow("tutorial.md", cli, capsys)
     predictions = pd.read_csv("predictions.csv")
     assert predictions.columns.tolist() == ["prediction", "p_bad", "p_good"]
-    assert (predictions.prediction == wekaens.read_arff("new.arff")["class"]).mean() > 0.9
+    assert (predictions.prediction == wekaens.read_arff("train.arff")["class"]).mean() > 0.9
 
 
-def test_the_python_tutorial():
-    names = {}
-    exec("".join(blocks("python.md", "python")), names)
+def test_the_python_tutorial(cli, capsys):
+    names = follow("python.md", cli, capsys)
     assert names["model"].score(names["X_test"], names["y_test"]) > 0.85
     assert names["proba"].shape == (38, 3) and len(names["results"]) == 20
+    assert len(names["small"]) <= 8
 
 
-def test_the_tutorial_on_a_rare_class(cli):
-    exec(blocks("rare-class.md", "python")[0], {})
-    run_commands(cli, "rare-class.md")
+def test_the_tutorial_on_a_rare_class(cli, capsys):
+    follow("rare-class.md", cli, capsys)
     assert "Nested 3-fold CV sensitivity" in cli("show", "screen.zip").out
     rows = pd.read_csv("nested/predictions.csv").query("truth == 'sick'")
     assert (rows.prediction == "sick").mean() > 0.75 and "patient" in rows
     assert {path.stem for path in Path("page/plots").iterdir()} >= {"roc", "calibration"}
 
 
-def test_the_regression_example(cli):
-    exec(blocks("regression.md", "python")[0], {})
-    assert "RMSE" in run_commands(cli, "regression.md").out
+def test_the_regression_tutorial(cli, capsys):
+    follow("regression.md", cli, capsys)
     assert pd.read_csv("predictions.csv").columns.tolist()[-2:] == ["lower", "upper"]
+
+
+def test_the_whole_study(cli, capsys):
+    Path("backward.py").write_text(blocks("own-selector.md", "python")[0])
+    job = Path(shutil.copy(ROOT / "jobs/study.toml", "."))
+    added = 'backward = { use = "backward:Backward" }'
+    assert added in (ROOT / "docs/study.md").read_text(encoding="utf-8")
+    smaller = re.sub(r'    "bundled:(ionosphere|iris|liver|lymph)",\n', "", job.read_text())
+    smaller = smaller.replace("folds = 5\nrepeats = 2", "folds = 2")
+    job.write_text(smaller.replace("[methods]", f"[methods]\n{added}"))
+    follow("study.md", cli, capsys)
+    table = Path("study/paper/results.tex").read_text(encoding="utf-8")
+    assert "Ours" in table and "acossen" not in table
+    assert pd.read_csv("forest/results.csv").nodes.min() > 0
 
 
 def test_the_own_dynamic_selector():
@@ -62,7 +96,7 @@ def test_the_own_dynamic_selector():
 def test_the_own_selector(cli):
     Path("backward.py").write_text(blocks("own-selector.md", "python")[0])
     Path("compare.toml").write_text(blocks("own-selector.md", "toml")[0])
-    run_commands(cli, "own-selector.md")
+    run_commands(cli, *blocks("own-selector.md", "sh"))
     results = pd.read_csv("wekaens-results/results.csv").query("method == 'backward'")
     assert len(results) == 10 and results["size"].max() <= 5 and results.accuracy.mean() > 0.6
 

@@ -17,6 +17,6 @@ plugins:
 nav:
   - index.md
   - Tutorials: [tutorial.md, python.md, rare-class.md, regression.md, study.md, own-selector.md]
-  - Manual: [choosing.md, methods.md, data.md, job-files.md, batch.md, models.md]
-  - Evidence: [reproduction.md, performance.md]
+  - Manual: [choosing.md, methods.md, data.md, job-files.md, batch.md, models.md, upgrading.md]
+  - Evidence: [reproduction.md, benchmarks.md, performance.md]
   - Reference: [glossary.md, api.md, architecture.md]

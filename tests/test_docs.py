@@ -78,7 +78,7 @@ def test_the_whole_study(cli, capsys):
     job = Path(shutil.copy(ROOT / "jobs/study.toml", "."))
     added = 'backward = { use = "backward:Backward" }'
     assert added in (ROOT / "docs/study.md").read_text(encoding="utf-8")
-    smaller = re.sub(r'    "bundled:(ionosphere|iris|liver|lymph)",\n', "", job.read_text())
+    smaller = re.sub(r'    "bundled:(ionosphere|liver|lymph)",\n', "", job.read_text())
     smaller = smaller.replace("folds = 5\nrepeats = 2", "folds = 2")
     job.write_text(smaller.replace("[methods]", f"[methods]\n{added}"))
     follow("study.md", cli, capsys)

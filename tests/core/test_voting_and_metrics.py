@@ -68,6 +68,8 @@ def test_weighted_metrics_equal_scikit_learns(classes, positive):
             "sensitivity": sklearn.recall_score(*two, **weighted),
             "specificity": sklearn.recall_score(*two, pos_label=False, **weighted),
             "precision": sklearn.precision_score(*two, **weighted),
+            "npv": sklearn.precision_score(*two, pos_label=False, **weighted),
+            "binary_brier": sklearn.brier_score_loss(two[0], proba[:, positive], **weighted),
         }
     found = evaluate(Scored(outcome, y, weighted["sample_weight"], positive))
     assert found == pytest.approx(expected)

@@ -183,7 +183,8 @@ def test_no_learner_is_left_out_or_extrapolates_wildly(pool):
     changes = {"use": pool, "validation": "holdout"}
     model = wekaens.EnsembleRegressor("all", pool=changes, parameters={"max_size": 99})
     model.fit(rows.iloc[:, :-1], rows.y).save("m")
-    assert len(model.members_) == len(pool_table(pool, {}, is_regression=True)["learners"])
+    learners = pool_table(pool, {}, is_regression=True)["learners"]
+    assert len(model.members_) == sum("only_over_rows" not in one for one in learners)
     far = wekaens.load("m").predict(rows.iloc[:1, :-1].assign(a=1e6))
     assert abs(far[0]) < 2 * rows.y.abs().max()
 

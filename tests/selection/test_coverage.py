@@ -85,4 +85,6 @@ def test_the_selections_of_release_0_1_are_made_again_from_its_predictions(cli):
     assert results_of(Path("out")).validation_accuracy.min() > 0.85
     assert before == {path: path.stat().st_mtime_ns for path in before}
     cli("run", release / "out-of-bag.toml", "--out", "fresh")
-    assert results_of(Path("fresh")).equals(results_of(Path("out")))
+    fresh, resumed = (results_of(Path(name)) for name in ("fresh", "out"))
+    assert fresh.pop("nodes").notna().any()  # which that release did not store
+    assert fresh.equals(resumed[fresh.columns])

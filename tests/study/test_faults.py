@@ -1,6 +1,7 @@
 """Real processes, stopped and starved."""
 
 import os
+import re
 import resource
 import signal
 import subprocess
@@ -54,7 +55,7 @@ def test_ctrl_c_during_a_long_training(where, tmp_path):
             os.killpg(run.pid, signal.SIGKILL)  # or the workers would train for ever
             raise
     assert run.returncode == 130 and "again to resume" in err
-    assert "Traceback" not in err and "Warning" not in err
+    assert "Traceback" not in err and not re.search(r"\wWarning", err)  # one of Python's
     wait_for(lambda: all(not c.is_running() or c.status() == "zombie" for c in children), 30)
     assert not list(scratch.iterdir())
 

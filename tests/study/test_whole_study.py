@@ -41,13 +41,13 @@ def test_ranks_and_tests_follow_the_metric_its_direction_and_the_control(folder)
         zip(loss, stats.rankdata(loss, axis=1).mean(axis=0), strict=True)
     )
     pairs = pd.read_csv(folder / "tables/pairs.csv")
-    assert set(pairs.Method) == {"greedy"} and len(pairs) == 4
+    assert set(pairs.Against) == {"greedy"} and len(pairs) == 4
     for row in pairs.itertuples():
-        gaps = loss.greedy - loss[row.Against]
+        gaps = loss[row.Method] - loss.greedy
         assert (row.Wins, row[6]) == ((gaps < 0).sum(), pytest.approx(stats.wilcoxon(gaps).pvalue))
     assert pairs.iloc[:, -1].min() == pytest.approx(min(4 * pairs["Wilcoxon p"].min(), 1))
-    for _, against, *chances in pd.read_csv(folder / "tables/bayesian.csv").to_numpy():
-        expected = baycomp.two_on_multiple(-loss.greedy.to_numpy(), -loss[against].to_numpy(), 0.01)
+    for method, _, *chances in pd.read_csv(folder / "tables/bayesian.csv").to_numpy():
+        expected = baycomp.two_on_multiple(-loss[method].to_numpy(), -loss.greedy.to_numpy(), 0.01)
         assert chances == pytest.approx(expected, abs=0.02)
     assert pd.read_csv(folder / "tables/t-tests.csv").against[0] == "greedy"
     assert not list(folder.glob("tables/members-*"))

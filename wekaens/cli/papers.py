@@ -46,7 +46,6 @@ def report(
 ) -> None:
     """Rebuild a folder's tables, plots and report from its stored results.
 
-    wekaens report wekaens-results
     wekaens report study --metric auc --control kappa
     wekaens report study --methods acossen,kappa --rename acossen=ACOSSEN
     """

@@ -186,7 +186,7 @@ def test_a_time_limit_that_is_never_reached_changes_nothing(table):
     learners = ["weka.classifiers.rules.ZeroR", BAYES, J48, "weka.classifiers.rules.OneR"]
     pool = {"learners": learners, "validation": "out-of-fold", "race": True}
     free, limited = (
-        wekaens.fit(table[["x", "y", "sick"]], "all", pool=pool, time_limit=limit)
+        wekaens.fit(table[["x", "y", "sick"]], "all", pool=pool, time_limit=limit, threads=1)
         for limit in (None, 600)
     )
     assert limited.members_ == free.members_ and len(free.members_) < len(learners)

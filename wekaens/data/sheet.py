@@ -106,7 +106,11 @@ def as_text(column: Column, value: float) -> str:
 def with_column(sheet: Sheet, column: Column, cells: Floats) -> Sheet:
     last = len(sheet.columns)
     values = replace_columns(pick_columns(sheet.values, [*range(last), 0]), {last: cells})
-    return replace(sheet, columns=(*sheet.columns, column), values=values)
+
+    def as_typed(index: int) -> list[str | None] | None:
+        return sheet.as_typed(index) if sheet.as_typed and index < last else None
+
+    return replace(sheet, columns=(*sheet.columns, column), values=values, as_typed=as_typed)
 
 
 def recode(codes: Floats, mapping: Sequence[float]) -> Floats:

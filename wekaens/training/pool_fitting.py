@@ -132,7 +132,7 @@ def _tell(contests: list[Contest], validation: Validation, listener: Listener | 
         return
     done = [(one.best, one.member.name) for one in contests if one.member and one.best]
     text = f"{len(done)}/{len(contests)} learners trained"
-    if len(validation.judged):
+    if done and len(validation.judged):  # a spare may finish before any of them
         best, name = max(done, key=lambda pair: pair[0].merit)
         alone = validation.predictions([best.outputs])
         score = alone.headline.shown(alone.own_score(0))

@@ -1,5 +1,6 @@
 """The entry point: the commands, and what becomes of errors."""
 
+import gc
 import inspect
 import io
 import os
@@ -115,7 +116,10 @@ def main() -> None:
     signal.signal(signal.SIGINT, signal.default_int_handler)
     # A thread that comes back from Java should not wait 5 ms for its turn in Python.
     sys.setswitchinterval(0.0005)
+    # Imports and records make many objects that all stay, so searching them often is wasted.
+    gc.set_threshold(50_000)
     status = exit_status(sys.argv[1:])
+    gc.freeze()  # nor need they be searched on the way out
     if any(thread.name == "weka" for thread in threading.enumerate()):
         os._exit(status)  # a learner ignores its interruption; all output has been flushed
     sys.exit(status)

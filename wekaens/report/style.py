@@ -31,7 +31,8 @@ _SETTINGS = {
     "grid.color": "#e6e6e6",
     "legend.frameon": False,
     "figure.constrained_layout.use": True,
-    "savefig.dpi": 160,
+    "figure.dpi": 160,
+    "savefig.dpi": "figure",
     "pdf.fonttype": 42,
 }
 
@@ -123,9 +124,13 @@ def render(
     """The figure's bytes, by file ending."""
     files = {}
     with drawn(plot, fonts) as figure:
+        # A figure that kept its engine would be laid out and drawn once more for each file.
+        if engine := figure.get_layout_engine():
+            engine.execute(figure)
+        matplotlib.rcParams["figure.constrained_layout.use"] = False
+        figure.set_layout_engine(None)
         for ending in endings:
             buffer, undated = io.BytesIO(), {"CreationDate": None} if ending == "pdf" else {}
             figure.savefig(buffer, format=ending, metadata=undated)
             files[ending] = buffer.getvalue()
-            figure.set_layout_engine("none")
     return files

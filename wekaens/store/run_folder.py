@@ -1,6 +1,7 @@
 """A run's folder: records under their keys, and a manifest that says which belong to the job."""
 
 import hashlib
+import io
 import json
 import re
 from collections.abc import Iterable
@@ -141,7 +142,7 @@ class RunFolder(OutputFolder):
         contents = {}
         for role, (name, _, checksum) in record.files.items():
             try:
-                contents[role] = (self.path / name).read_bytes()
+                contents[role] = self._bytes(name)
             except OSError:
                 return None
             if hashlib.sha256(contents[role]).hexdigest() != checksum:
@@ -157,9 +158,14 @@ class RunFolder(OutputFolder):
 
     def _read(self, shelf: str, key: str) -> Any:
         try:
-            return from_bytes((self.path / _place(shelf, key)).read_bytes())
+            return from_bytes(self._bytes(_place(shelf, key)))
         except OSError:
             return None
+
+    def _bytes(self, name: str) -> bytes:
+        # With many small files, pathlib and a buffer would take longer than the reading.
+        with io.FileIO(f"{self.path}/{name}") as file:
+            return file.read()
 
 
 def _place(shelf: str, key: str) -> str:

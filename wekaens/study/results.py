@@ -112,8 +112,14 @@ class Results:
 
     def grid(self, column: str) -> pd.DataFrame:
         """Data sets down and methods across, with NaN where a pair is not complete."""
-        wide = self.summary.pivot(index="dataset", columns="method", values=column)
-        return wide.reindex(index=self.datasets, columns=self.methods).astype(float)
+        pairs = zip(self.summary.dataset, self.summary.method, strict=True)
+        found = dict(zip(pairs, self.summary[column], strict=True))
+        rows = [[found.get((data, one), np.nan) for one in self.methods] for data in self.datasets]
+        index, columns = (
+            pd.Index(self.datasets, name="dataset"),
+            pd.Index(self.methods, name="method"),
+        )
+        return pd.DataFrame(rows, index, columns, dtype=float)
 
     def comparable(self, column: str) -> pd.DataFrame:
         """The part of the grid in which every method has every fold of every data set."""
@@ -213,9 +219,11 @@ def _table(
 
 
 def _metrics(record: SelectionRecord, positive: int | None, main: Metric) -> dict[str, object]:
-    """A record holds those of its day that no positive label changes."""
+    """A record holds the metrics of its day, as they are with no positive label."""
     scored = Scored.of_array(record.scored_rows(), positive)
-    stored = {name: value for name, value in record.metrics.items() if name != "auprc"}
+    stored = dict(record.metrics)
+    if positive is not None:
+        stored.pop("auprc", None)
     return {
         metric.name: stored[metric.name] if metric.name in stored else metric.measure(scored)
         for metric in metrics_for(scored)

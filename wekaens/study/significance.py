@@ -1,7 +1,6 @@
 """Do the methods differ? The tests are scipy's, imported late since it loads slowly."""
 
 import math
-import warnings
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import combinations
@@ -25,14 +24,13 @@ T_TEST_COLUMNS = ("dataset", "method", "against", "difference", "t", "p", "gain"
 
 def corrected_t_test(first: Floats, second: Floats, test_per_train: float) -> tuple[Floats, Floats]:
     """Nadeau and Bengio's t and its two-sided p, over the last axis, as in Weka's Experimenter."""
-    from scipy import stats
+    from scipy.special import stdtr  # every run needs it, and it loads faster than scipy.stats
 
-    count = first.shape[-1]
-    with warnings.catch_warnings():
-        warnings.simplefilter("ignore", RuntimeWarning)  # differences without any spread
-        plain = stats.ttest_rel(first, second, axis=-1).statistic
+    gaps, count = first - second, first.shape[-1]
+    with np.errstate(divide="ignore", invalid="ignore"):  # differences without any spread
+        plain = gaps.mean(axis=-1) / np.sqrt(gaps.var(axis=-1, ddof=1) / count)
     t = np.where(np.isnan(plain), 0, plain) / np.sqrt(1 + count * test_per_train)
-    return t, 2 * stats.t.sf(np.abs(t), count - 1)
+    return t, 2 * stdtr(count - 1, -np.abs(t))
 
 
 def t_tests(results: Results) -> pd.DataFrame:

@@ -10,7 +10,7 @@ import pytest
 
 from tests.support import FIXTURES, results_of
 
-STORED, SECOND = FIXTURES / "format-1", FIXTURES / "format-2"
+STORED, SECOND, THIRD = (FIXTURES / f"format-{version}" for version in (1, 2, 3))
 
 
 def test_a_model_file_predicts_as_it_did(cli):
@@ -52,3 +52,18 @@ def test_a_run_folder_and_prediction_files_of_format_2(cli):
     answer = json.loads(cli("select", *files, "--json").out)
     cli("run", SECOND / "job.toml", "--out", "run")
     assert answer["test_rmse"] == pytest.approx(results_of(Path("run")).rmse[0])
+
+
+def test_a_model_file_of_format_3_predicts_and_checks_as_it_did(cli):
+    said = cli("predict", THIRD / "model.zip", THIRD / "sales.csv", "--interval", 0.8, "--scaled")
+    now = pd.read_csv(io.StringIO(said.out))
+    pd.testing.assert_frame_equal(now, pd.read_csv(THIRD / "predicted.csv"))
+    assert "120 of the 120 scored rows" in said.err
+
+
+def test_a_run_folder_of_format_3(cli):
+    shutil.copytree(THIRD / "run", "run")
+    assert "2 done, 0 to do" in cli("run", THIRD / "job.toml", "--out", "run", "--dry-run").out
+    cli("report", "run")
+    then = results_of(THIRD / "run")
+    pd.testing.assert_frame_equal(results_of(Path("run"))[then.columns], then)

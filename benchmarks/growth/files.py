@@ -81,9 +81,10 @@ def predicting() -> None:
 
 
 def fitting() -> None:
-    print_header("`wekaens fit --pool varied`, 20 features", "Seconds", "Peak memory, MB")
+    print_header("`wekaens fit`, 20 features", "Seconds", "Peak memory, MB")
     with tempfile.TemporaryDirectory() as name:
-        for rows in (1000, 5000, 12_000, 60_000):
-            train = dense_file(Path(name, "train.arff"), rows)
-            cells = measure("fit", train, "--model", Path(name, "model.zip"), "--pool=varied")
-            print_row([f"{rows:,} rows", *cells])
+        for rows in (1000, 10_000, 100_000, 1_000_000):
+            train = dense_file(Path(name, "train.csv"), rows)
+            for pool in ("auto", "mixed"):
+                cells = measure("fit", train, "--model", Path(name, "model.zip"), "--pool", pool)
+                print_row([f"{pool}, {rows:,} rows", *cells])

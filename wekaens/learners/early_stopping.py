@@ -32,7 +32,7 @@ def fit_with_early_stopping(estimator: Any, rows: Rows, patience: int, seed: int
             aside = aside[np.isin(y[aside], y[train])]
         estimator.fit(
             X[train], y[train], weights[train],
-            eval_set=[(X[aside], y[aside])],
+            eval_set=[(X[aside], y[aside])],  # LightGBM 4.7 does not encode the labels of eval_y
             eval_sample_weight=[weights[aside]],
             callbacks=[lightgbm.early_stopping(patience, verbose=False)],
             **labelled,

@@ -140,7 +140,7 @@ def panels(
     made = []
     for place, title in enumerate(titles, start=1):
         made.append(figure.add_subplot(rows, columns, place))
-        made[-1].set_title("\n".join(broken_into_lines(label(title), 28)), fontsize=9)
+        made[-1].set_title("\n".join(broken_into_lines(label(title), 24)), fontsize=9)
         made[-1].ticklabel_format(axis="y", useOffset=False)
         made[-1].grid()
     return made

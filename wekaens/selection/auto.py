@@ -1,4 +1,4 @@
-"""The selector of the default recipe. docs/choosing.md gives the measurements behind it."""
+"""The selector of the default recipe. docs/benchmarks.md gives the measurements behind it."""
 
 from dataclasses import dataclass
 from typing import Annotated

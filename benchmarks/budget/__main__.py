@@ -55,6 +55,7 @@ def measured(name: str, method: str, limit: int | None) -> dict[str, object]:
 def draw(means: pd.DataFrame) -> None:
     axes = (figure := Figure(figsize=(6, 3.6), layout="constrained")).subplots()
     for method, rows in means[(means.limit > 0) & means.seconds.notna()].groupby("method"):
+        rows = rows.drop_duplicates("accuracy")  # a limit that is never reached adds nothing
         axes.plot(rows.seconds, rows.accuracy, "o-", label=method)
         for row in rows.itertuples():
             place = (row.seconds, row.accuracy)

@@ -117,7 +117,7 @@ def main() -> None:
     # A thread that comes back from Java should not wait 5 ms for its turn in Python.
     sys.setswitchinterval(0.0005)
     # Imports and records make many objects that all stay, so searching them often is wasted.
-    gc.set_threshold(50_000)
+    gc.set_threshold(5000)
     status = exit_status(sys.argv[1:])
     gc.freeze()  # nor need they be searched on the way out
     if any(thread.name == "weka" for thread in threading.enumerate()):

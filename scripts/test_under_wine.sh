@@ -41,6 +41,9 @@ tools/bin/pip download -q -d wheels -f wheels -c "$checkout/constraints.txt" \
 python_exe -m pip --isolated install --no-compile --no-index -f wheels "${wanted[@]}"
 python_exe -m pip --isolated install --no-index --no-deps --force-reinstall wheels/wekaens-*.whl
 
+# Java would start Wine's desktop, which then holds a test's pipe for ever. So one stays open.
+python_exe -c 'import ctypes, time; ctypes.windll.user32.GetDesktopWindow(); time.sleep(86400)' &
+
 cd "$drive/source"
 # Dask's workers wait for ever on Wine's clock, and the others need signals or tools of Linux.
 python_exe -m pytest -q -m 'not slow' -k 'not workers' --ignore tests/study/test_cluster.py \

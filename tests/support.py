@@ -45,8 +45,7 @@ def plain_weka(*arguments):
     """Weka's own command line, with none of our code."""
     java = jvm.java_install().program
     opens = ["--add-opens", "java.base/java.lang=ALL-UNNAMED", f"-DWEKA_HOME={os.devnull}"]
-    headless = "-Djava.awt.headless=true"  # or under Wine a desktop starts, and holds the pipe
-    command = [java, *opens, headless, "-cp", weka_jar().with_name("*"), *arguments]
+    command = [java, *opens, "-cp", weka_jar().with_name("*"), *arguments]
     done = subprocess.run(list(map(str, command)), capture_output=True, text=True, check=True)
     assert done.stdout.strip(), done.stderr[:500]
     return done.stdout

@@ -81,8 +81,11 @@ def test_estimators_of_the_second_release_load_unpickle_and_fit_the_same(name):
     unpickled = pickle.loads((SECOND / f"{name}.pickle").read_bytes())
     loaded = wekaens.load(SECOND / f"{name}.zip")
     refitted = [clone(one).fit(X, y, **more) for one in (RECORDED["MODELS"][name], loaded)]
-    for model in (unpickled, loaded, *refitted):
+    for model in (unpickled, loaded):
         assert RECORDED["answers"](model, X) == pytest.approx(then, abs=1e-9)
+    near = 1e-3 if name == "python" else 1e-9  # where scikit-learn's solver stops depends on BLAS
+    for model in refitted:
+        assert RECORDED["answers"](model, X) == pytest.approx(then, abs=near)
 
 
 def test_pickled_selections_still_vote():

@@ -87,8 +87,12 @@ def large_file() -> Iterator[Row]:
         (side.folder / "p.csv").unlink()
         return written
 
+    def info(side: Side) -> str:
+        """Only the tables, since that release does not say above them how it read the file."""
+        return side("info", "large.csv").split("\n\n", 1)[1]
+
     works = {
-        "`info` on 200,000 rows of CSV": (lambda side: side("info", "large.csv"), 5),
+        "`info` on 200,000 rows of CSV": (info, 5),
         "`predict` on them with one J48": (predict, 3),
     }
     return _rows(works, prepare)

@@ -26,7 +26,8 @@ select([[[1, 0]], [[0, 1]]], [0])
 assert not jpype.isJVMStarted()
 """
     done = python(code + FIT + "assert not logging.root.handlers")
-    assert (done.stdout, done.stderr) == ("0.98\n", "")
+    said = [line for line in done.stderr.splitlines() if "VM warning" not in line]  # of Wine
+    assert (done.stdout, said) == ("0.98\n", [])
     assert not Path("wekafiles").exists()
 
 
@@ -82,6 +83,7 @@ def test_a_class_outside_the_allow_list_is_refused_however_it_is_wrapped():
     assert java("weka.core.SerializedObject")(harmless).getObject().intValue() == 1
 
 
+@pytest.mark.skipif(not hasattr(os, "fork"), reason="needs fork")
 def test_a_forked_process_is_refused_at_once():
     code = """
 import multiprocessing, wekaens
@@ -96,6 +98,7 @@ with multiprocessing.get_context("fork").Pool(1) as pool:
     assert python(code, timeout=120).stdout.count("get_context('spawn')") == 2
 
 
+@pytest.mark.skipif(os.name == "nt", reason="there os.kill ends a process at once")
 def test_ctrl_c_while_java_starts():
     code = """
 import os, signal, sys, jpype, wekaens.cli.main

@@ -1,3 +1,4 @@
+import os
 import re
 import shutil
 from pathlib import Path
@@ -12,6 +13,7 @@ from wekaens.report.tables import Table, as_markdown, mark_best, number
 NAME = "=<script>_5% $x^$|&"
 
 
+@pytest.mark.skipif(os.name == "nt", reason="no file can have this name there")
 def test_users_names_stay_text_everywhere_and_the_report_can_be_rebuilt(cli):
     path = shutil.copy(CASES / "plain.arff", f"{NAME}.arff")
     cli("run", path, "bundled:iris", "--methods", "j48,acossen", "--folds", 3, "--out", "out")

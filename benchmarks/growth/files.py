@@ -14,15 +14,22 @@ from benchmarks import made_up
 from benchmarks.tables import print_header, print_row
 
 
+def peak_until_ended(process: psutil.Popen) -> int:
+    """In bytes. The system's own figure would count the parent's memory as the child's."""
+    peak = 0
+    while process.poll() is None:
+        with suppress(psutil.NoSuchProcess):
+            peak = max(peak, process.memory_info().rss)
+        time.sleep(0.01)
+    return peak
+
+
 def measure(*arguments: object) -> list[str]:
     """Seconds and peak resident memory of one command."""
     command = [sys.executable, "-m", "wekaens", *map(str, arguments)]
-    began, peak = time.perf_counter(), 0
+    began = time.perf_counter()
     with psutil.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE) as process:
-        while process.poll() is None:
-            with suppress(psutil.NoSuchProcess):
-                peak = max(peak, process.memory_info().rss)
-            time.sleep(0.02)
+        peak = peak_until_ended(process)
         if process.returncode:
             sys.exit(process.stderr.read().decode())
     return [f"{time.perf_counter() - began:.1f}", f"{peak / 1e6:,.0f}"]

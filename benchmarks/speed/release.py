@@ -1,6 +1,5 @@
 """Whole commands against release 0.2.0, each checked to give the same numbers."""
 
-import os
 import subprocess
 import tempfile
 from collections.abc import Callable, Iterator
@@ -8,8 +7,10 @@ from functools import partial
 from pathlib import Path
 
 import pandas as pd
+import psutil
 
 import wekaens
+from benchmarks.growth.files import peak_until_ended
 from benchmarks.peers.venvs import python_of
 from benchmarks.speed.processes import WEKAENS
 from benchmarks.speed.row import Row
@@ -28,12 +29,9 @@ class Side:
     def __call__(self, *arguments: object) -> str:
         command, log = [self.program, *map(str, arguments)], self.folder / "stdout"
         with log.open("w") as out:
-            process = subprocess.Popen(
-                command, stdout=out, stderr=subprocess.DEVNULL, cwd=self.folder
-            )
-            _, status, usage = os.wait4(process.pid, 0)
-        assert status == 0, command
-        self.peak_bytes = max(self.peak_bytes, 1024 * usage.ru_maxrss)
+            process = psutil.Popen(command, stdout=out, stderr=subprocess.DEVNULL, cwd=self.folder)
+            self.peak_bytes = max(self.peak_bytes, peak_until_ended(process))
+        assert process.returncode == 0, command
         return log.read_text()
 
     def results(self, out: object) -> str:

@@ -17,3 +17,13 @@ def read_only(array: NDArray[Any]) -> NDArray[Any]:
     view = np.asarray(array).view()
     view.flags.writeable = False
     return view
+
+
+def distinct_and_places(values: Floats) -> tuple[Floats, Ints]:
+    """As np.unique with its inverse, but it sorts only one of the zeros, which trees abound in."""
+    is_other = values != 0
+    others = values[is_other]
+    distinct, found = np.unique(np.append(others, values[~is_other][:1]), return_inverse=True)
+    places = np.full(len(values), found[-1:])
+    places[is_other] = found[: len(others)]
+    return distinct, places

@@ -9,7 +9,7 @@ import numpy as np
 from pydantic import AfterValidator
 
 from wekaens.core import calibration, counts
-from wekaens.core.arrays import Floats
+from wekaens.core.arrays import Floats, distinct_and_places
 from wekaens.core.counts import Counts
 from wekaens.core.errors import InputError, listing, unknown
 from wekaens.core.scored import Scored
@@ -24,7 +24,7 @@ def accuracy(scored: Scored) -> float:
 
 def weight_by_level(scored: Scored, label: int) -> tuple[Floats, Floats, Floats]:
     """A class's distinct probabilities, rising; and the weight at each, of it and of the rest."""
-    levels, level = np.unique(scored.proba[:, label], return_inverse=True)
+    levels, level = distinct_and_places(np.ascontiguousarray(scored.proba[:, label]))
     own, rest = (
         np.bincount(level, scored.weights * r) for r in (scored.y == label, scored.y != label)
     )

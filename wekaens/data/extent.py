@@ -137,8 +137,8 @@ def _holds_sums(columns: list[Cells], row: int) -> bool:
     found = []
     for cells in columns:
         if looks_numeric(cells.texts[cells.codes[row]]):
-            *_, own = numbers = _rough_numbers(cells)[: row + 1]
-            above = numbers[:-1][np.isfinite(numbers[:-1])]
+            numbers = _rough_numbers(cells)
+            own, above = numbers[row], numbers[:row][np.isfinite(numbers[:row])]
             is_sum = np.count_nonzero(above) > 2 and abs(own - above.sum()) <= 2e-3 * abs(own)
             found.append(is_sum and abs(own) > np.abs(above).max())
     return bool(any(found) and 2 * sum(found) >= len(found))

@@ -14,7 +14,7 @@ from wekaens.data.options import ReadOptions
 
 _BLOCK_CELLS = 500_000
 # Of a long file, for prediction and for training.
-_BLOCK_CHARACTERS, _WHOLE_CHARACTERS = 2**21, 2**26
+_BLOCK_CHARACTERS, _WHOLE_CHARACTERS = 2**19, 2**26
 
 
 class TableBody:
@@ -55,7 +55,9 @@ class TableBody:
         self, records: Iterator[Record], text: TextTable | None, whole: bool
     ) -> Iterator[list[Cells]]:
         if text and text.is_long_and_plain and (first := next(records, None)):
-            line, size = first[0], _WHOLE_CHARACTERS if whole else _BLOCK_CHARACTERS
+            # Each column of a block costs some time, so a wide table gets larger blocks.
+            size = _WHOLE_CHARACTERS if whole else max(_BLOCK_CHARACTERS, 4000 * len(self._names))
+            line = first[0]
             for cells in text.plain_blocks(line, self._names, size):
                 line = int(cells[0].lines[-1]) + 1
                 yield cells

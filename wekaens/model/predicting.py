@@ -88,7 +88,8 @@ class Predictor:
 
     def assessment(self) -> Assessment | None:
         """Of the rows so far that came with a class."""
-        scored = Scored.of_array(np.concatenate(self._labelled), self._header.positive_index)
+        self._labelled = [np.concatenate(self._labelled)]  # the blocks need not be held twice
+        scored = Scored.of_array(self._labelled[0], self._header.positive_index)
         labels = (*self._header.labels, *self._aligner.new_classes)
         groups = np.concatenate(self._groups) if self._groups else None
         return Assessment(scored, labels, groups) if len(scored.y) else None

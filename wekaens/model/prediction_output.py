@@ -5,6 +5,7 @@ from pathlib import Path
 
 import numpy as np
 
+from wekaens.core.arrays import distinct_and_places
 from wekaens.core.dataset import Header
 from wekaens.data.sheet import Sheet
 from wekaens.store.atomic import check_replaceable, write_texts
@@ -47,7 +48,7 @@ def _cells(block: Sheet, index: int, as_arff: bool) -> list[str]:
     # In ARFF a number cannot keep a decimal comma.
     if not as_arff and not column.is_text and block.as_typed and block.as_typed(index):
         return list(map(spell, block.texts(index)))
-    distinct, place = np.unique(block.column(index), return_inverse=True)
+    distinct, place = distinct_and_places(block.column(index))
     known = distinct[~np.isnan(distinct)].tolist()
     texts = [spell(column.labels[int(x)]) for x in known] if column.is_text else map(repr, known)
     return np.array([*texts, spell(None)], dtype=object)[place].tolist()

@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
-from hypothesis import assume, given
+from hypothesis import assume, example, given
 from hypothesis import strategies as st
 
 import wekaens
@@ -189,8 +189,11 @@ def cells_of(frame):
 
 
 @given(frame=frames(), separator=st.sampled_from(",;\t"))
+@example(frame=pd.DataFrame(0.0, [0, 1], ["a;", "b\nc", "d;"]), separator=",")
 def test_any_table_that_pandas_writes_reads_back(frame, separator):
     frame.to_csv("d.csv", index=False, sep=separator)
+    for rival in {",", ";", "\t"} - {separator}:  # one that is in every row is as good a reading
+        assume(not all(rival in "".join(map(str, row)) for row in cells_of(frame)))
     assert cells_of(wekaens.read_arff("d.csv", decimal=".")) == cells_of(frame)
 
 

@@ -96,8 +96,8 @@ class TextTable:
                     f"Line {line}: {error}. Look for a quote that is never closed."
                 ) from error
 
-    def _regularity(self, separator: str) -> tuple[bool, bool]:
-        """Does this separator split most rows alike, and the first row too?"""
+    def _regularity(self, separator: str) -> tuple[bool, bool, bool]:
+        """Does this separator split most rows alike, the first row too, and even all?"""
         widths: list[int] = []
         try:
             for _, fields in self._records(separator):
@@ -107,8 +107,9 @@ class TextTable:
         except InputError:  # under the wrong separator, a wide row is one enormous field
             pass
         if not widths:
-            return False, False
-        return Counter(widths).most_common(1)[0][0] > 1, widths[0] > 1
+            return False, False, False
+        usual = Counter(widths).most_common(1)[0][0]
+        return usual > 1, widths[0] > 1, 1 < min(widths) == max(widths)
 
     def _is_wekas(self, separator: str) -> bool:
         """Is every line as CSVSaver would write it, and is there a quote at all?"""

@@ -127,7 +127,7 @@ def render(
         # A figure that kept its engine would be laid out and drawn once more for each file.
         if engine := figure.get_layout_engine():
             engine.execute(figure)
-        matplotlib.rcParams["figure.constrained_layout.use"] = False
+        matplotlib.rcParams["figure.constrained_layout.use"] = False  # or None would mean this one
         figure.set_layout_engine(None)
         for ending in endings:
             buffer, undated = io.BytesIO(), {"CreationDate": None} if ending == "pdf" else {}

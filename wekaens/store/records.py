@@ -13,8 +13,6 @@ from wekaens.core.arrays import Floats
 from wekaens.core.predictions import Member
 from wekaens.core.scored import Scored
 
-_GZIP = 31
-
 
 def packed(scored: Scored) -> str:
     return base64.b64encode(scored.as_array().astype("<f8").tobytes()).decode()
@@ -27,8 +25,8 @@ def to_bytes(value: object) -> bytes:
 def from_bytes(data: bytes) -> Any:
     """None for a half-written or damaged record, which gzip's checksum reveals."""
     try:
-        return json.loads(zlib.decompress(data, wbits=_GZIP).decode())
-    except (ValueError, zlib.error):
+        return json.loads(gzip.decompress(data))
+    except (OSError, EOFError, ValueError, zlib.error):
         return None
 
 

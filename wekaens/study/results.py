@@ -112,14 +112,8 @@ class Results:
 
     def grid(self, column: str) -> pd.DataFrame:
         """Data sets down and methods across, with NaN where a pair is not complete."""
-        pairs = zip(self.summary.dataset, self.summary.method, strict=True)
-        found = dict(zip(pairs, self.summary[column], strict=True))
-        rows = [[found.get((data, one), np.nan) for one in self.methods] for data in self.datasets]
-        index, columns = (
-            pd.Index(self.datasets, name="dataset"),
-            pd.Index(self.methods, name="method"),
-        )
-        return pd.DataFrame(rows, index, columns, dtype=float)
+        wide = self.summary.pivot(index="dataset", columns="method", values=column)
+        return wide.reindex(index=self.datasets, columns=self.methods).astype(float)
 
     def comparable(self, column: str) -> pd.DataFrame:
         """The part of the grid in which every method has every fold of every data set."""

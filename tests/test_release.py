@@ -1,5 +1,6 @@
 """What each release computed and stored still holds. Never rewrite these fixtures."""
 
+import os
 import pickle
 import runpy
 import shutil
@@ -83,7 +84,8 @@ def test_estimators_of_the_second_release_load_unpickle_and_fit_the_same(name):
     refitted = [clone(one).fit(X, y, **more) for one in (RECORDED["MODELS"][name], loaded)]
     for model in (unpickled, loaded):
         assert RECORDED["answers"](model, X) == pytest.approx(then, abs=1e-9)
-    near = 1e-3 if name == "python" else 1e-9  # where scikit-learn's solver stops depends on BLAS
+    # Where scikit-learn's solver stops depends on BLAS, and the answers were recorded on Linux.
+    near = 1e-3 if name == "python" and os.name == "nt" else 1e-9
     for model in refitted:
         assert RECORDED["answers"](model, X) == pytest.approx(then, abs=near)
 

@@ -26,7 +26,9 @@ select([[[1, 0]], [[0, 1]]], [0])
 assert not jpype.isJVMStarted()
 """
     done = python(code + FIT + "assert not logging.root.handlers")
-    said = [line for line in done.stderr.splitlines() if "VM warning" not in line]  # of Wine
+    said = done.stderr.splitlines()
+    if os.name == "nt":  # Java warns of calls that Wine lacks
+        said = [line for line in said if "VM warning" not in line]
     assert (done.stdout, said) == ("0.98\n", [])
     assert not Path("wekafiles").exists()
 

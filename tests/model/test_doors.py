@@ -182,11 +182,12 @@ def test_small_weights_keep_each_doors_answer_and_both_say_so():
         assert wekaens.WekaClassifier().fit(X, y, [0.01] * 150).score(X, y) == 0.98
 
 
-def test_a_time_limit_that_is_never_reached_changes_nothing(table):
+@pytest.mark.parametrize("threads", [1, 2])  # with one, the spare member always ends first
+def test_a_time_limit_that_is_never_reached_changes_nothing(table, threads):
     learners = ["weka.classifiers.rules.ZeroR", BAYES, J48, "weka.classifiers.rules.OneR"]
     pool = {"learners": learners, "validation": "out-of-fold", "race": True}
     free, limited = (
-        wekaens.fit(table[["x", "y", "sick"]], "all", pool=pool, time_limit=limit, threads=1)
+        wekaens.fit(table[["x", "y", "sick"]], "all", pool=pool, time_limit=limit, threads=threads)
         for limit in (None, 600)
     )
     assert limited.members_ == free.members_ and len(free.members_) < len(learners)

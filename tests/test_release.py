@@ -2,6 +2,7 @@
 
 import os
 import pickle
+import re
 import runpy
 import shutil
 from importlib.metadata import version
@@ -15,8 +16,8 @@ from sklearn.base import clone
 import wekaens
 from tests.support import FIXTURES, results_of
 
-FIRST, SECOND = FIXTURES / "release-0.1.0", FIXTURES / "release-0.2.0"
-RECORDED = runpy.run_path(SECOND / "models.py")
+FIRST, SECOND, THIRD = (FIXTURES / f"release-0.{minor}.0" for minor in (1, 2, 3))
+RECORDED, OF_THE_THIRD = (runpy.run_path(folder / "models.py") for folder in (SECOND, THIRD))
 same_scikit_learn = pytest.mark.skipif(
     version("scikit-learn") != "1.9.1", reason="A Python member's key holds its library's version"
 )
@@ -27,6 +28,10 @@ JOBS = [
     (SECOND / "columns", 16),
     (SECOND / "regression", 14),
     pytest.param(SECOND / "python", 8, marks=same_scikit_learn),
+    (THIRD / "selectors", 14),
+    (THIRD / "dynamic", 12),
+    (THIRD / "time", 8),
+    (THIRD / "stored", 6),
 ]
 
 
@@ -88,6 +93,20 @@ def test_estimators_of_the_second_release_load_unpickle_and_fit_the_same(name):
     near = 1e-3 if name == "python" and os.name == "nt" else 1e-9
     for model in refitted:
         assert RECORDED["answers"](model, X) == pytest.approx(then, abs=near)
+
+
+@pytest.mark.parametrize("name", OF_THE_THIRD["MODELS"])
+def test_models_of_the_third_release_load_unpickle_and_fit_the_same(cli, name):
+    then = np.loadtxt(THIRD / f"{name}.csv", delimiter=",")
+    unpickled = pickle.loads((THIRD / f"{name}.pickle").read_bytes())
+    loaded, again = wekaens.load(THIRD / f"{name}.zip"), OF_THE_THIRD["fitted"](name)
+    rows = wekaens.read(OF_THE_THIRD["MODELS"][name][0])
+    clones = [clone(one).fit(rows.iloc[:, :-1], rows.iloc[:, -1]) for one in (unpickled, loaded)]
+    for model in (unpickled, loaded, again, *clones):
+        assert OF_THE_THIRD["answers"](model, name) == pytest.approx(then, abs=1e-9)
+    again.save("m")
+    nested = [re.findall("Nested.*", cli("show", m).out) for m in ("m", THIRD / f"{name}.zip")]
+    assert nested[0] == nested[1]
 
 
 def test_pickled_selections_still_vote():

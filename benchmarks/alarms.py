@@ -13,12 +13,12 @@ from benchmarks import imbalanced
 from benchmarks.accuracy import datasets as small
 from benchmarks.budget import datasets as larger
 from benchmarks.everyday import datasets as everyday
-from wekaens.core.bundled import bundled_datasets
+from wekaens.base.bundled import bundled_datasets
 from wekaens.core.dataset import Dataset
 from wekaens.data.files import load_training
 from wekaens.data.folders import locate
-from wekaens.data.options import ReadOptions
 from wekaens.model.profiling import Watch, profile_of
+from wekaens.options.recipe import ReadOptions
 from wekaens.training.checks import check_data
 
 FOLDER = Path("runs/alarms")

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from wekaens.core.arrays import Floats, Ints
+from wekaens.base.arrays import Floats, Ints
 
 
 def pool(members: int, rows: int, classes: int) -> tuple[Floats, Ints]:

@@ -13,11 +13,12 @@ from pathlib import Path
 
 import numpy as np
 import rdata
-from wekaens.formats.text_tables import arff_header, arff_lines
-from wekaens.loading.files import read_sheet
-from wekaens.loading.sheet import ReadOptions, number_text
 
+from wekaens.base.text import number_text
 from wekaens.core.dataset import Column
+from wekaens.data.files import read_sheet
+from wekaens.options.recipe import ReadOptions
+from wekaens.store.text_tables import arff_header, arff_lines
 
 OUT = Path(__file__).resolve().parent.parent / "arff"
 PACK_ABOVE_BYTES = 200_000

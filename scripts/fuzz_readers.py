@@ -16,9 +16,9 @@ import atheris
 with atheris.instrument_imports(include=["wekaens.data"]):
     import wekaens.data.csv_reader  # noqa: F401
     from wekaens.data.files import load_training
-    from wekaens.data.options import ReadOptions
+    from wekaens.options.recipe import ReadOptions
 
-from wekaens.core.errors import InputError
+from wekaens.base.errors import InputError
 
 
 def read(data: bytes) -> None:

@@ -1,3 +1,4 @@
+import sys
 from types import SimpleNamespace
 
 import pytest
@@ -5,9 +6,10 @@ from hypothesis import settings
 
 from tests.support import REFERENCE_DATA
 from wekaens.bridge import jvm
-from wekaens.bridge.queue import one_lane
+from wekaens.bridge.queue import new_runner
 from wekaens.cli.main import exit_status
-from wekaens.report.style import drawn
+from wekaens.report import page, paper
+from wekaens.report.style import drawn, render
 
 # On so little data, Java's optimising compiler costs more than it saves.
 jvm._FLAGS += ("-XX:TieredStopAtLevel=1",)
@@ -29,23 +31,38 @@ def cli(capsys):
     return run
 
 
-@pytest.fixture(autouse=True)
-def _figures_are_built_but_not_painted(request, monkeypatch):
-    """Painting takes most of a small run's time, so only the tests of reports wait for it."""
+@pytest.fixture(autouse=True, scope="session")
+def _figures_are_left_out():
+    """Figures take most of a small run's time, so only tests that look at them wait for them."""
+    with pytest.MonkeyPatch.context() as patch:
+        for module in (page, paper):
+            patch.setattr(module, "render", lambda *_: {"png": b"", "pdf": b""})
+        yield
 
+
+@pytest.fixture(autouse=True)
+def _figures_where_asked_for(request, monkeypatch):
     def built(plot, fonts, endings=()):
         with drawn(plot, fonts):
             return {"png": b"", "pdf": b""}
 
-    if request.path.parent.name != "report" and "paints" not in request.keywords:
-        monkeypatch.setattr("wekaens.report.page.render", built)
-        monkeypatch.setattr("wekaens.report.paper.render", built)
+    for mark, how in (("draws", built), ("paints", render)):
+        if mark in request.keywords:
+            monkeypatch.setattr(page, "render", how)
+            monkeypatch.setattr(paper, "render", how)
+
+
+@pytest.fixture(autouse=True)
+def _users_modules_are_forgotten():
+    yield
+    for name in ("mine", "own", "helper", "backward"):
+        sys.modules.pop(name, None)
 
 
 @pytest.fixture
-def lane():
-    with one_lane(2) as lane:
-        yield lane
+def runner():
+    with new_runner(2) as runner:
+        yield runner
 
 
 @pytest.fixture

@@ -15,7 +15,7 @@ from wekaens.core.dataset import Column, Dataset, Header
 from wekaens.core.predictions import Predictions
 from wekaens.data.files import load_training
 from wekaens.data.folders import locate
-from wekaens.data.options import ReadOptions
+from wekaens.options.recipe import ReadOptions
 
 ROOT = Path(__file__).parent.parent
 CASES = ROOT / "tests/cases"
@@ -45,7 +45,8 @@ def plain_weka(*arguments):
     """Weka's own command line, with none of our code."""
     java = jvm.java_install().program
     opens = ["--add-opens", "java.base/java.lang=ALL-UNNAMED", f"-DWEKA_HOME={os.devnull}"]
-    command = [java, *opens, "-cp", weka_jar().with_name("*"), *arguments]
+    quick = ["-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC"]
+    command = [java, *opens, *quick, "-cp", weka_jar().with_name("*"), *arguments]
     done = subprocess.run(list(map(str, command)), capture_output=True, text=True, check=True)
     assert done.stdout.strip(), done.stderr[:500]
     return done.stdout

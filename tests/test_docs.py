@@ -6,6 +6,7 @@ import shutil
 from pathlib import Path
 
 import pandas as pd
+import pytest
 
 import wekaens
 from tests.support import ROOT
@@ -60,6 +61,7 @@ def test_the_python_tutorial(cli, capsys):
     assert len(names["small"]) <= 8
 
 
+@pytest.mark.draws
 def test_the_tutorial_on_a_rare_class(cli, capsys):
     follow("rare-class.md", cli, capsys)
     assert "Nested 3-fold CV sensitivity" in cli("show", "screen.zip").out

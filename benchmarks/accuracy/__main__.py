@@ -13,9 +13,8 @@ from benchmarks.accuracy.boosting import boosting_summary
 from benchmarks.accuracy.datasets import HALVES, write_csv
 from benchmarks.tables import print_header, print_row
 from wekaens.api.experiments import run_job
-from wekaens.cli.terminal import Terminal
 from wekaens.selection.catalogue import SELECTORS
-from wekaens.study.job import make_job
+from wekaens.study.job.job_file import load_job
 
 FOLDS, REPEATS, SEED = 5, 2, 1
 CLASSIFIERS = ("j48", "smo", "naive-bayes", "random-forest", "bagging", "adaboost")
@@ -45,12 +44,13 @@ def measure(half: str, out: Path, without: tuple[str, ...]) -> pd.DataFrame:
     job = {
         "name": f"accuracy benchmark, {half} half",
         "seed": SEED,
-        "data": [{"path": str(path), "nominal": ["class"]} for path in paths],
+        "nominal": ["class"],
         "protocol": {"folds": FOLDS, "repeats": REPEATS},
         "keep_predictions": "gzip",
-        "methods": methods,
+        "methods": list(methods),
+        "parameters": methods,
     }
-    ours = run_job(make_job(job, Path()).into(out / half), Terminal()).summary
+    ours = run_job(load_job(paths, job).into(out / half)).summary
     if ours.accuracy.isna().any():
         sys.exit(f"Some tasks failed. See {out / half / 'report.html'}.")
     outside = pd.DataFrame(boosting_summary(path, FOLDS, REPEATS, SEED) for path in paths)

@@ -9,13 +9,13 @@ import pandas as pd
 from sklearn.ensemble import HistGradientBoostingClassifier
 from threadpoolctl import threadpool_limits
 
+from wekaens.base.voting import Outcome
 from wekaens.bridge.sampling import WekaFolds
-from wekaens.core.metrics import evaluate
 from wekaens.core.resampling import Population
-from wekaens.core.scored import Scored
-from wekaens.core.voting import Outcome
 from wekaens.data.files import load_training
-from wekaens.data.options import ReadOptions
+from wekaens.metrics.catalogue import measure_all
+from wekaens.metrics.scored import Scored
+from wekaens.options.recipe import ReadOptions
 
 
 def boosting_summary(path: Path, folds: int, repeats: int, seed: int) -> dict[str, object]:
@@ -36,4 +36,4 @@ def _repeats(path: Path, folds: int, seeds: range) -> Iterator[dict[str, float]]
             proba[np.ix_(split.test, model.classes_)] = model.predict_proba(features[split.test])
         seconds = (time.process_time() - began) / folds
         scored = Scored(Outcome(proba.argmax(axis=1), proba), y, data.weights)
-        yield evaluate(scored) | {"seconds": seconds}
+        yield measure_all(scored) | {"seconds": seconds}

@@ -6,7 +6,7 @@ import tracemalloc
 import wekaens
 from benchmarks import made_up
 from benchmarks.tables import print_header, print_row
-from wekaens.core.arrays import Floats, Ints
+from wekaens.base.arrays import Floats, Ints
 from wekaens.selection.catalogue import SELECTORS
 
 STATIC = [name for name, kind in SELECTORS.items() if not kind.needs_features]

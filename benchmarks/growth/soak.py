@@ -1,5 +1,6 @@
 """Many tasks so small that nearly all their cost is bookkeeping."""
 
+import logging
 import tempfile
 import time
 from pathlib import Path
@@ -8,24 +9,26 @@ import psutil
 
 from benchmarks.growth.files import measure
 from benchmarks.tables import print_header, print_row
+from wekaens.base.errors import PROGRESS, log
 from wekaens.bridge.jvm import java
-from wekaens.core.listener import Listener
 from wekaens.store.run_folder import RunFolder
-from wekaens.study.job_file import load_job
-from wekaens.study.loading import load_plan
-from wekaens.study.running import execute
+from wekaens.study.job.job_file import load_job
+from wekaens.study.running.plan import load_plan
+from wekaens.study.running.running import execute
 
 DATA, METHOD, REPEATS = "bundled:iris", "weka.classifiers.rules.ZeroR", 5000
 MARKS = (1000, 2000, 10_000, 25_000, 50_000)
 
 
-class Gauge(Listener):
-    def begin(self, *_: object) -> None:
-        self._done, self._began = 0, time.perf_counter()
-        print_header("Tasks done", "ms a task", "Process memory, MB", "Live Java heap, MB")
+class Gauge(logging.Handler):
+    """It hears of each task's end from the run's progress."""
 
-    def advance(self, count: int, *_: object) -> None:
-        self._done += count
+    def emit(self, record: logging.LogRecord) -> None:
+        if record.getMessage().startswith("0 done"):
+            self._done, self._began = 0, time.perf_counter()
+            print_header("Tasks done", "ms a task", "Process memory, MB", "Live Java heap, MB")
+            return
+        self._done += 1
         if self._done in MARKS:
             each = 1000 * (time.perf_counter() - self._began) / self._done
             runtime = java("java.lang.Runtime").getRuntime()
@@ -40,7 +43,10 @@ def soak() -> None:
         run = ["run", DATA, "--methods", METHOD, "--repeats", REPEATS, "--out", out]
         planning = measure(*run, "--dry-run")
         with (folder := RunFolder(Path(out))).locked():
-            execute(load_plan(job, Listener()), folder, Gauge())
+            plan = load_plan(job)
+            log.addHandler(Gauge())
+            log.setLevel(PROGRESS)
+            execute(plan, folder)
         print_header(f"{10 * REPEATS:,} tasks", "Seconds", "Peak memory, MB")
         print_row(["Planning, none done", *planning])
         print_row(["Planning, all done", *measure(*run, "--dry-run")])

@@ -12,7 +12,7 @@ import numpy as np
 
 from benchmarks import made_up
 from benchmarks.peers.venvs import python_of
-from wekaens.core.arrays import Ints
+from wekaens.base.arrays import Ints
 
 METHODS = ("knora-e", "knora-u", "ola", "lca", "des-p", "meta-des", "knop", "des-knn", "mcb")
 

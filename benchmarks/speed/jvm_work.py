@@ -6,27 +6,26 @@ from functools import partial
 import numpy as np
 
 from benchmarks.speed.row import Row
-from wekaens.bridge.queue import one_lane
-from wekaens.core.arrays import Floats
-from wekaens.core.bundled import JOB_FOLDER
+from wekaens.base.arrays import Floats
+from wekaens.base.bundled import JOB_FOLDER
+from wekaens.bridge.queue import new_runner
 from wekaens.core.dataset import Dataset
-from wekaens.core.listener import Listener
 from wekaens.papers.stopwatch import race
 from wekaens.papers.timing import sample, time_sweep, vote_on, voters
 from wekaens.recipe.pool import Pool
-from wekaens.study.job_file import load_job
-from wekaens.study.loading import load_plan
+from wekaens.study.job.job_file import load_job
+from wekaens.study.running.plan import load_plan
 
 SWEEP_ROWS = 4000
 
 
 def timing_job(method: str, dataset: str) -> tuple[Pool, Dataset]:
     job = load_job([JOB_FOLDER / "timing.toml"], {"methods": [method], "datasets": [dataset]})
-    return job.recipes[0].pool, load_plan(job, Listener()).sources[dataset].data
+    return job.methods[0].pool, load_plan(job).sources[dataset].data
 
 
 def sweep() -> Iterator[Row]:
-    with one_lane(1) as serial, one_lane() as parallel:
+    with new_runner(1) as serial, new_runner() as parallel:
         for name, rounds in (("pima-diabetes", 7), ("letter", 3)):
             pool, data = timing_job("sweep", name)
             table = sample(data, SWEEP_ROWS, seed=1)
@@ -36,14 +35,15 @@ def sweep() -> Iterator[Row]:
 
 def vote() -> Iterator[Row]:
     pool, data = timing_job("vote", "adult")
-    with one_lane(1) as serial, one_lane() as parallel:
+    with new_runner(1) as serial, new_runner() as parallel:
         members, table = voters(pool, data, 1, parallel)
         from weka.classifiers import Classifier
         from weka.core.dataset import Instances
 
         classifiers = [models[0].model.classifier for models in members]
         on_one, on_all = (
-            partial(vote_on, members, table, pool.block_rows, lane) for lane in (serial, parallel)
+            partial(vote_on, members, table, pool.block_rows, runner)
+            for runner in (serial, parallel)
         )
 
         def java_alone() -> list[object]:

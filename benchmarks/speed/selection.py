@@ -15,13 +15,13 @@ from benchmarks import made_up
 from benchmarks.peers.deslib import METHODS, deslib
 from benchmarks.peers.venvs import python_of
 from benchmarks.speed.row import Row
-from wekaens.bridge.queue import one_lane
+from wekaens.base.arrays import Floats
+from wekaens.bridge.queue import new_runner
 from wekaens.bridge.rows import Rows
-from wekaens.core.arrays import Floats
 from wekaens.core.resampling import bootstrap_sample
 from wekaens.data.files import load_training
 from wekaens.data.folders import locate
-from wekaens.data.options import ReadOptions
+from wekaens.options.recipe import ReadOptions
 from wekaens.papers.stopwatch import race
 from wekaens.recipe.pool import make_pool, pool_table
 from wekaens.selection.acossen import Acossen
@@ -75,14 +75,17 @@ def greedy() -> Iterator[Row]:
 
 def ants() -> Iterator[Row]:
     pool = make_pool("bagged", pool_table("bagged", {}))
-    with one_lane() as lane, threadpool_limits(1):  # as in `wekaens run`
+    with new_runner() as runner, threadpool_limits(1):  # as in `wekaens run`
         data, rng = (
             load_training(locate("bundled:waveform-5000"), ReadOptions()),
             np.random.default_rng(1),
         )
-        table, validation = Rows.of(data), fit_pool(pool, data, 1, lane, lambda *_: None).validation
+        table, validation = (
+            Rows.of(data),
+            fit_pool(pool, data, 1, runner, lambda *_: None).validation,
+        )
         samples = [bootstrap_sample(len(table), None, rng) for _ in range(pool.bags)]
-        train = partial(lane.map, partial(pool.learners[0].learner.fit, seed=1))
+        train = partial(runner.map, partial(pool.learners[0].learner.fit, seed=1))
         search = partial(run_selector, Acossen(), validation, 1)
         first = search().members.tolist()
         seconds = race(

@@ -12,14 +12,15 @@ import wekaens
 from tests.support import BAYES, J48, mixed_data
 from wekaens.bridge.installs import weka_jar
 from wekaens.bridge.options import build
-from wekaens.bridge.queue import one_lane
+from wekaens.bridge.queue import new_runner
 from wekaens.bridge.rows import Rows
 from wekaens.core.dataset import Column, Dataset
-from wekaens.model.bisection import fresh_members, predict_members
 from wekaens.model.fitting import fit_ensemble
 from wekaens.model.saving import read_ensemble, write_ensemble
-from wekaens.recipe.methods import Shared, make_recipe
+from wekaens.options.recipe import Recipe
+from wekaens.recipe.methods import make_method
 from wekaens.store.model_file import Details
+from wekaens.training.bisection import fresh_members, predict_members
 
 with zipfile.ZipFile(weka_jar()) as jar:
     FOUND = re.findall(
@@ -55,21 +56,21 @@ def two_classes(rows, seed):
 
 
 @pytest.mark.parametrize("options", OPTIONS)
-def test_threads_blocks_and_reloading_change_nothing(options, lane):
+def test_threads_blocks_and_reloading_change_nothing(options, runner):
     train, new = two_classes(60, 0), two_classes(800, 1)
-    ensemble = fit_ensemble(train, make_recipe(options, {}, Shared()), lane)
+    ensemble = fit_ensemble(train, make_method(Recipe(method=options)), runner)
     plain = build(options)
     plain.buildClassifier(Rows.of(train).instances)
     rows = Rows.of(new).unlabelled()
     expected = np.array([plain.distributionForInstance(row) for row in rows.instances])
-    with one_lane(8) as many:
+    with new_runner(8) as many:
         for _ in range(2):
             [found] = predict_members(fresh_members(ensemble.members), rows, many, 1)
             assert np.array_equal(found, expected)
     # With no recipe, as in release 0.1, a file is checked against the headers inside its models.
     old = replace(ensemble, info=replace(ensemble.info, details=Details()))
-    write_ensemble(old, stream := io.BytesIO(), lane)
-    vote = read_ensemble(stream, "model", lane).voter(lane)
+    write_ensemble(old, stream := io.BytesIO(), runner)
+    vote = read_ensemble(stream, "model", runner).voter(runner)
     parts = [vote(new.take(block)).proba for block in np.split(np.arange(800), [1, 300])]
     assert np.array_equal(np.concatenate(parts), expected)
 

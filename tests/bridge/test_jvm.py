@@ -6,9 +6,9 @@ from pathlib import Path
 import pytest
 
 from tests.support import process, python
+from wekaens.base.errors import InputError
 from wekaens.bridge.jvm import java
 from wekaens.bridge.serialization import from_foreign_bytes, to_bytes
-from wekaens.core.errors import InputError
 
 FIT = """
 iris = wekaens.read_arff("bundled:iris")
@@ -152,3 +152,22 @@ if not os.fork():
     os._exit(0)
 os.wait()"""
     assert "forked after Java had started" in python(code).stdout
+
+
+@pytest.mark.skipif(not hasattr(os, "fork"), reason="needs fork")
+def test_a_forked_child_frees_no_object_of_its_parent():
+    """That hangs only if Java was collecting at the fork, so a Python object stands in."""
+    code = """
+import gc, os, weakref, wekaens, jpype
+jpype.startJVM()
+class Garbage: pass
+gc.disable()
+garbage = Garbage()
+garbage.itself, alive = garbage, weakref.ref(garbage)
+del garbage
+if not os.fork():
+    gc.collect()
+    print(alive() is not None, flush=True)
+    os._exit(0)
+os.wait()"""
+    assert python(code).stdout == "True\n"

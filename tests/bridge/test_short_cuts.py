@@ -9,10 +9,10 @@ from tests.support import mixed_data
 from wekaens.bridge.rows import Rows
 from wekaens.data.files import load_training
 from wekaens.data.folders import locate
-from wekaens.data.options import ReadOptions
-from wekaens.learners.short_cuts import PlainWay, way_to_sweep
 from wekaens.learners.weka_learner import WekaLearner
+from wekaens.options.recipe import ReadOptions
 from wekaens.recipe.pool import make_pool, pool_table
+from wekaens.training.sweep import SeparateTraining, training_for_sweep
 
 J48, TREE = "weka.classifiers.trees.J48", "weka.classifiers.trees.RandomTree"
 [IBK] = [c.learner for c in make_pool("", pool_table("hsdu", {})).learners if c.title == "IBk"]
@@ -22,9 +22,9 @@ def check(learner, option, inner, data, new):
     rows, new, way = (
         Rows.of(data),
         Rows.of(new).unlabelled(),
-        way_to_sweep(learner, option, inner)(),
+        training_for_sweep(learner, option, inner)(),
     )
-    assert type(way) is not PlainWay
+    assert type(way) is not SeparateTraining
     for value in ("12", "5", "2", "1"):
         _, setting = learner.with_option(option, value, inner)
         plain, short = setting.fit(rows, 0), way.fit(setting, rows, 0)
@@ -77,4 +77,7 @@ def test_one_search_for_neighbours_with_ties_and_missing_values(name, is_weighte
     ],
 )
 def test_any_other_sweep_goes_the_plain_way(options, option):
-    assert way_to_sweep(WekaLearner(f"weka.classifiers.{options}"), option, False) is PlainWay
+    assert (
+        training_for_sweep(WekaLearner(f"weka.classifiers.{options}"), option, False)
+        is SeparateTraining
+    )

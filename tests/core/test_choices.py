@@ -5,12 +5,12 @@ import pytest
 
 import wekaens
 from tests.support import as_predictions, right_or_wrong
-from wekaens.core import counts
+from wekaens.base.voting import Outcome
 from wekaens.core.goal import Cost, Goal
-from wekaens.core.metrics import METRICS, Metric
 from wekaens.core.resampling import Folds, Population
-from wekaens.core.scored import Scored
-from wekaens.core.voting import Outcome
+from wekaens.metrics import counts
+from wekaens.metrics.catalogue import METRICS, Metric
+from wekaens.metrics.scored import Scored
 from wekaens.selection.catalogue import make_selector, run_selector
 
 

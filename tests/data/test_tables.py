@@ -15,9 +15,9 @@ from tests.support import CASES, ROOT, load, plain_weka
 from wekaens.bridge.jvm import java
 from wekaens.core.dataset import Column
 from wekaens.data.files import read_sheet
-from wekaens.data.options import ReadOptions
 from wekaens.data.sheet import Sheet
 from wekaens.data.writing import arff_text
+from wekaens.options.recipe import ReadOptions
 
 
 def predicted(cli, train, test, *flags):
@@ -74,7 +74,7 @@ def test_class_codes_keep_their_spelling():
 
 
 def test_a_point_that_may_group_thousands_gets_a_warning():
-    assert "--decimal" in load(CASES / "thousands-point.csv").notices[0]
+    assert "decimal=" in load(CASES / "thousands-point.csv").notices[0]
     assert load(CASES / "thousands-point.csv", decimal=",").values[:2, 0].tolist() == [248, 9568]
     Path("d.csv").write_text("a;b;c\n9.568;1,5;x\n1.200,5;2;y\n")
     assert load("d.csv").values[:, :2].tolist() == [[9568, 1.5], [1200.5, 2]]
@@ -99,7 +99,7 @@ def test_a_label_in_another_case_is_that_label(cli):
 
 
 def test_a_rare_word_among_numbers_is_refused_and_many_make_text():
-    with pytest.raises(wekaens.InputError, match=r"'U' is not a number.*nominal=\["):
+    with pytest.raises(wekaens.InputError, match=r"'U' is not a number.*`nominal`"):
         wekaens.read_arff(CASES / "mixed-codes.csv")
     assert "U" in set(wekaens.read_arff(CASES / "mixed-codes.csv", nominal=["grade"]).grade)
     tickets = [f"PC {row}" if row % 4 == 0 else str(1000 + row // 2) for row in range(60)]
@@ -149,7 +149,7 @@ def test_a_duplicate_label_and_an_open_quote_are_refused_with_their_lines(cli):
 
 def test_every_command_warns_of_near_labels(cli):
     path, fit = CASES / "near-labels.csv", ["--model", "m", "--method", "j48"]
-    commands = [("info", path), ("convert", path, "c.arff"), ("fit", path, *fit)]
+    commands = [("info", path), ("convert", path, "--out=c.arff"), ("fit", path, *fit)]
     for command in [*commands, ("predict", "m", path), ("run", path, "--methods", "j48")]:
         assert "'KEPT' and 'kept' count as two labels" in cli(*command).err
 

@@ -10,15 +10,15 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tests.support import load
+from wekaens.base.errors import InputError
 from wekaens.bridge.jvm import java
 from wekaens.bridge.rows import dense_values, labels_of
 from wekaens.core.dataset import Column
-from wekaens.core.errors import InputError
 from wekaens.data.files import read_sheet
 from wekaens.data.folders import data_files, dataset_names
-from wekaens.data.options import ReadOptions
 from wekaens.data.sheet import Sheet
 from wekaens.data.writing import arff_text
+from wekaens.options.recipe import ReadOptions
 
 ROWS = "1.5,café,yes\n2.25,thé,no\n?,café,yes\n4.5,?,no\n-5.75,thé,no\n"
 CSV = f"size,drink,class\n{ROWS}"
@@ -71,9 +71,9 @@ REFUSED = {
     "word.csv": (CSV.replace("4.5", "big"), "Line 5, column 'size': 'big' is not a number"),
     "short.csv": (CSV + "3,thé\n", "Line 7: The row has 2 values"),
     "long.csv": (CSV.replace("4.5", "4,5"), "Line 5: The row has 4 values"),
-    "headless.csv": (ROWS, "Line 1: .*Add a header.*--no-header"),
+    "headless.csv": (ROWS, "Line 1: .*Add a header.*no_header"),
     "twice.csv": (CSV.replace("drink", "size"), "Duplicate column name 'size'"),
-    "thousands.tsv": ("n\tclass\n1,200\ta\n3,400\tb\n", "thousands separator.*--decimal"),
+    "thousands.tsv": ("n\tclass\n1,200\ta\n3,400\tb\n", "thousands separator.*decimal="),
     "dates.csv": ("day,class\n01/02/2024,a\n03/04/2024,b\n", "Line 2, column 'day'.*two ways"),
     "one-class.csv": (CSV.replace("yes", "no"), "only one class"),
     "table.arff": (CSV, "not ARFF"),
@@ -96,7 +96,7 @@ def test_dates_ids_and_rows_with_no_class():
     data = load(saved("d.arff", header + "@attribute c {a,b}\n@data\n" + "\n".join(rows)))
     assert data.values[:2, 0].tolist() == [0, 2 * 86_400_000]
     assert "10 rows with no class" in data.notices[0]
-    assert "'who' looks like an ID" in data.notices[1] and "--ignore" in data.notices[1]
+    assert "'who' looks like an ID" in data.notices[1] and "`ignore`" in data.notices[1]
 
 
 @pytest.mark.parametrize(("limit", "value"), [("BYTES", 50), ("ATTRIBUTES", 2), ("CLASSES", 1)])

@@ -8,7 +8,7 @@ import pytest
 
 import wekaens
 from tests.support import CASES, FIXTURES, load
-from wekaens.core.bundled import bundled_datasets
+from wekaens.base.bundled import bundled_datasets
 from wekaens.model import profiling
 from wekaens.model.profiling import Watch, profile_of
 from wekaens.training.checks import check_data

@@ -172,7 +172,7 @@ def test_the_goal_chooses_the_members():
 def test_what_cannot_carry_or_set_a_threshold_says_why(cli):
     rare("d.csv", 120)
     cli("fit", "d.csv", "--model=m", "--method=acossen", "--set=pool.bags=3", "--cost=fn=5,fp=1")
-    assert "vote=average" in cli("export", "m", "--out", "x.model", status=2).err
+    assert "--vote average" in cli("export", "m", "--out", "x.model", status=2).err
     assert "--positive" in cli("fit", "bundled:iris", "--model=m", "--cost=fn=5", status=2).err
     assert "Did you mean 'sick'" in cli("fit", "d.csv", "--model=m", "--positive=sik", status=2).err
 
@@ -189,6 +189,7 @@ def test_a_text_that_would_not_be_read_is_refused(cli):
     assert "its words would not be read" in cli(*fit, status=2).err
 
 
+@pytest.mark.draws
 def test_planted_features_come_out_on_top(cli):
     rare("train.csv"), rare("new.csv", seed=1)
     cli("fit", "train.csv", *QUICK, "--select-features", 3)

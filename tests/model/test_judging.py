@@ -13,10 +13,10 @@ from sklearn.linear_model import LogisticRegression
 
 import wekaens
 from tests.support import CASES, FIXTURES
-from wekaens.core import calibration
-from wekaens.core.metrics import evaluate
-from wekaens.core.scored import Scored
-from wekaens.core.voting import Outcome
+from wekaens.base.voting import Outcome
+from wekaens.metrics import calibration
+from wekaens.metrics.catalogue import measure_all
+from wekaens.metrics.scored import Scored
 
 
 def scored(risk, y, weights):
@@ -49,7 +49,7 @@ def test_calibration_equals_a_logistic_fit():
     rng = np.random.default_rng(0)
     odds, weights = rng.normal(size=300), rng.integers(1, 4, 300) * 1.0
     y = (rng.random(300) < special.expit(0.6 * odds - 0.5)) * 1
-    found = evaluate(scored(special.expit(odds), y, weights), with_slow=True)
+    found = measure_all(scored(special.expit(odds), y, weights), with_slow=True)
     fit = LogisticRegression(C=1e12, tol=1e-10).fit(odds[:, None], y, weights)
     shift = optimize.brentq(lambda a: weights @ (y - special.expit(odds + a)), -5, 5)
     assert found["calibration_slope"] == pytest.approx(fit.coef_[0, 0], abs=1e-5)
@@ -67,6 +67,7 @@ def test_net_benefit_equals_dcurves():
         assert ours == pytest.approx(recorded[name])
 
 
+@pytest.mark.draws
 def test_the_page_opens_with_its_warnings_and_gives_subgroups(cli):
     table = wekaens.read("bundled:labor")
     model = wekaens.fit(table, "naive-bayes", min_sensitivity=0.9)
@@ -120,6 +121,7 @@ def test_contributions_of_few_columns_are_exact_shapley_values():
         ("bundled:iris", "m5p", {"task": "regression", "target": 1}),
     ],
 )
+@pytest.mark.draws
 def test_contributions_add_up_for_every_kind_of_model_and_are_seeded(data, method, options):
     model, rows = wekaens.fit(data, method, **options), wekaens.read(data)[::12]
     first, second = (

@@ -137,11 +137,6 @@ def test_rows_keep_their_order_across_blocks(cli):
     assert predictions(cli, "long.arff").equals(pd.concat([once] * 2000, ignore_index=True))
 
 
-def without_a_column(manifest, _):
-    del manifest["header"]["columns"][0]
-    manifest["header"]["class_index"] -= 1
-
-
 def rewritten(change, source=FIXTURES / "format-1/model.zip"):
     with zipfile.ZipFile(source) as archive:
         entries = {name: archive.read(name) for name in archive.namelist()}
@@ -165,14 +160,12 @@ def foreign_class(manifest, entries):
 @pytest.mark.parametrize(
     ("change", "message"),
     [
-        (lambda manifest, _: manifest.update(format=4), "Upgrade wekaens"),
+        (lambda manifest, _: manifest.update(format=99), "Upgrade wekaens"),
         (lambda manifest, _: manifest.update(weights=[-1]), "damaged manifest"),
         (lambda _, entries: entries.update({"members/0-0.model": b"x"}), "fails its checksum"),
         (lambda _, entries: entries.pop("members/0-0.model"), "is damaged"),
         (lambda _, entries: entries.update(filler=bytes(10**6)), "WEKAENS_MAX_BYTES"),
         (foreign_class, "allow-list"),
-        (lambda manifest, _: manifest["header"]["columns"][-1]["labels"].reverse(), "an edit"),
-        (without_a_column, "an edit"),
     ],
 )
 def test_a_bad_model_file_is_refused(cli, monkeypatch, change, message):
@@ -187,10 +180,10 @@ def test_a_foreign_file_is_neither_loaded_nor_overwritten(cli):
     assert "not an earlier output" in cli("fit", PLAIN, "--model", "m", status=2).err
 
 
-@pytest.mark.parametrize("source", ["new", "tree", "ants", "ensemble"])
-def test_an_edited_manifest_is_refused_in_files_of_both_releases(cli, source):
+@pytest.mark.parametrize("source", ["new", "release-0.2.0/threshold", "release-0.3.0/forest"])
+def test_an_edited_manifest_is_refused_wherever_it_was_sealed(cli, source):
     cli("fit", LABOR, "--model", "new", "--method", "smo")
-    path = "new" if source == "new" else FIXTURES / f"release-0.1.0/{source}.zip"
+    path = "new" if source == "new" else FIXTURES / f"{source}.zip"
     rewritten(lambda manifest, _: manifest["header"]["columns"][-1]["labels"].reverse(), path)
     assert "does not match its models" in cli("predict", "m", LABOR, status=2).err
 
@@ -203,7 +196,7 @@ def test_an_edited_manifest_is_refused_in_files_of_both_releases(cli, source):
         lambda manifest, _: (manifest.pop("seal"), manifest.update(format=2)),
         lambda _, entries: entries.pop("details.json"),
         partial(in_details, lambda details: details.update(residuals=[0.0] * 150)),
-        partial(in_details, lambda details: details["header"].update(empty_columns=["class"])),
+        partial(in_details, lambda details: details.update(from_array=True)),
     ],
 )
 def test_all_that_a_new_model_holds_is_sealed(cli, change):

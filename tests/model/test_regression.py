@@ -13,8 +13,8 @@ from sklearn.metrics import r2_score
 
 import wekaens
 from tests.support import CASES, plain_weka, python
+from wekaens.base.errors import InputError
 from wekaens.core.checking import checked_numbers
-from wekaens.core.errors import InputError
 from wekaens.model.intervals import half_width
 from wekaens.recipe.methods import BASELINES
 from wekaens.recipe.pool import pool_table
@@ -65,6 +65,7 @@ def test_the_baselines_equal_wekas_command_line(cli, arff):
     assert summary.r2["m5p"] == pytest.approx(r2)
 
 
+@pytest.mark.draws
 def test_a_model_exports_evaluates_and_explains(cli, arff):
     flags = ["--method=greedy", "--filter", "weka.filters.unsupervised.attribute.Standardize"]
     assert "Validation RMSE" in cli("fit", arff, *REGRESSION, "--model", "m", *flags).out
@@ -150,6 +151,7 @@ def test_the_fast_scorer_is_the_plain_one():
 
 
 @pytest.mark.filterwarnings("ignore::wekaens.WekaensWarning")
+@pytest.mark.draws
 def test_a_study_compares_ratios_resumes_and_selects_from_its_files(cli):
     frames = {f"set{seed}": generated(90, seed) for seed in range(3)}
     for frame in frames.values():

@@ -6,8 +6,7 @@ import pytest
 from sklearn.base import clone
 
 import wekaens
-from wekaens.core.resampling import Folds, Holdout, Population
-from wekaens.core.time_folds import in_time_order
+from wekaens.core.resampling import Folds, Holdout, Population, in_time_order
 
 NEAREST = "weka.classifiers.lazy.IBk"
 

@@ -7,8 +7,8 @@ from scipy import stats
 
 import wekaens
 from tests.support import BAYES
-from wekaens.core.scored import Scored
-from wekaens.core.voting import Outcome
+from wekaens.base.voting import Outcome
+from wekaens.metrics.scored import Scored
 from wekaens.model.intervals import half_width, with_residuals
 from wekaens.store.model_file import Details
 

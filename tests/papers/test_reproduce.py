@@ -34,6 +34,7 @@ def test_table_1s_baselines_on_the_reference_data(cli, reference_data):
     assert comparison("acossen", "held-out").measured.mean() < paper.measured.mean() - 5
 
 
+@pytest.mark.draws
 def test_all_on_small_bundled_data(cli):
     flags = ["--repeats", 1, "--rounds", 1, "--sweep-rows", 100, "--out", "out"]
     cli("reproduce", "all", "--datasets", "liver,lymph", *flags)

@@ -2,7 +2,7 @@ from functools import partial
 
 import pytest
 
-from wekaens.core.errors import WekaensError
+from wekaens.base.errors import WekaensError
 from wekaens.papers.stopwatch import Race, race, races
 
 

@@ -14,6 +14,7 @@ NAME = "=<script>_5% $x^$|&"
 
 
 @pytest.mark.skipif(os.name == "nt", reason="no file can have this name there")
+@pytest.mark.paints
 def test_users_names_stay_text_everywhere_and_the_report_can_be_rebuilt(cli):
     path = shutil.copy(CASES / "plain.arff", f"{NAME}.arff")
     cli("run", path, "bundled:iris", "--methods", "j48,acossen", "--folds", 3, "--out", "out")
@@ -44,6 +45,7 @@ def test_markdown_and_latex_escape_names_and_mark_the_best():
 
 @pytest.mark.filterwarnings("error:Glyph")
 @pytest.mark.parametrize(("name", "notices"), [("数据", 1), ("données λ", 0)])
+@pytest.mark.paints
 def test_names_that_no_font_has_get_one_notice(cli, monkeypatch, name, notices):
     monkeypatch.setattr("matplotlib.font_manager.findSystemFonts", list)  # none but matplotlib's
     err = cli("run", shutil.copy(CASES / "plain.arff", f"{name}.arff"), "--methods", "j48").err
@@ -59,6 +61,7 @@ def test_summary_pools_folds_and_spreads_over_repeats(cli):
     )
 
 
+@pytest.mark.draws
 def test_a_study_too_large_for_a_bar_each_gets_its_report(cli):
     Path("data").mkdir()
     for index in range(40):

@@ -5,9 +5,9 @@ import pytest
 
 import wekaens
 from tests.support import random_pool, right_or_wrong
-from wekaens.core.metrics import evaluate
-from wekaens.core.scored import Scored
-from wekaens.core.voting import combine
+from wekaens.base.voting import combine
+from wekaens.metrics.catalogue import measure_all
+from wekaens.metrics.scored import Scored
 
 # Member 0 is the best and 1 nearly its twin. Members 2, 3 and 4 are never wrong together.
 TWINS_AND_TEAM = right_or_wrong("111111110", "111111100", "000111111", "111000111", "111111000")
@@ -57,7 +57,7 @@ def test_greedy_equals_a_plain_forward_search(metric):
     for _ in range(6):
         outcomes = [combine(pool.proba[[*picks, m]], np.ones(len(picks) + 1)) for m in range(8)]
         losses = [
-            sign * evaluate(Scored(one, pool.y, pool.row_weights))[metric] for one in outcomes
+            sign * measure_all(Scored(one, pool.y, pool.row_weights))[metric] for one in outcomes
         ]
         picks.append(np.round(losses, 12).argmin())
     found = wekaens.select(pool.proba, pool.y, "greedy", steps=6, metric=metric, best_prefix=False)

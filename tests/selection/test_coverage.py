@@ -11,7 +11,7 @@ from sklearn.metrics import cohen_kappa_score
 import wekaens
 from tests.support import FIXTURES, random_pool, results_of, right_or_wrong
 from wekaens.core.checking import checked_numbers, checked_predictions
-from wekaens.core.diversity import interrater_kappa, pairwise_kappa
+from wekaens.metrics.diversity import interrater_kappa, pairwise_kappa
 from wekaens.selection.scorer import AccuracyScorer
 
 

@@ -1,9 +1,7 @@
 """A user's own selector: what it is handed, and that no stale result of it is ever shown."""
 
-import sqlite3
 import subprocess
 import sys
-from contextlib import closing
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -12,7 +10,6 @@ import pytest
 
 import wekaens
 from tests.support import CASES, process, random_pool, results_of
-from wekaens.core.fingerprint import fingerprint
 
 PLAIN = CASES / "plain.arff"
 SELECTOR = """
@@ -61,28 +58,14 @@ def test_every_array_is_read_only(name):
         getattr(random_pool(), name)[0] = 0
 
 
-def test_an_unchanged_selector_is_not_run_again_even_by_another_process(cli):
-    write_selector(
-        "return predictions.choose(np.argsort(predictions.accuracies)[:3])", "import numpy as np"
-    )
-    cli("run", "job.toml")
-    assert process("run", "job.toml", "--dry-run").stdout.endswith("2 done, 0 to do\n")
-    assert cli("run", "job.toml", "--dry-run", "--redo", "mine").out.endswith("0 done, 2 to do\n")
-
-
-@pytest.mark.parametrize(
-    ("imports", "body"),
-    [
-        ("import helper", "return predictions.choose([helper.pick()])"),
-        ("from helper import pick", "return predictions.choose([pick()])"),
-        ("", "import helper; return predictions.choose([helper.pick()])"),
-    ],
-)
-def test_editing_a_helper_within_one_process_gives_the_new_answer(imports, body):
-    write_selector(body, imports)
-    for place in (0, 1, 0):
-        Path("helper.py").write_text(f"PLACE = {place}\ndef pick(): return PLACE")
-        assert chosen() == {f"J48 #{place + 1}"}
+def test_a_users_selector_selects_again_in_every_run_and_trains_nothing(cli):
+    write_selector("return predictions.choose([0])")
+    cli("run", "job.toml", "--out", "out")
+    before = {path: path.stat().st_mtime_ns for path in Path("out/predictions").rglob("*.arff")}
+    write_selector("return predictions.choose([1])")
+    assert "0 done, 2 to do" in process("run", "job.toml", "--out", "out").stderr
+    assert set(results_of(Path("out")).members) == {"J48 #2"}
+    assert all(path.stat().st_mtime_ns == then for path, then in before.items())
 
 
 def test_two_jobs_whose_modules_share_a_name_each_get_their_own():
@@ -100,15 +83,6 @@ def test_a_selector_that_reads_a_file_always_selects_again():
         assert chosen() == {f"J48 #{place + 1}"}
 
 
-def test_a_selector_that_asks_a_database_always_selects_again():
-    ask = "sqlite3.connect('db').execute('pragma user_version').fetchone()"
-    write_selector(f"return predictions.choose({ask})", "import sqlite3")
-    for place in (0, 1):
-        with closing(sqlite3.connect("db")) as database:
-            database.execute(f"pragma user_version = {place}")
-        assert chosen() == {f"J48 #{place + 1}"}
-
-
 def test_redefining_a_selector_in_a_notebook():
     cell = {"__name__": "__main__"}
     for place in (0, 1):
@@ -117,19 +91,16 @@ def test_redefining_a_selector_in_a_notebook():
         assert set(table.members) == {f"J48 #{place + 1}"}
 
 
-def test_the_fingerprint_follows_closures_and_parameters():
-    def made(constant, parameter):
-        @dataclass(frozen=True, kw_only=True)
-        class Mine(wekaens.Selector):
-            weights: object = None
+def test_two_selectors_that_print_alike_each_get_their_own_results():
+    @dataclass(frozen=True, kw_only=True, eq=False)
+    class Mine(wekaens.Selector):
+        wishes: object = None
 
-            def select(self, predictions, rng):
-                return predictions.choose([constant], self.weights)
+        def select(self, predictions, rng):
+            return predictions.choose([self.wishes.argmax() - 900])
 
-        return fingerprint(Mine(weights=np.full(2000, 1.0) + (np.arange(2000) == parameter)))
-
-    assert made(0, 900) == made(0, 900)
-    assert len({made(0, 900), made(1, 900), made(0, 901)}) == 3
+    methods = {name: Mine(wishes=np.eye(2000)[place]) for name, place in (("a", 900), ("b", 901))}
+    assert wekaens.run(PLAIN, methods, folds=2).members.tolist() == ["J48 #1"] * 2 + ["J48 #2"] * 2
 
 
 def test_a_cost_matrix_that_is_edited_is_trained_with():

@@ -7,8 +7,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tests.support import random_pool
+from wekaens.base.errors import InputError
 from wekaens.bridge.jvm import java
-from wekaens.core.errors import InputError
 from wekaens.store.atomic import replacing
 from wekaens.store.prediction_file import PredictionFile, decode, encode
 from wekaens.store.text_tables import csv_cell

@@ -59,7 +59,7 @@ def test_equal_results_in_process_on_local_workers_and_with_a_worker_lost(cli, s
 
 def test_a_worker_of_another_version_is_refused(start, tmp_path):
     older = tmp_path / "older.py"
-    older.write_text("import wekaens.core.version\nwekaens.core.version.VERSION = '0.0.1'\n")
+    older.write_text("import wekaens.base.version\nwekaens.base.version.VERSION = '0.0.1'\n")
     address, _ = cluster(start, ["--preload", older])
     done = process(*JOB, "--scheduler", address)
     assert done.returncode == 2 and "runs wekaens 0.0.1" in done.stderr

@@ -140,15 +140,14 @@ def test_an_enormous_job_is_refused(cli, flag, variable):
     assert variable in cli("run", PLAIN, flag, status=2).err
 
 
-def test_a_full_temporary_folder_is_named_and_an_abandoned_one_is_cleared(tmp_path):
+def test_a_full_temporary_folder_is_named(tmp_path):
     def small_files_only():
         resource.setrlimit(resource.RLIMIT_FSIZE, (2000, 2000))
 
-    (abandoned := tmp_path / "tmp/wekaens-scratch-old/work").mkdir(parents=True)
+    (tmp_path / "tmp").mkdir()
     env = {"TMPDIR": str(tmp_path / "tmp")}
     done = process("fit", PLAIN, "--model", "m", env=env, preexec_fn=small_files_only)
     assert "Error: Cannot write in the temporary folder" in done.stderr
-    assert not abandoned.parent.exists()
 
 
 def test_patterns_and_names_that_windows_reserves(cli):

@@ -9,11 +9,12 @@ from sklearn.model_selection import GridSearchCV
 
 import wekaens
 from tests.support import BAYES, J48, load, mixed_data
-from wekaens.cli.parsing import settings
+from wekaens.cli.options import settings
 from wekaens.model.fitting import fit_ensemble
-from wekaens.recipe.methods import Shared, make_recipe
+from wekaens.options.recipe import Recipe
+from wekaens.recipe.methods import make_method
 from wekaens.selection.acossen import Acossen
-from wekaens.study.job_file import load_job
+from wekaens.study.job.job_file import load_job
 
 MINE = f"[pools.mine]\nlearners = ['{J48}', '{BAYES}']\n"
 
@@ -32,7 +33,7 @@ MINE = f"[pools.mine]\nlearners = ['{J48}', '{BAYES}']\n"
 def test_a_pool_table_changes_the_pool_that_the_method_would_otherwise_use(text, flag, expected):
     Path("job.toml").write_text(f"format = 1\ndata = ['bundled:iris']\n{text}")
     flags = {"methods": ["greedy"], "pool": flag, "parameters": settings(["greedy.pool.folds=3"])}
-    pool = load_job(["job.toml"], flags).recipes[0].pool
+    pool = load_job(["job.toml"], flags).methods[0].pool
     assert (len(pool.learners), pool.bags, pool.folds) == expected
 
 
@@ -66,13 +67,13 @@ def test_merge_and_nominal_from_python_and_the_command_line(cli):
     assert "code nominal" in " ".join(cli("info", "d.csv", "--nominal", "code").out.split())
 
 
-def test_auto_validates_on_a_holdout_and_refits_above_10000_rows(lane):
+def test_auto_validates_on_a_holdout_and_refits_above_10000_rows(runner):
     cheap = {"pool": {"use": "varied", "learners": ["weka.classifiers.rules.ZeroR"]}}
-    method = make_recipe("auto", cheap, Shared())
-    assert fit_ensemble(mixed_data(10_000), method, lane).info.members[0].models == 5
+    method = make_method(Recipe(method="auto", parameters=cheap))
+    assert fit_ensemble(mixed_data(10_000), method, runner).info.members[0].models == 5
     data = mixed_data(10_001)
-    ensemble = fit_ensemble(data, method, lane)
+    ensemble = fit_ensemble(data, method, runner)
     assert ensemble.info.members[0].models == 1
     # ZeroR's shares, with Laplace's correction, show that it has seen every row.
-    proba = ensemble.voter(lane)(data.take(np.arange(1))).proba[0]
+    proba = ensemble.voter(runner)(data.take(np.arange(1))).proba[0]
     assert proba == pytest.approx((np.bincount(data.y) + 1) / 10_004, abs=1e-12)

@@ -6,7 +6,7 @@ import pytest
 from scipy import stats
 
 from wekaens.bridge.jvm import java
-from wekaens.study.significance import holm, rank_methods, wilcoxon
+from wekaens.study.results.significance import holm, rank_methods, wilcoxon
 
 
 @pytest.mark.parametrize("protocol", [("--folds", 5), ("--test-percent", 30)])

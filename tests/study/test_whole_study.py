@@ -15,10 +15,10 @@ from sklearn.metrics import accuracy_score, cohen_kappa_score
 
 import wekaens
 from tests.support import CASES, FIXTURES, J48, load, plain_weka, python
-from wekaens.core.diversity import pairwise_diversity
+from wekaens.metrics.diversity import pairwise_diversity
 from wekaens.report.style import Palette
 from wekaens.store import prediction_file
-from wekaens.training.label_noise import LabelNoise
+from wekaens.training.training import LabelNoise
 
 PLAIN = CASES / "plain.arff"
 SETS = [f"bundled:{name}" for name in ("glass", "iris", "labor", "liver")]
@@ -114,6 +114,7 @@ def test_a_folder_of_release_0_1_gains_curves_metrics_and_by_resuming_row_number
     assert sorted(wekaens.Study("old").predictions("labor").row) == list(range(57))
 
 
+@pytest.mark.draws
 def test_a_grid_trains_each_pool_once_and_gets_a_column_and_a_plot_for_each_key(cli):
     ants = ",".join(map(str, range(1, 21)))
     job = ["run", PLAIN, "--methods", "acossen,j48", "--folds", 2, "--out", "out"]
@@ -159,7 +160,7 @@ def test_keels_folds_are_one_data_set_and_equal_weka_on_each_pair(cli):
         ["toy", f, 32] for f in range(5)
     ]
     for side in ("tra", "tst"):
-        cli("convert", f"keel/toy-5-2{side}.dat", f"{side}.arff")
+        cli("convert", f"keel/toy-5-2{side}.dat", "--out", f"{side}.arff")
     printed = plain_weka(J48, "-t", "tra.arff", "-T", "tst.arff", "-o", "-v")
     assert 8 * results.accuracy[1] == int(
         re.search(r"Correctly Classified Instances +(\d+)", printed)[1]
@@ -174,7 +175,7 @@ def test_a_column_gives_the_folds_and_is_no_feature():
     wekaens.run({"d": frame}, "j48", fold_column="part", out="out")
     rows = wekaens.Study("out").predictions()
     assert rows.groupby("fold").row.agg(lambda row: set(frame.part[row])).tolist() == [{2}, {10}]
-    assert wekaens.Study("out")._results.about["d"]["attributes"] == frame.shape[1] - 1
+    assert wekaens.Study("out")._results.about["d"].attributes == frame.shape[1] - 1
 
 
 def test_one_vote_for_the_job_and_a_notice_where_votes_differ(cli):

@@ -3,62 +3,59 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from os import PathLike, fspath
+from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING, Any
 
-from wekaens.core.errors import InputError
-from wekaens.core.flags import for_python
-from wekaens.core.listener import Listener
-from wekaens.core.parameters import listed
-from wekaens.core.text import split_names
-from wekaens.data.folders import as_table
+from wekaens.base.errors import InputError, warn
+from wekaens.base.parameters import listed
+from wekaens.base.text import split_names
+from wekaens.data.folders import path_or_frame
 from wekaens.recipe.methods import with_parameters
 from wekaens.selection.selector import Selector
 from wekaens.store.run_folder import RunFolder
-from wekaens.store.scratch import scratch_folder
-from wekaens.study.job import Job
-from wekaens.study.job_file import load_job
-from wekaens.study.loading import load_plan
-from wekaens.study.plan import Plan, find_work
-from wekaens.study.running import execute
+from wekaens.study.job.job import Job
+from wekaens.study.job.job_file import Toml, load_job
+from wekaens.study.running.plan import Plan, find_work, load_plan
+from wekaens.study.running.running import execute
 
 # pandas and matplotlib are imported late, so that a dry run or a refusal does not wait for them.
 if TYPE_CHECKING:
     import pandas as pd
 
-    from wekaens.study.results import Results
+    from wekaens.study.results.results import Results
 
 AnyPath = str | PathLike[str]
-MethodTable = str | Selector | Mapping[str, Any]
+MethodTable = str | Selector | Toml
 
 
-def run_job(job: Job, listener: Listener) -> "Results":
+def run_job(job: Job) -> "Results":
     """Do what is missing in the job's folder, and write its report. With none, nothing is kept."""
-    if job.tables.out is None:
-        job = replace(job, tables=replace(job.tables, keep_predictions="none"))
-    with scratch_folder() as scratch:
-        folder = RunFolder(job.tables.out or scratch, job.tables.bom)
+    if job.options.out is None:
+        job = replace(job, options=replace(job.options, keep_predictions="none"))
+    with TemporaryDirectory(prefix="wekaens-") as scratch:
+        folder = RunFolder(job.options.out or Path(scratch), job.options.bom)
         folder.check_not_in_use()
-        plan = load_plan(job, listener)
+        plan = load_plan(job)
         with folder.locked():
-            execute(plan, folder, listener)
-            if job.tables.out is None:
-                from wekaens.study.results import load_results
+            execute(plan, folder)
+            if job.options.out is None:
+                from wekaens.study.results.results import load_results
 
                 return load_results(folder)
             from wekaens.report.outputs import write_outputs
 
-            return write_outputs(folder, listener)
+            return write_outputs(folder)
 
 
-def plan_job(job: Job, listener: Listener) -> Plan:
+def plan_job(job: Job) -> Plan:
     """What is done and what is left. Nothing is trained or written."""
-    plan = load_plan(job, listener)
-    with scratch_folder() as empty:
-        find_work(plan, RunFolder(job.tables.out or empty))
+    plan = load_plan(job)
+    with TemporaryDirectory(prefix="wekaens-") as empty:
+        find_work(plan, RunFolder(job.options.out or Path(empty)))
     return plan
 
 
-@for_python()
 def run(
     paths: "AnyPath | pd.DataFrame | Sequence[AnyPath] | Mapping[str, AnyPath | pd.DataFrame]",
     methods: str | Selector | Sequence[str | Selector] | Mapping[str, MethodTable] | None = None,
@@ -83,7 +80,7 @@ def run(
     time_limit: float | None = None,
     packages: Sequence[AnyPath] = (),
     pool: str | None = None,
-    parameters: Mapping[str, Mapping[str, Any]] | None = None,
+    parameters: Mapping[str, Toml] | None = None,
     redo: str | Sequence[str] | None = None,
     keep_predictions: str | None = None,
     threads: int | None = None,
@@ -142,51 +139,51 @@ def run(
     for name, table in (parameters or {}).items():
         changes[name] = with_parameters(changes.get(name, {}), table)
     options |= {"methods": None if methods is None else list(tables), "parameters": changes}
-    job, listener = load_job(_data_sources(paths), options), Listener()
-    if job.tables.dry_run:
+    job = load_job(_data_sources(paths), options)
+    if job.options.dry_run:
         import pandas as pd
 
-        plan = plan_job(job, listener)
+        plan = plan_job(job)
         frame = pd.DataFrame(plan.work_left(), columns=["dataset", "method", "done", "to_do"])
         manifest = plan.manifest
     else:
-        results = run_job(job, listener)
+        results = run_job(job)
         frame, manifest = results.folds, results.manifest
     frame.attrs["failures"] = [f"{where}: {message}" for where, message in manifest.failures]
-    for failure in frame.attrs["failures"]:
-        listener.notice(failure)
+    warn(*frame.attrs["failures"])
     return frame
 
 
-def _method_tables(methods: Any) -> dict[str, Mapping[str, Any]]:
+def _method_tables(methods: Any) -> dict[str, Toml]:
     if isinstance(methods, Mapping):
         return {
-            name: one if isinstance(one, Mapping) else {"use": one} for name, one in methods.items()
+            name: dict(method) if isinstance(method, Mapping) else {"use": method}
+            for name, method in methods.items()
         }
     if isinstance(methods, str | Selector):
         methods = split_names(methods) if isinstance(methods, str) else [methods]
-    tables: dict[str, Mapping[str, Any]] = {}
-    for one in methods or ():
-        name = one if isinstance(one, str) else type(one).__name__
-        if name in tables and not isinstance(one, str):
+    tables: dict[str, Toml] = {}
+    for method in methods or ():
+        name = method if isinstance(method, str) else type(method).__name__
+        if name in tables and not isinstance(method, str):
             raise InputError(f"Two methods are called {name!r}. Name them, in a dict.")
-        tables[name] = {} if isinstance(one, str) else {"use": one}
+        tables[name] = {} if isinstance(method, str) else {"use": method}
     return tables
 
 
-def _data_sources(paths: Any) -> list[str | dict[str, Any]]:
+def _data_sources(paths: Any) -> list[str | Toml]:
     if isinstance(paths, Mapping):
-        return [data_entry(one, str(name)) for name, one in paths.items()]
+        return [data_entry(data, str(name)) for name, data in paths.items()]
     if hasattr(paths, "columns"):
         return [data_entry(paths, "data")]
     return [
-        fspath(one) if isinstance(one, str | PathLike) else data_entry(one, f"data-{number}")
-        for number, one in enumerate(listed(paths), start=1)
+        fspath(data) if isinstance(data, str | PathLike) else data_entry(data, f"data-{number}")
+        for number, data in enumerate(listed(paths), start=1)
     ]
 
 
-def data_entry(data: Any, name: str) -> dict[str, Any]:
+def data_entry(data: Any, name: str) -> Toml:
     """A path or a DataFrame, as a table of a job's `data`."""
     if isinstance(data, str | PathLike):
         return {"name": name, "path": fspath(data)}
-    return {"name": name, "frame": as_table(data)}
+    return {"name": name, "frame": path_or_frame(data)}

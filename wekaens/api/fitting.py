@@ -1,58 +1,43 @@
 """One model from one table."""
 
 import time
-from collections.abc import Mapping
 from dataclasses import replace
 from importlib.util import find_spec
-from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from wekaens.api.experiments import data_entry
-from wekaens.bridge.queue import one_lane
+from wekaens.base.errors import InputError, counted, log, option, unknown, warn
+from wekaens.base.parameters import checked, field_names, given, only, picked
+from wekaens.bridge.packages import load_packages
+from wekaens.bridge.queue import new_runner
+from wekaens.bridge.sampling import WekaFolds
 from wekaens.core.dataset import Dataset
-from wekaens.core.errors import InputError, counted, unknown
-from wekaens.core.flags import for_python
-from wekaens.core.listener import Listener, Recording, warn
-from wekaens.core.parameters import field_names, given, only
-from wekaens.core.resampling import check_groups
 from wekaens.data.align import Aligner
 from wekaens.data.files import aligned_blocks, load_training
-from wekaens.data.options import ReadOptions, Roles
-from wekaens.learners.weka_packages import load_packages
-from wekaens.model.assessment import Assessment
+from wekaens.data.folders import path_or_frame
 from wekaens.model.ensemble import Ensemble
-from wekaens.model.findings import Findings
-from wekaens.model.fitting import fit_ensemble
+from wekaens.model.evaluation import Evaluation
+from wekaens.model.fitting import fit_ensemble, out_of_fold
 from wekaens.model.predicting import RowNotes
 from wekaens.model.saving import check_can_be_saved, save_ensemble
-from wekaens.recipe.methods import Shared, overridden_goal
+from wekaens.options.recipe import ReadOptions, Roles
+from wekaens.options.verbs import FitOptions, JobOptions, Machine
+from wekaens.recipe.methods import Method, make_method
 from wekaens.selection.selector import Selector
 from wekaens.store.atomic import check_replaceable
 from wekaens.store.model_file import SIGNATURE
 from wekaens.store.output_folder import OutputFolder
-from wekaens.study.job import Job
-from wekaens.study.job_file import load_job, read_job_file
-from wekaens.study.nested import out_of_fold
+from wekaens.study.job.job_file import Toml, load_job
 
 if TYPE_CHECKING:
     from wekaens.estimator import EnsembleClassifier, EnsembleRegressor
 
-_RARE = 0.1
-_AS_IN_A_JOB = [
-    *field_names(Shared),
-    *field_names(ReadOptions),
-    "packages",
-    "threads",
-    "heap",
-    "bom",
-]
-_OF_FIT = ["model", "metric", "parameters", "job", "nested_cv", "report", "by"]
+_RARE, _COSTS = 0.1, {"fn": 10, "fp": 1}
 
 
-@for_python()
 def fit(
     data: Any, method: str | Selector = "auto", **options: Any
 ) -> "EnsembleClassifier | EnsembleRegressor":
@@ -76,91 +61,86 @@ def fit(
     """
     from wekaens.estimator.loading import estimator_of  # scikit-learn is slow to import
 
-    ensemble = fit_table(data, method, given(**options), Listener(), time.monotonic())
-    for notice in ensemble.info.left_out:
-        warn(notice)
+    ensemble = fit_table(data, given(method=method, **options), time.monotonic())
+    warn(*ensemble.info.left_out)
     return estimator_of(ensemble, options.get("packages") or ())
 
 
-def fit_table(
-    table: Any, method: str | Selector, options: Mapping[str, Any], listener: Listener, began: float
-) -> Ensemble:
+def fit_table(table: Any, options: dict[str, Any], began: float) -> Ensemble:
     """A time limit counts from `began`, by the monotonic clock."""
-    listener = Recording(listener)
-    job, folds = _job_of(table, method, options, listener), options.get("nested_cv")
-    model, report = (Path(options[key]) if key in options else None for key in ("model", "report"))
-    if report and not folds:
-        raise InputError("--report shows predictions made out of fold. Add --nested-cv 5.")
-    if "by" in options and not report:
-        raise InputError("--by is for the page of the nested estimate. Add --report.")
-    if report:
-        OutputFolder(report).check_free_for_one_page()
-    [spec], [recipe] = job.data, job.recipes
-    recipe = replace(recipe, roles=Roles(**only(vars(spec), field_names(Roles))))
-    with one_lane(job.tables.threads, job.tables.heap) as lane:
-        load_packages(job.tables.packages, job.folder)
-        if model:
-            check_replaceable(model, SIGNATURE)
-            check_can_be_saved(recipe.pool)
-        data = load_training(spec.table(), spec, recipe.pool.reads_text)
-        if (by := options.get("by")) and by not in (names := data.header.names_in_file):
-            raise unknown("column", by, names)
-        if folds and data.group_codes is not None:
-            check_groups(data.group_codes, folds)
-        for notice in [] if recipe.goal else _rare_class(data):
-            listener.notice(notice)
-        if recipe.pool_name == "auto" and (hint := _hint_at_mixed(data)):
-            listener.status(hint)
-        listener.status(f"Fitting {recipe.name} on {counted(len(data), 'row')}.")
-        lane.count_as_busy(time.monotonic() - began)
-        ensemble = fit_ensemble(data, recipe, lane, listener)
-        if model:
-            ensemble = replace(ensemble, info=save_ensemble(ensemble, model, lane))
-        if not folds:
+    if "metric" in options:
+        options["goal"] = options.pop("metric")
+    asked = checked(FitOptions, options)
+    if asked.report and not asked.nested_cv:
+        raise InputError(
+            f"{option('report')} shows predictions made out of fold. Add {option('nested_cv', 5)}."
+        )
+    if asked.by and not asked.report:
+        raise InputError(
+            f"{option('by')} is for the page of the nested estimate. Add {option('report')}."
+        )
+    if asked.report:
+        OutputFolder(asked.report).check_free_for_one_page()
+    method, asked = _from_job(table, asked, options) if asked.job else (make_method(asked), asked)
+    with new_runner(asked.threads, asked.heap) as runner:
+        load_packages(asked.packages, asked.job.parent if asked.job else Path())
+        if asked.model:
+            check_replaceable(asked.model, SIGNATURE)
+            check_can_be_saved(method.pool)
+        data = load_training(table := path_or_frame(table), asked, method.pool.reads_text)
+        if asked.by and asked.by not in data.header.names_in_file:
+            raise unknown("column", asked.by, data.header.names_in_file)
+        if asked.nested_cv:
+            warn(*WekaFolds(asked.nested_cv).check(data.population, data.header.labels))
+        warn(*([] if method.goal else _rare_class(data)))
+        if method.pool_name == "auto" and (hint := _hint_at_mixed(data)):
+            log.info(hint)
+        log.info(f"Fitting {method.name} on {counted(len(data), 'row')}.")
+        runner.count_as_busy(time.monotonic() - began)
+        ensemble = fit_ensemble(data, method, runner)
+        if asked.model:
+            ensemble = replace(ensemble, info=save_ensemble(ensemble, asked.model, runner))
+        if not asked.nested_cv:
             return ensemble
-        listener.status(f"The model is ready. Now fitting again in each of {folds} folds.")
-        scored, places = out_of_fold(job, listener)
-        nested = Assessment(scored, data.header.labels, (tested := data.take(places)).groups)
-        ensemble = _with_estimate(ensemble, nested, folds)
-        if model:
-            save_ensemble(ensemble, model, lane)
-    if report:
-        _write_report(report, job, ensemble, nested, tested, options.get("by"), listener)
+        log.info(f"The model is ready. Now fitting again in each of {asked.nested_cv} folds.")
+        scored, places = out_of_fold(data, method, asked.nested_cv, runner)
+        nested = Evaluation(scored, data.header.labels, (tested := data.take(places)).groups)
+        estimate = {name: (value, *nested.ends[name]) for name, value in nested.values.items()}
+        details = replace(ensemble.info.details, nested_folds=asked.nested_cv, nested=estimate)
+        ensemble = replace(ensemble, info=replace(ensemble.info, details=details))
+        if asked.model:
+            save_ensemble(ensemble, asked.model, runner)
+    if asked.report:
+        _write_report(OutputFolder(asked.report, asked.bom), table, asked, ensemble, nested, tested)
     return ensemble
 
 
-def _job_of(
-    table: Any, method: str | Selector, options: Mapping[str, Any], listener: Listener
-) -> Job:
-    """A job of one method on one table, whose protocol is that of the nested estimate."""
-    for key in options.keys() - {*_AS_IN_A_JOB, *_OF_FIT}:
-        raise unknown("argument", key, [*_AS_IN_A_JOB, *_OF_FIT])
-    name = method if isinstance(method, str) else type(method).__name__
-    parameters = ({} if name is method else {"use": method}) | options.get("parameters", {})
-    notices = overridden_goal(options.get("metric"), parameters)
-    sources = [table if isinstance(table, str | PathLike) else data_entry(table, "data")]
-    if "job" in options:
-        sources.append(options["job"])
-        if only(read_job_file(Path(options["job"])), ["vary", "label_noise"]):
-            notices.append("The job's vary and label_noise are for `run`. This model has neither.")
-    asked = {"methods": [name], "parameters": {name: parameters}, "goal": options.get("metric")}
-    protocol = {"folds": options.get("nested_cv", 10), "repeats": 1, "keep_predictions": "none"}
-    job = load_job(sources, asked | protocol | only(options, _AS_IN_A_JOB), for_one_model=True)
-    for notice in (*notices, *job.notices):
-        listener.notice(notice)
-    [spec] = job.data
+def _from_job(table: Any, asked: FitOptions, options: dict[str, Any]) -> tuple[Method, FitOptions]:
+    """Take from the job file its method of this name, and what it says of this table."""
+    name = asked.method if isinstance(asked.method, str) else type(asked.method).__name__
+    own = {"use": asked.method} if name is not asked.method else {}
+    changes = {"methods": [name], "parameters": {name: own | asked.parameters}}
+    sources: list[Toml | str] = [data_entry(table, "data"), str(asked.job)]
+    job = load_job(sources, only(options, field_names(JobOptions)) | changes, for_one_model=True)
+    warn(*job.notices)
+    [spec], [method] = job.data, job.methods
     ignored = (*spec.ignore, spec.fold_column) if spec.fold_column else spec.ignore
-    return replace(job, data=(replace(spec, ignore=ignored, fold_column=None),))
+    reading: Toml = vars(picked(ReadOptions, spec)) | {"ignore": ignored}
+    recipe = replace(method.recipe, **only(reading, field_names(Roles)))
+    return replace(method, recipe=recipe), replace(
+        asked, **vars(picked(Machine, job.options)), **reading
+    )
 
 
 def _hint_at_mixed(data: Dataset) -> str | None:
     """Large tables, many classes, dates and many labels are where it gains most."""
     header = data.header
-    is_everyday = any(one.kind == "date" or len(one.labels) > 8 for one in header.features)
+    is_everyday = any(column.kind == "date" or len(column.labels) > 8 for column in header.features)
     if not (is_everyday or len(header.labels) > 5 or len(data) > 10_000):
         return None
     hint = (
-        "On such a table --pool mixed is usually better and faster, but plain Weka cannot run it."
+        f"On such a table {option('pool', 'mixed')} is usually better and faster, but plain Weka "
+        "cannot run it."
     )
     if find_spec("lightgbm") and find_spec("skops"):
         return hint
@@ -177,44 +157,33 @@ def _rare_class(data: Dataset) -> list[str]:
         return []
     return [
         f"Only {shares[rarest]:.1%} of the rows are {data.header.labels[rarest]!r}, and a model "
-        "that is chosen for accuracy may miss many of them. Consider --metric g_mean, "
-        "--min-sensitivity 0.9 or --cost fn=10,fp=1."
+        "that is chosen for accuracy may miss many of them. Consider "
+        f"{option('metric', 'g_mean')}, {option('min_sensitivity', 0.9)} or "
+        f"{option('cost', _COSTS)}."
     ]
 
 
-def _with_estimate(ensemble: Ensemble, nested: Assessment, folds: int) -> Ensemble:
-    estimate = {name: (value, *nested.intervals[name]) for name, value in nested.metrics.items()}
-    details = replace(ensemble.info.details, nested_folds=folds, nested=estimate)
-    return replace(ensemble, info=replace(ensemble.info, details=details))
-
-
 def _write_report(
-    folder: Path,
-    job: Job,
+    folder: OutputFolder,
+    table: Any,
+    asked: FitOptions,
     ensemble: Ensemble,
-    nested: Assessment,
+    nested: Evaluation,
     tested: Dataset,
-    by: str | None,
-    listener: Recording,
 ) -> None:
     from wekaens.report.evaluation import write_evaluation  # matplotlib is slow to import
 
-    [spec], notes = job.data, RowNotes(tested.header, by)
-    for sheet, _ in aligned_blocks(spec.table(), spec, Aligner(tested.header.without_texts())):
+    notes = RowNotes(tested.header, asked.by)
+    for sheet, _ in aligned_blocks(table, asked, Aligner(tested.header.without_texts())):
         notes.add(sheet)
-    name, how = Path(spec.path).name or "the table", f"{job.protocol.folds}-fold cross-validation"
+    notes.places, how = tested.row_numbers, f"{asked.nested_cv}-fold cross-validation"
     if tested.times is not None:
-        how = f"validation on {job.protocol.folds} periods, each from the rows before it"
-    found = Findings(
-        info=ensemble.info,
-        threshold=ensemble.combiner.cut(),
-        assessment=nested,
-        about=f"{job.recipes[0].name} on {counted(len(tested), 'row')} of {name}, by nested {how}. "
+        how = f"validation on {asked.nested_cv} periods, each from the rows before it"
+    name = table.name if isinstance(table, Path) else "the table"
+    about = (
+        f"{ensemble.info.method} on {counted(len(tested), 'row')} of {name}, by nested {how}. "
         "Each row was predicted by a model whose filters, members and threshold were chosen "
-        "without it.",
-        notices=listener.notices,
-        notes=notes,
-        places=tested.row_numbers,
-        by=by,
+        "without it."
     )
-    write_evaluation(OutputFolder(folder, job.tables.bom), name, found, listener)
+    nested = replace(notes.with_subgroups(nested), about=about)
+    write_evaluation(folder, name, nested, ensemble, notes, ensemble.notices)

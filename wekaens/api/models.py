@@ -1,51 +1,73 @@
 """Using a model, whether it comes as a file or as a fitted estimator."""
 
-from collections.abc import Iterator, Mapping
+import sys
+from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from os import PathLike
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
-from wekaens.bridge.packages import required
-from wekaens.bridge.queue import Lane, one_lane
-from wekaens.core.errors import InputError
-from wekaens.core.flags import for_python
-from wekaens.core.listener import Listener
-from wekaens.core.parameters import checked, given
-from wekaens.data.options import Layout, ReadOptions
-from wekaens.learners.weka_packages import load_packages
+import numpy as np
+
+from wekaens.base.errors import InputError, counted, option, unknown, warn
+from wekaens.base.parameters import checked, given, picked
+from wekaens.base.text import visible
+from wekaens.bridge.packages import load_packages, required
+from wekaens.bridge.queue import Runner, new_runner
+from wekaens.core.dataset import label_named
+from wekaens.data.files import table_name
+from wekaens.data.folders import locate, path_or_frame
+from wekaens.data.writing import csv_texts, write_predictions
 from wekaens.model import exporting
 from wekaens.model.ensemble import Ensemble
+from wekaens.model.evaluation import Evaluation
+from wekaens.model.intervals import coverage, margins_asked
+from wekaens.model.predicting import Predictor, RowNotes, is_scored
 from wekaens.model.saving import read_ensemble
-
-
-class Opened(NamedTuple):
-    name: str
-    ensemble: Ensemble
-    lane: Lane
-    # How to read the rows that it is given.
-    reading: ReadOptions
+from wekaens.options.recipe import Layout, ReadOptions
+from wekaens.options.verbs import EvaluateOptions, ExportOptions, Machine, PredictOptions
+from wekaens.store.output_folder import OutputFolder
+from wekaens.store.text_tables import CsvEncoding
 
 
 @contextmanager
-def opened(model: Any, options: Mapping[str, Any]) -> Iterator[Opened]:
-    """`options` say how Java runs, and how a table is laid out."""
-    layout = given(**options)
-    threads, heap, packages = (layout.pop(key, None) for key in ("threads", "heap", "packages"))
-    reading = ReadOptions(**vars(checked(Layout, layout, "Options")))
-    with one_lane(threads, heap) as lane:
-        load_packages(packages or ())
+def opened(model: Any, machine: Machine) -> Iterator[tuple[str, Ensemble, Runner]]:
+    """Give a model's name, the model, and the threads to use it on."""
+    with new_runner(machine.threads, machine.heap) as runner:
+        load_packages(machine.packages)
         if isinstance(model, str | PathLike):
-            yield Opened(
-                Path(model).name, read_ensemble(Path(model), str(model), lane), lane, reading
-            )
+            yield Path(model).name, read_ensemble(Path(model), str(model), runner), runner
         elif hasattr(model, "_ensemble"):
-            yield Opened(type(model).__name__, model._ensemble, lane, reading)
+            yield type(model).__name__, model._ensemble, runner
         else:
             raise InputError("This is no fitted model. Give a model file, or call `fit` first.")
 
 
-@for_python()
+def reading_of(layout: Layout) -> ReadOptions:
+    return ReadOptions(**vars(picked(Layout, layout)))
+
+
+def predict(model: Path, data: str, **options: Any) -> Evaluation | None:
+    """Write a file's predictions to `out`, or else to stdout. Scores those that have a class."""
+    asked, path = checked(PredictOptions, options), locate(data)
+    out, encoding = asked.out, CsvEncoding(asked.bom)
+    if out and out.exists() and out.samefile(path):
+        raise InputError(f"{out} is the data file itself. Choose another {option('out')}.")
+    with opened(model, asked) as (_, ensemble, runner):
+        margins = margins_asked(ensemble.info.details, asked.interval, asked.scaled)
+        predictor = Predictor(ensemble, runner)
+        blocks = predictor.sheets(path, reading_of(asked), asked.carry, margins)
+        if out:
+            write_predictions(out, blocks, ensemble.info.header, encoding)
+        else:
+            texts = csv_texts(blocks, encoding)
+            sys.stdout.writelines(map(visible, texts) if sys.stdout.isatty() else texts)
+            sys.stdout.flush()
+    warn(*predictor.notices, *encoding.notices)
+    return predictor.evaluation()
+
+
 def export(model: Any, path: str | PathLike[str], *, votes: int = 200, **options: Any) -> str:
     """Write a model that plain Weka loads, as `wekaens export` does.
 
@@ -69,15 +91,10 @@ def export(model: Any, path: str | PathLike[str], *, votes: int = 200, **options
     >>> wekaens.export(wekaens.fit("bundled:iris", "j48"), "tree.model").splitlines()[0]
     'The weights are exact, so Weka gives the same labels and probabilities.'
     """
-    return export_model(model, Path(path), votes, options, Listener())
-
-
-def export_model(
-    model: Any, out: Path, votes: int, options: Mapping[str, Any], listener: Listener
-) -> str:
-    with opened(model, options) as (name, ensemble, lane, _):
-        change = exporting.export(ensemble, out, votes, lane)
-    header, needed = ensemble.info.header, required(ensemble.info.packages or {}, name)
+    asked, out = checked(ExportOptions, given(votes=votes, **options)), Path(path)
+    with opened(model, asked) as (name, ensemble, runner):
+        change = exporting.export(ensemble, out, asked.votes, runner)
+    header, needed = ensemble.info.header, required(ensemble.info.packages, name)
     if change and header.is_regression:
         how = f"Weights are rounded. A number moves by at most {change:.2%} of its members' range."
     elif change:
@@ -89,11 +106,72 @@ def export_model(
     else:
         how = "The weights are exact, so Weka gives the same labels and probabilities."
     if any(column.kind == "date" for column in header.columns):
-        listener.notice("Weka reads dates in Java's time zone. Keep -Duser.timezone=UTC.")
+        warn("Weka reads dates in Java's time zone. Keep -Duser.timezone=UTC.")
     if header.unused_columns and header.class_position is None:
-        listener.notice("If the class is not the last column, add -c and its position.")
-    for package in (one for one in needed if not one.jars):
-        listener.notice(f"Unpack {package.source}, and add its jars to the class path.")
-    command = exporting.weka_command(header, out, [jar for one in needed for jar in one.jars])
+        warn("If the class is not the last column, add -c and its position.")
+    for package in (package for package in needed if not package.jars):
+        warn(f"Unpack {package.source}, and add its jars to the class path.")
+    command = exporting.weka_command(
+        header, out, [jar for package in needed for jar in package.jars]
+    )
     saved = f"Saved {out}. Write its test.arff with `wekaens convert --like`, and then:"
     return f"{how}\n{saved}\n{command}"
+
+
+def evaluate(model: Any, data: Any, **options: Any) -> Evaluation:
+    """Score a model on labelled rows, as `wekaens evaluate` does.
+
+    Parameters
+    ----------
+    model : path or fitted estimator
+    data : path or DataFrame
+        With the class, under the name that it had in training.
+    **options
+        Any flag of `wekaens evaluate`, such as `out`, `by`, `interval` and `group`.
+
+    Returns
+    -------
+    Evaluation
+        With `.rows`, `.positive`, and the dicts `.metrics` and `.intervals`; and where they were
+        asked for, `.subgroups` and `.coverage`.
+
+    Examples
+    --------
+    >>> import wekaens
+    >>> iris = wekaens.read("bundled:iris")
+    >>> wekaens.evaluate(wekaens.fit(iris[::2], "j48"), iris[1::2]).rows
+    75
+    """
+    asked, table, known = checked(EvaluateOptions, given(**options)), path_or_frame(data), []
+    with opened(model, asked) as (name, ensemble, runner):
+        header = ensemble.info.header
+        if asked.positive is not None:
+            header = replace(header, positive=label_named(asked.positive, header.labels))
+        header = replace(header, group_column=asked.group or header.group_column)
+        margins = margins_asked(ensemble.info.details, asked.interval, asked.scaled)
+        predictor, notes = Predictor(ensemble, runner, header), RowNotes(header, asked.by)
+        for sheet, block, _ in predictor.blocks(table, reading_of(asked)):
+            if asked.group and asked.group not in sheet.names:
+                raise unknown("column", asked.group, sheet.names)
+            known.append(is_scored(block))
+            if asked.out or asked.by:
+                notes.add(sheet)
+    if not (found := predictor.evaluation()):
+        raise InputError(
+            f"{table_name(table)}: No row has a class in {header.target.name!r}. Use `predict`."
+        )
+    notices, notes.places = predictor.notices, np.flatnonzero(np.concatenate(known))
+    if header.group_column and found.groups is None:
+        notices.append(f"With no column {header.group_column!r}, intervals are by row.")
+    warn(*notices)
+    file, scored = table.name if isinstance(table, Path) else "the table", found.scored
+    found = replace(
+        notes.with_subgroups(found),
+        about=f"{name} on {counted(found.rows, 'row')} of {file}.",
+        coverage=coverage(scored, margins(scored.outcome.predicted)) if margins else [],
+    )
+    if asked.out:
+        from wekaens.report.evaluation import write_evaluation  # matplotlib is slow to import
+
+        write_evaluation(OutputFolder(asked.out, asked.bom), file, found, ensemble, notes, notices)
+    return found

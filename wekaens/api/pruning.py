@@ -8,14 +8,12 @@ from numpy.typing import ArrayLike
 from sklearn import ensemble
 from sklearn.base import is_classifier
 
-from wekaens.core.arrays import Ints
+from wekaens.base.arrays import Ints
+from wekaens.base.errors import InputError, listing, warn
+from wekaens.base.voting import normalised
 from wekaens.core.checking import checked_numbers, checked_predictions
-from wekaens.core.errors import InputError, listing
-from wekaens.core.flags import for_python
 from wekaens.core.goal import Goal
-from wekaens.core.listener import warn
 from wekaens.core.predictions import Predictions, Selection
-from wekaens.core.voting import normalised
 from wekaens.selection.catalogue import make_selector, run_selector, selector_parameters
 from wekaens.selection.selector import Selector
 
@@ -26,7 +24,6 @@ _FORESTS = (
 _OF_THE_WHOLE_FOREST = ("oob_score_", "oob_decision_function_", "oob_prediction_")
 
 
-@for_python()
 def prune(
     forest: Any,
     X: Any,
@@ -98,7 +95,7 @@ def prune(
 
 def _were_trained_on(forest: Any, leaves: Ints) -> bool:
     """Then each leaf gets at least the rows that it was grown on."""
-    trees = [one.tree_ for one in forest.estimators_]
+    trees = [tree.tree_ for tree in forest.estimators_]
     return leaves.shape[1] <= trees[0].weighted_n_node_samples[0] + 0.5 and all(
         (np.bincount(own, minlength=tree.node_count) >= tree.n_node_samples)[
             tree.children_left < 0

@@ -5,17 +5,15 @@ from typing import Any
 
 import pandas as pd
 
-from wekaens.core.flags import for_python
-from wekaens.core.listener import warn
-from wekaens.core.parameters import checked
+from wekaens.base.errors import warn
+from wekaens.base.parameters import checked, given
 from wekaens.data.files import read_sheet
 from wekaens.data.folders import locate
 from wekaens.data.frames import frame_of
-from wekaens.data.options import ReadOptions
 from wekaens.data.training_data import as_asked
+from wekaens.options.recipe import ReadOptions
 
 
-@for_python()
 def read(path: str | PathLike[str], *, encoding: str = "utf-8", **reading: Any) -> pd.DataFrame:
     """Read a data file of any supported kind, as every command reads it. Also `read_arff`.
 
@@ -39,10 +37,9 @@ def read(path: str | PathLike[str], *, encoding: str = "utf-8", **reading: Any) 
     >>> wekaens.read("bundled:iris", ignore=["sepalwidth"]).shape
     (150, 4)
     """
-    options = checked(ReadOptions, {"encoding": encoding, **reading}, "read")
+    options = checked(ReadOptions, given(encoding=encoding, **reading))
     sheet = as_asked(read_sheet(locate(path), options), options)
-    for notice in sheet.all_notices:
-        warn(notice)
+    warn(*sheet.all_notices)
     return frame_of(sheet)
 
 

@@ -7,13 +7,14 @@ from typing import Any, NamedTuple, get_args
 
 from numpy.typing import ArrayLike
 
+from wekaens.base.errors import InputError, listing, unknown
+from wekaens.base.parameters import Problem
 from wekaens.core.checking import checked_numbers, checked_predictions
 from wekaens.core.combiner import Combiner
-from wekaens.core.dataset import Problem, positive_class
-from wekaens.core.errors import InputError, listing, unknown
+from wekaens.core.dataset import positive_class
 from wekaens.core.features import Features
-from wekaens.core.flags import for_python
 from wekaens.core.predictions import Predictions
+from wekaens.metrics.scored import Scored
 from wekaens.selection.catalogue import make_selector, run_selector
 from wekaens.selection.selector import Selector
 from wekaens.store import prediction_file
@@ -21,7 +22,6 @@ from wekaens.store.prediction_file import PredictionFile
 from wekaens.store.weka_predictions import read_members
 
 
-@for_python()
 def select(
     proba: ArrayLike,
     y: ArrayLike,
@@ -103,6 +103,21 @@ class Found(NamedTuple):
     test: Predictions | None
     # The seed that the run gave its selectors.
     seed: int | None
+
+
+def select_from_files(
+    paths: Sequence[Path], selector: Selector, seed: int | None, positive: object
+) -> tuple[Found, Combiner, float | None]:
+    """Give what was read, with the seed used; the selection; and its score on any test file."""
+    validation, test, run_seed = read_predictions(paths)
+    found = Found(
+        with_positive(validation, positive), test, (run_seed or 0) if seed is None else seed
+    )
+    selection = run_selector(selector, found.validation, found.seed)
+    if test is None:
+        return found, selection, None
+    scored = Scored(selection.apply(test.proba), test.y, test.row_weights)
+    return found, selection, validation.headline.measure(scored)
 
 
 def read_predictions(paths: Sequence[Path]) -> Found:

@@ -8,17 +8,17 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from wekaens.core.errors import InputError, unknown
-from wekaens.core.flags import for_python
-from wekaens.core.listener import warn
-from wekaens.core.parameters import given
-from wekaens.core.scored import Scored
-from wekaens.core.text import split_names
+from wekaens.base.errors import InputError, unknown, warn
+from wekaens.base.parameters import checked, given
+from wekaens.base.text import split_names
+from wekaens.metrics.scored import Scored
+from wekaens.options.verbs import Focus
 from wekaens.store.keys import row_numbers_key
-from wekaens.store.run_folder import Entry, RunFolder
-from wekaens.study import frames
-from wekaens.study.results import load_results
-from wekaens.study.showing import shown
+from wekaens.store.records import Entry
+from wekaens.store.run_folder import RunFolder
+from wekaens.study.results import frames
+from wekaens.study.results.results import load_results
+from wekaens.study.results.showing import shown
 
 _FOLD = ["dataset", "method", "repeat", "fold"]
 
@@ -53,7 +53,6 @@ class Study:
     ['dataset', 'method', 'repeat', 'fold', 'score']
     """
 
-    @for_python()
     def __init__(
         self,
         path: str | PathLike[str],
@@ -64,18 +63,16 @@ class Study:
         rename: Mapping[str, str] | None = None,
     ) -> None:
         self._folder = RunFolder(Path(path))
-        self._results = load_results(
-            self._folder, given(metric=metric, control=control, rename=rename)
-        )
+        focus = checked(Focus, given(metric=metric, control=control, rename=rename))
+        self._results = load_results(self._folder, focus)
         self._shown = shown(
             self._results, split_names(methods) if isinstance(methods, str) else methods
         )
         self.results, self.summary = self._results.folds, self._results.summary
-        for notice in self._results.outdated:
-            warn(notice)
+        warn(*self._results.manifest.outdated)
 
     def predictions(self, dataset: str | None = None, method: str | None = None) -> pd.DataFrame:
-        """A row for each test row of each fold.
+        """Give a row for each test row of each fold.
 
         Its columns are `dataset`, `method`, `repeat`, `fold`, `row` (its place in its file, from
         0), `weight`, `truth`, `prediction`, and `p_<label>` for each class.
@@ -84,32 +81,32 @@ class Study:
         return pd.concat(folds, ignore_index=True) if folds else pd.DataFrame(columns=_FOLD)
 
     def score(self, function: Callable[[pd.DataFrame], float]) -> pd.DataFrame:
-        """Your own metric on each fold. The function gets that fold's rows of `predictions`."""
+        """Measure each fold by your own function, which gets that fold's `predictions`."""
         rows = [(*entry[:4], function(self._fold(entry))) for entry in self._entries(None, None)]
         return pd.DataFrame(rows, columns=[*_FOLD, "score"])
 
     def ranks(self) -> pd.DataFrame:
-        """Each method's mean rank over the data sets, among those in the same condition."""
+        """Give each method's mean rank over the data sets, among those in its condition."""
         return frames.ranks(self._shown)
 
     def curves(self) -> pd.DataFrame:
-        """In each fold, the test `error` of the first `size` members, and the `pool_error`."""
+        """Give each fold's test `error` of the first `size` members, and its `pool_error`."""
         return frames.curves(self._results)
 
     def traces(self) -> pd.DataFrame:
-        """Each search's objective after each `step`, as a mean over the folds."""
+        """Give each search's objective after each `step`, as a mean over the folds."""
         return frames.traces(self._results)
 
     def diversity(self) -> pd.DataFrame:
-        """In each fold, `q`, `disagreement` and `double_fault`, `of` the pool and the selection."""
+        """Give each fold's `q`, `disagreement` and `double_fault`, `of` pool and selection."""
         return frames.diversity(self._results)
 
     def kappa_error(self) -> pd.DataFrame:
-        """Each pair of members in each first fold: `kappa`, `error`, and whether `chosen`."""
+        """Give each pair of members in a first fold its `kappa`, `error` and `chosen`."""
         return frames.kappa_error(self._results)
 
     def figures(self) -> dict[str, Any]:
-        """The report's matplotlib figures, by the names of their files. A notebook shows them."""
+        """Give the report's matplotlib figures, by the names of their files."""
         from wekaens.report.outputs import sections_of
         from wekaens.report.style import Plot, drawn, fonts_for
 
@@ -129,12 +126,14 @@ class Study:
         ):
             if name is not None and name not in known:
                 raise unknown(kind, name, known)
-        if any("rows_key" not in data for data in results.about.values()):
-            warn("Release 0.1 stored no row numbers. Run the same job again to add them.")
+        if any(data.rows_key is None for data in results.about.values()):
+            warn("This folder has no row numbers. Run the same job again to add them.")
         planned = {entry[:4]: entry for entry in results.manifest.entries}
         done = [planned[fold] for fold in self.results[_FOLD].itertuples(index=False, name=None)]
         return [
-            one for one in done if dataset in (None, one.dataset) and method in (None, one.method)
+            entry
+            for entry in done
+            if dataset in (None, entry.dataset) and method in (None, entry.method)
         ]
 
     def _fold(self, entry: Entry) -> pd.DataFrame:
@@ -143,7 +142,7 @@ class Study:
             raise InputError(f"{self._folder.path} has changed. Open it again.")
         scored = Scored.of_array(record.scored_rows())
         seed = self._results.manifest.seed + entry.repeat
-        numbers = self._folder.row_numbers(row_numbers_key(about.get("rows_key", ""), seed))
+        numbers = self._folder.row_numbers(row_numbers_key(about.rows_key, seed))
         columns = {
             **dict(zip(_FOLD, entry, strict=False)),
             "row": numbers[entry.fold] if numbers else pd.NA,
@@ -151,8 +150,7 @@ class Study:
         }
         if scored.is_regression:
             return pd.DataFrame(columns).assign(truth=scored.y, prediction=scored.outcome.predicted)
-        labels = about.get("labels") or self._folder.stored_labels(entry.dataset)
-        labels = labels or [str(code) for code in range(about["classes"])]
+        labels = about.labels
         # -1 is an unclassified row, and a higher code a class that training lacks.
         names = np.array([*labels, *["?"] * scored.y.max(), None], dtype=object)
         columns |= {"truth": names[scored.y], "prediction": names[scored.outcome.predicted]}

@@ -5,13 +5,13 @@ from functools import cache
 import jpype
 import numpy as np
 
+from wekaens.base.arrays import Floats
+from wekaens.base.errors import TrainingError
 from wekaens.bridge import handles
 from wekaens.bridge.jvm import JavaObject, java, java_errors, reason
 from wekaens.bridge.options import build
 from wekaens.bridge.rows import Rows
 from wekaens.bridge.state import in_its_turn
-from wekaens.core.arrays import Floats
-from wekaens.core.errors import TrainingError
 
 CLASSIFIER = "weka.classifiers.Classifier"
 _INSTANCE = "weka.core.Instance"

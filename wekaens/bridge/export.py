@@ -2,12 +2,12 @@
 
 from collections.abc import Sequence
 
+from wekaens.base.parameters import Vote
 from wekaens.bridge.filters import Filters
 from wekaens.bridge.jvm import JavaObject, java, java_errors
 from wekaens.bridge.rows import empty_instances
 from wekaens.bridge.serialization import to_bytes
 from wekaens.core.dataset import Header
-from wekaens.core.voting import Vote
 
 # The name of the saved header, by which an earlier export is known.
 RELATION = "exported-by-wekaens"

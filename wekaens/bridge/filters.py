@@ -5,13 +5,13 @@ from collections.abc import Iterable, Sequence
 
 import numpy as np
 
+from wekaens.base.errors import TrainingError
 from wekaens.bridge.jvm import JavaObject, java, java_errors
 from wekaens.bridge.options import build, full_options
 from wekaens.bridge.rows import Rows
 from wekaens.bridge.serialization import copy_of
 from wekaens.bridge.state import in_its_turn, remembers_rows
 from wekaens.core.derived import Derived
-from wekaens.core.errors import TrainingError
 
 _ATTRIBUTE = "weka.filters.unsupervised.attribute"
 
@@ -49,11 +49,11 @@ class Filters:
         formats = [step.getOutputFormat() for step in self.fitted]
         return [
             [
-                str(one.attribute(i).name())
-                for i in range(one.numAttributes())
-                if i != one.classIndex()
+                str(header.attribute(i).name())
+                for i in range(header.numAttributes())
+                if i != header.classIndex()
             ]
-            for one in formats
+            for header in formats
         ]
 
     def fresh(self) -> "Filters":
@@ -87,7 +87,7 @@ class Filters:
             return filtered
         X = np.asfortranarray(filtered.X)
         return filtered.derived(
-            self.derived, [one.values(X[:, one.source]) for one in self.derived]
+            self.derived, [column.values(X[:, column.source]) for column in self.derived]
         )
 
     def in_plain_weka(self, header: JavaObject) -> list[JavaObject]:
@@ -98,21 +98,21 @@ class Filters:
         count, target = header.numAttributes(), header.classIndex()
         place_of = [at + 1 for at in range(count) if at != target]
         # An expression sees a label as text, so it gets a copy of the column as numbers.
-        used = dict.fromkeys(place_of[one.source] for one in self.derived if one.steps)
+        used = dict.fromkeys(place_of[column.source] for column in self.derived if column.steps)
         nominal = [place for place in used if header.attribute(place - 1).isNominal()]
         as_number = {place: count + at for at, place in enumerate(nominal, start=1)}
         steps, order, count = [], [], count + len(nominal)
         if nominal:
             steps.append(build(f"{_ATTRIBUTE}.Copy -R {_listed(nominal)}"))
             steps.append(build(f"{_ATTRIBUTE}.OrdinalToNumeric -R {_listed(as_number.values())}"))
-        for one in self.derived:
-            place = place_of[one.source]
-            if one.steps:
+        for column in self.derived:
+            place = place_of[column.source]
+            if column.steps:
                 steps.append(step := java(f"{_ATTRIBUTE}.AddExpression")())
-                step.setExpression(one.formula(f"a{as_number.get(place, place)}"))
+                step.setExpression(column.formula(f"a{as_number.get(place, place)}"))
                 count += 1
                 step.setName(f"derived by wekaens {count}")
-            order.append(count if one.steps else place)
+            order.append(count if column.steps else place)
         steps.append(build(f"{_ATTRIBUTE}.Reorder -R {_listed([*order, target + 1])}"))
         chain = java("weka.filters.MultiFilter")()
         chain.setFilters(java("weka.filters.Filter")[:](steps))

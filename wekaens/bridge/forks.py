@@ -16,9 +16,14 @@ def _note_fork() -> None:
     global _is_forked
     _is_forked = "jpype" in sys.modules and sys.modules["jpype"].isJVMStarted()
     if _is_forked:
+        # Freeing an inherited Java object calls Java, and would wait for ever if the fork came
+        # while Java was collecting garbage. Frozen objects are never freed by the collector.
+        gc.freeze()
         # JPype has Java collect garbage when Python does, which would wait for those threads.
         gc.callbacks[:] = [
-            one for one in gc.callbacks if "jpype" not in str(getattr(one, "__self__", ""))
+            callback
+            for callback in gc.callbacks
+            if "jpype" not in str(getattr(callback, "__self__", ""))
         ]
 
 

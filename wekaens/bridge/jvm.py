@@ -18,6 +18,8 @@ import jpype
 import jpype.config
 import numpy as np
 
+from wekaens.base.errors import HeapFullError, InputError, TrainingError, WekaensError, option
+from wekaens.base.version import VERSION
 from wekaens.bridge.forks import is_forked
 from wekaens.bridge.installs import (
     JavaInstall,
@@ -26,8 +28,6 @@ from wekaens.bridge.installs import (
     weka_jars,
     weka_version,
 )
-from wekaens.core.errors import HeapFullError, InputError, TrainingError, WekaensError
-from wekaens.core.version import VERSION
 
 # Any object on the Java side.
 JavaObject = Any
@@ -233,8 +233,8 @@ def java_errors(doing: str, kind: type[WekaensError] = TrainingError) -> Iterato
         yield
     except out_of_memory:
         raise HeapFullError(
-            f"{doing}: the Java heap is full. "
-            "Raise it with --heap (or WEKAENS_HEAP), or use fewer --threads."
+            f"{doing}: the Java heap is full. Raise it with {option('heap')} (or WEKAENS_HEAP), "
+            f"or use fewer {option('threads')}."
         ) from None
     except jpype.JException as error:
         raise kind(f"{doing}: {reason(error)}") from error

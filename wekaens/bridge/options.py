@@ -11,10 +11,10 @@ from typing import Literal
 
 import jpype
 
+from wekaens.base.errors import InputError, listing, nearest, option, unknown
 from wekaens.bridge.installs import weka_jar
 from wekaens.bridge.jvm import JavaObject, java, reason
 from wekaens.bridge.packages import class_named, packages_of, well_known_package
-from wekaens.core.errors import InputError, listing, nearest, unknown
 
 ClassKind = Literal["classifier", "filter"]
 
@@ -72,7 +72,7 @@ def _check_class(name: str) -> None:
         if package := well_known_package(name):
             raise InputError(
                 f"{name} is not in core Weka, but in the add-on package {package}. Install that "
-                f"with Weka's package manager, and add --package {package}."
+                f"with Weka's package manager, and add {option('packages', package)}."
             ) from None
         raise unknown("Weka class", name, classes) from None
 
@@ -133,7 +133,7 @@ def behind_filters(classifier: str, filters: Sequence[str]) -> str:
     """The options of a FilteredClassifier, if there are filters. This needs no JVM."""
     if not filters:
         return classifier
-    chain = " ".join(["weka.filters.MultiFilter", *(f"-F {_quoted(one)}" for one in filters)])
+    chain = " ".join(["weka.filters.MultiFilter", *(f"-F {_quoted(step)}" for step in filters)])
     only = filters[0] if len(filters) == 1 else chain
     name, _, options = classifier.strip().partition(" ")
     wrapped = f"weka.classifiers.meta.FilteredClassifier -F {_quoted(only)} -W {name}"

@@ -7,15 +7,19 @@ import re
 import shutil
 import threading
 import zipfile
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
+from functools import cache
+from os import PathLike
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
+from wekaens.base import limits
+from wekaens.base.errors import InputError, option
+from wekaens.base.parameters import listed
 from wekaens.bridge.handles import private_field
 from wekaens.bridge.installs import weka_jar
 from wekaens.bridge.jvm import JavaObject, java, java_errors
-from wekaens.core import limits
-from wekaens.core.errors import InputError
 
 _DESCRIPTION = "Description.props"
 
@@ -58,16 +62,17 @@ def locate_package(given: str, folder: Path = Path()) -> Path:
     )
 
 
-def load_package(source: Path, unpack_in: Callable[[], Path]) -> Package:
-    """`unpack_in` gives a folder that lasts as long as the process."""
+def load_package(source: Path) -> Package:
     with _lock:
         try:
-            package, folder = _read(source, unpack_in)
+            package, folder = _read(source)
         except (OSError, zipfile.BadZipFile) as error:
             raise InputError(f"{source} is no Weka package ({error}). Copy it again.") from error
         if package.name not in _loaded:
             with java_errors(f"Loading the package {source}", InputError):
-                copy = shutil.copytree(folder, unpack_in() / "packages" / package.name)
+                copy = shutil.copytree(
+                    folder, Path(_lasting_folder().name, "packages", package.name)
+                )
                 _add_class_loader(copy, package.needs)
             _loaded[package.name] = package
         if _loaded[package.name].digest != package.digest:
@@ -104,10 +109,10 @@ def _plain_name(text: str) -> str:
     return re.sub(r"[^A-Za-z0-9_-]", "_", text)
 
 
-def _read(source: Path, unpack_in: Callable[[], Path]) -> tuple[Package, Path]:
+def _read(source: Path) -> tuple[Package, Path]:
     folder = source
     if source.is_file():
-        folder = unpack_in() / hashlib.sha256(source.read_bytes()).hexdigest()[:16]
+        folder = Path(_lasting_folder().name, hashlib.sha256(source.read_bytes()).hexdigest()[:16])
         if not folder.exists():
             _unpack(source, folder)
         folder = next((path.parent for path in sorted(folder.rglob(_DESCRIPTION))), folder)
@@ -136,7 +141,9 @@ def _read(source: Path, unpack_in: Callable[[], Path]) -> tuple[Package, Path]:
 
 def _unpack(source: Path, folder: Path) -> None:
     with zipfile.ZipFile(source) as archive:
-        limits.UNPACKED_BYTES.check(sum(one.file_size for one in archive.infolist()), str(source))
+        limits.UNPACKED_BYTES.check(
+            sum(entry.file_size for entry in archive.infolist()), str(source)
+        )
         if source.suffix.lower() != ".jar":
             archive.extractall(folder)
             return
@@ -161,7 +168,8 @@ def required(identities: Mapping[str, str], by: str) -> list[Package]:
         if name not in _loaded or _loaded[name].identity != identity:
             found = f", not {_loaded[name].identity}" if name in _loaded else ""
             raise InputError(
-                f"{by} needs the Weka package {name} {identity}{found}. Name it with --package."
+                f"{by} needs the Weka package {name} {identity}{found}. Name it with "
+                f"{option('packages')}."
             )
     return [_loaded[name] for name in identities]
 
@@ -172,3 +180,13 @@ def well_known_package(class_name: str) -> str | None:
     short = class_name.rpartition(".")[2].lower()
     having = [row[0] for row in rows if row and row[-1].rpartition(".")[2].lower() == short]
     return min(having, key=len, default=None)
+
+
+@cache
+def _lasting_folder() -> "TemporaryDirectory[str]":
+    """Java reads a package's jars for as long as it runs."""
+    return TemporaryDirectory(prefix="wekaens-", ignore_cleanup_errors=True)
+
+
+def load_packages(given: Iterable[str | PathLike[str]], folder: Path = Path()) -> list[Package]:
+    return [load_package(locate_package(name, folder)) for name in listed(given)]

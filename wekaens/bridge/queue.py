@@ -10,11 +10,13 @@ import traceback
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import FIRST_EXCEPTION, Future, wait
 from contextlib import contextmanager, nullcontext, suppress
+from contextvars import copy_context
+from functools import partial
 from queue import PriorityQueue
 from typing import Any, NamedTuple, Self, TypeVar
 
+from wekaens.base.errors import TimeUpError, TrainingError, option
 from wekaens.bridge.jvm import JavaObject, java, java_errors, start
-from wekaens.core.errors import InputError, TimeUpError, TrainingError
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
@@ -32,7 +34,7 @@ def available_cores() -> int:
 
 
 class WorkQueue:
-    """Threads that serve the oldest lane first, and each lane in its own order."""
+    """Threads that serve the oldest runner first, and each runner in its own order."""
 
     def __init__(self, threads: int | None = None, with_java: bool = True) -> None:
         self.threads, self.with_java = threads or available_cores(), with_java
@@ -57,8 +59,8 @@ class WorkQueue:
         for thread in self._serving:
             thread.join(max(deadline - time.monotonic(), 0))
 
-    def lane(self, timeout: float | None = None) -> "Lane":
-        return Lane(self, next(self._tickets), timeout)
+    def runner(self, timeout: float | None = None) -> "Runner":
+        return Runner(self, next(self._tickets), timeout)
 
     def put(self, rank: float, unit: Callable[[], None] | None) -> None:
         self._units.put((rank, next(self._tickets), unit))
@@ -88,17 +90,15 @@ class WorkQueue:
 
 
 @contextmanager
-def one_lane(threads: int | None = None, heap: str | None = None) -> Iterator["Lane"]:
+def new_runner(threads: int | None = None, heap: str | None = None) -> Iterator["Runner"]:
     """Threads for a single piece of work."""
-    if threads is not None and threads < 1:
-        raise InputError(f"threads is {threads}. Give 1 or more, or None for every core.")
     start(heap)
     with WorkQueue(threads) as queue:
-        yield queue.lane()
+        yield queue.runner()
 
 
 class _LateError(TimeUpError):
-    """The caller has no more time, though the lane's own limit is not reached."""
+    """The caller has no more time, though the runner's own limit is not reached."""
 
 
 class _Running(NamedTuple):
@@ -107,7 +107,7 @@ class _Running(NamedTuple):
     began: float
 
 
-class Lane:
+class Runner:
     """One task's share of the queue, with its own clock and time limit."""
 
     def __init__(self, queue: WorkQueue, rank: int, timeout: float | None) -> None:
@@ -121,11 +121,15 @@ class Lane:
         self._running: dict[Future[Any], _Running] = {}
         self._finished_seconds = 0.0
 
-    def for_python(self) -> "Lane":
+    def sibling(self) -> "Runner":
+        """Give another share of the same queue, with a clock of its own."""
+        return self._queue.runner(self._timeout)
+
+    def for_python(self) -> "Runner":
         """With a clock of its own, for work that calls no Java and so can be ended at any point."""
-        lane = Lane(self._queue, self._rank, self._timeout)
-        lane._python_only = True
-        return lane
+        runner = Runner(self._queue, self._rank, self._timeout)
+        runner._python_only = True
+        return runner
 
     @property
     def busy_seconds(self) -> float:
@@ -189,7 +193,7 @@ class Lane:
                 traceback.clear_frames(error.__traceback__)
                 future.set_exception(error)
 
-        self._queue.put(self._rank, unit)
+        self._queue.put(self._rank, partial(copy_context().run, unit))
         return future
 
     def _begin(self, future: Future[Any]) -> bool:
@@ -218,12 +222,12 @@ class Lane:
         if self._queue.closed:
             raise TrainingError("The run was stopped.")
         with self._lock:
-            running = sum(time.monotonic() - one.began for one in self._running.values())
+            running = sum(time.monotonic() - unit.began for unit in self._running.values())
             spent = self._finished_seconds + running
         if self._timeout is not None and spent > self._timeout:
             raise TimeUpError(
-                f"The task passed its time limit of {self._timeout:g} s. "
-                "Raise --timeout, or give slow learners a `max_rows`."
+                f"The task passed its time limit of {self._timeout:g} s. Raise "
+                f"{option('timeout')}, or give slow learners a `max_rows`."
             )
 
     def _cancel(self, futures: list[Future[Result]], give_up: bool) -> None:

@@ -3,13 +3,12 @@
 import re
 from dataclasses import replace
 
+from wekaens.base.arrays import Floats, Matrix
+from wekaens.base.errors import InputError
 from wekaens.bridge.handles import private_field
 from wekaens.bridge.jvm import JavaObject, java, java_errors
 from wekaens.bridge.rows import dense_values, labels_of, row_weights, sparse_values
-from wekaens.core.arrays import Floats
 from wekaens.core.dataset import Column
-from wekaens.core.errors import InputError
-from wekaens.core.matrices import Matrix
 
 _READER = "weka.core.converters.ArffLoader$ArffReader"
 

@@ -7,12 +7,20 @@ from functools import cached_property
 import jpype
 import numpy as np
 
+from wekaens.base.arrays import (
+    Bools,
+    Floats,
+    Ints,
+    Matrix,
+    Targets,
+    column_values,
+    is_sparse,
+    replace_columns,
+)
 from wekaens.bridge import handles
 from wekaens.bridge.jvm import JavaObject, java, java_errors
-from wekaens.core.arrays import Bools, Floats, Ints, Targets
 from wekaens.core.dataset import Column, Dataset, Header, as_targets, strata_of
 from wekaens.core.derived import Derived
-from wekaens.core.matrices import Matrix, column_values, is_sparse, replace_columns
 
 _INSTANCE = "weka.core.Instance"
 RELATION = "wekaens"
@@ -65,7 +73,9 @@ class Rows:
     @property
     def width(self) -> int:
         """The features, with one for each label of a nominal one that has more than two."""
-        return sum(len(one.labels) if len(one.labels) > 2 else 1 for one in self.feature_columns)
+        return sum(
+            len(column.labels) if len(column.labels) > 2 else 1 for column in self.feature_columns
+        )
 
     @property
     def has_text(self) -> bool:
@@ -110,11 +120,11 @@ class Rows:
     def derived(self, derived: Sequence[Derived], values: Sequence[Floats]) -> "Rows":
         """The same rows with other features."""
         columns, names = [], Counter[str]()
-        for one in derived:
-            source = self.feature_columns[one.source]
-            names[name := one.name(source.name)] += 1
+        for column in derived:
+            source = self.feature_columns[column.source]
+            names[name := column.name(source.name)] += 1
             own = Column(name if names[name] == 1 else f"{name} #{names[name]}")
-            columns.append(own if one.steps else source)
+            columns.append(own if column.steps else source)
         target = Column("the class", "numeric" if self.is_regression else "nominal", self.labels)
         cells = self.y if self.is_regression else np.where(self.y < 0, np.nan, self.y)
         header = Header((*columns, target), len(columns))

@@ -5,11 +5,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from wekaens.base.arrays import Floats, Ints
+from wekaens.base.errors import InputError, counted, listing, option
 from wekaens.bridge.jvm import JavaObject, java, java_errors
 from wekaens.bridge.rows import Rows
-from wekaens.core.arrays import Floats, Ints
 from wekaens.core.dataset import Column, Dataset, Header
-from wekaens.core.errors import InputError, counted, listing
 from wekaens.core.resampling import Folds, Population, Seed, Split
 
 
@@ -32,8 +32,8 @@ class WekaFolds(Folds):
     def check(self, rows: Population, labels: Sequence[str]) -> list[str]:
         if len(rows) < self.folds:
             raise InputError(
-                f"It has {counted(len(rows), 'row')}, fewer than the {self.folds} folds. "
-                "Use fewer --folds, or more rows."
+                f"It has {counted(len(rows), 'row')}, fewer than the {self.folds} folds. Use "
+                f"fewer {option('folds')}, or more rows."
             )
         super().check(rows, labels)
         counts = zip(labels, np.bincount(rows.strata), strict=False)

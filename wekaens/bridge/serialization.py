@@ -8,9 +8,9 @@ from functools import cache
 
 import jpype
 
+from wekaens.base.errors import InputError
 from wekaens.bridge import handles
 from wekaens.bridge.jvm import JavaObject, java, java_errors, reason
-from wekaens.core.errors import InputError
 
 _ALLOWED = (
     # These would go on to read more objects, from their own bytes or from a file.

@@ -4,9 +4,11 @@ from typing import Annotated, Any
 
 from typer import Option
 
+from wekaens.base.errors import unknown
 from wekaens.cli.options import takes
 from wekaens.cli.terminal import show, table
-from wekaens.core.errors import unknown
+from wekaens.options.recipe import Recipe
+from wekaens.options.verbs import Machine
 
 
 def list_names(
@@ -19,9 +21,9 @@ def list_names(
     wekaens list
     wekaens list --pool auto
     """
-    from wekaens.core.bundled import JOB_FOLDER, bundled_datasets
-    from wekaens.core.metrics import METRICS
-    from wekaens.core.parameters import described
+    from wekaens.base.bundled import JOB_FOLDER, bundled_datasets
+    from wekaens.base.parameters import described
+    from wekaens.metrics.catalogue import METRICS
     from wekaens.recipe.methods import BASELINES
     from wekaens.recipe.pool import POOL_FILES
     from wekaens.selection.catalogue import SELECTORS, selector_names
@@ -36,8 +38,9 @@ def list_names(
         if not (kind := SELECTORS.get(name)):
             show(f"\n{name}: From a plug-in.")
             continue
+        summary = str(kind.__doc__).partition("\n")[0]
         also = "" if kind.needs_classes else " Also for regression."
-        show(f"\n{name} ({kind.default_pool}): {kind.__doc__}{also}")
+        show(f"\n{name} ({kind.default_pool}): {summary}{also}")
         for key, default, meaning in described(kind):
             show(f"    {key if default is None else f'{key}={default}':<24}{meaning}")
     show(f"\n{table([('Baseline', 'Weka learner'), *BASELINES.items()])}")
@@ -47,7 +50,7 @@ def list_names(
     show(f"Job files in {JOB_FOLDER}: {', '.join(sorted(p.name for p in JOB_FOLDER.iterdir()))}")
 
 
-@takes("heap")
+@takes(Machine, "heap")
 def doctor(**options: Any) -> None:
     """Check Python, Java and Weka, and train one small model.
 
@@ -57,25 +60,25 @@ def doctor(**options: Any) -> None:
     import platform
     import sys
 
+    from wekaens.base.version import VERSION
     from wekaens.bridge import jvm
     from wekaens.bridge.installs import weka_jar, weka_version
-    from wekaens.bridge.queue import available_cores, one_lane
-    from wekaens.core.metrics import accuracy
-    from wekaens.core.scored import Scored
-    from wekaens.core.version import VERSION
+    from wekaens.bridge.queue import available_cores, new_runner
     from wekaens.data.files import load_training
     from wekaens.data.folders import locate
-    from wekaens.data.options import ReadOptions
+    from wekaens.metrics.catalogue import accuracy
+    from wekaens.metrics.scored import Scored
     from wekaens.model.fitting import fit_ensemble
-    from wekaens.recipe.methods import Shared, make_recipe
+    from wekaens.options.recipe import ReadOptions
+    from wekaens.recipe.methods import make_method
 
     show(f"wekaens   {VERSION}\nPython    {platform.python_version()} at {sys.executable}")
-    with one_lane(1, options.get("heap")) as lane:
+    with new_runner(1, options.get("heap")) as runner:
         found = jvm.java_install()
         show(f"Java path {found.library} (from {found.source})")
         show(f"Java      {jvm.java_version()}\nWeka      {weka_version()} at {weka_jar()}")
         show(f"Heap      {jvm.heap_bytes() // 2**20:,} MB\nCores     {available_cores()}")
         iris = load_training(locate("bundled:iris"), ReadOptions())
-        outcome = fit_ensemble(iris, make_recipe("j48", {}, Shared()), lane).voter(lane)(iris)
+        outcome = fit_ensemble(iris, make_method(Recipe(method="j48")), runner).voter(runner)(iris)
     score = accuracy(Scored(outcome, iris.y, iris.weights))
     show(f"Training  OK: J48 on iris has a training accuracy of {score:.0%}")

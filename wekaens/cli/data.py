@@ -3,28 +3,22 @@
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
-from typer import Argument, Option
+from typer import Option
 
-from wekaens.cli.options import COLUMNS, LAYOUT, Data, takes
-from wekaens.cli.terminal import Terminal, show, table
-from wekaens.core.errors import InputError, counted, listing
+from wekaens.base.errors import InputError, counted, listing, warn
+from wekaens.base.parameters import checked, field_names
+from wekaens.cli.options import Data, takes
+from wekaens.cli.terminal import show, table
+from wekaens.options.recipe import Layout, ReadOptions
 
 if TYPE_CHECKING:
     from wekaens.core.dataset import Dataset
-    from wekaens.data.options import ReadOptions
     from wekaens.data.sheet import Sheet
 
 _MOST_COLUMNS = 200
 
 
-def _reading(options: dict[str, Any]) -> "ReadOptions":
-    from wekaens.core.parameters import checked
-    from wekaens.data.options import ReadOptions
-
-    return checked(ReadOptions, options, "Flags")
-
-
-def _read(data: str, options: "ReadOptions") -> "Sheet":
+def _read(data: str, options: ReadOptions) -> "Sheet":
     from wekaens.data.files import read_sheet
     from wekaens.data.folders import locate
     from wekaens.data.training_data import find_column, with_nominal_columns
@@ -33,7 +27,7 @@ def _read(data: str, options: "ReadOptions") -> "Sheet":
     return with_nominal_columns(sheet, {find_column(sheet, name) for name in options.nominal})
 
 
-@takes(*COLUMNS, *LAYOUT)
+@takes(ReadOptions)
 def info(data: Data, **flags: Any) -> None:
     """Show a data file's rows, types, missing values and class counts.
 
@@ -42,7 +36,7 @@ def info(data: Data, **flags: Any) -> None:
     """
     from wekaens.data.training_data import class_column, near_duplicate_labels, training_data
 
-    options = _reading(flags)
+    options = checked(ReadOptions, flags)
     sheet = _read(data, options)
     class_column(sheet, options)
     missing = sheet.missing_counts()
@@ -64,8 +58,7 @@ def info(data: Data, **flags: Any) -> None:
     else:
         notices = list(dataset.notices)
         show(f"\n{_target_summary(dataset)}")
-    for notice in notices:
-        Terminal().notice(notice)
+    warn(*notices)
 
 
 def _target_summary(data: "Dataset") -> str:
@@ -79,12 +72,9 @@ def _target_summary(data: "Dataset") -> str:
     return f"Class: {name}\n{table([('label', 'rows'), *counts])}"
 
 
-@takes("nominal", *LAYOUT)
+@takes(ReadOptions, "nominal", *field_names(Layout))
 def convert(
     data: Data,
-    destination: Annotated[
-        Path | None, Argument(metavar="[FILE]", help="The same as --out.", show_default=False)
-    ] = None,
     out: Annotated[
         Path | None, Option(metavar="FILE", help="Default: the same name, ending in .arff.")
     ] = None,
@@ -105,7 +95,7 @@ def convert(
     from wekaens.store.atomic import check_replaceable, write_texts
 
     path = locate(data)
-    out = out or destination or Path(data).with_name(f"{short_name(path)}.arff")
+    out = out or Path(data).with_name(f"{short_name(path)}.arff")
     if out.suffix.lower() not in (".arff", ".parquet"):
         raise InputError(
             f"convert writes ARFF or Parquet. Give {out} the ending .arff or .parquet."
@@ -115,12 +105,11 @@ def convert(
     check_replaceable(out, parquet.SIGNATURE if as_parquet else SIGNATURE.encode())
     if like:
         header = model_file.read(like, str(like))[0].header
-        sheet, notices = like_model(path, _reading(flags), header)
+        sheet, notices = like_model(path, checked(ReadOptions, flags), header)
     else:
-        sheet = _read(data, _reading(flags))
+        sheet = _read(data, checked(ReadOptions, flags))
         notices = sheet.all_notices
-    for notice in notices + near_duplicate_labels(sheet.columns):
-        Terminal().notice(notice)
+    warn(*notices + near_duplicate_labels(sheet.columns))
     if as_parquet:
         parquet.write_parquet(out, [sheet], weighted=bool((sheet.weights != 1).any()))
     else:

@@ -2,8 +2,8 @@
 
 from typing import TYPE_CHECKING
 
+from wekaens.base.errors import counted, listing
 from wekaens.cli.terminal import show, table
-from wekaens.core.errors import counted, listing
 
 if TYPE_CHECKING:
     from wekaens.store.model_file import ModelInfo
@@ -20,7 +20,7 @@ def describe(info: "ModelInfo") -> None:
     grouped = f", in groups by {header.group_column!r}" if header.group_column else ""
     features = counted(len(header.features), "feature")
     show(f"Trained on {counted(info.rows, 'row')} and {features}{grouped}")
-    for name, identity in (info.packages or {}).items():
+    for name, identity in info.packages.items():
         show(f"Needs the Weka package {name} {identity}")
     for options in info.filters:
         show(f"Filter: {options}")
@@ -45,15 +45,15 @@ def describe(info: "ModelInfo") -> None:
 def _combiners(info: "ModelInfo") -> None:
     from wekaens.selection.catalogue import COMBINERS
 
-    for step in info.combiners or ():
-        show(COMBINERS[step["kind"]].remark.format(label=info.header.positive, **step["values"]))
+    for step in info.combiners:
+        show(COMBINERS[step.kind].remark.format(label=info.header.positive, **step.values))
 
 
 def _estimates(info: "ModelInfo") -> None:
-    from wekaens.core.metrics import METRICS, headline
+    from wekaens.metrics.catalogue import METRICS, headline
 
     details, main = info.details, headline(info.header.is_regression)
-    goal = str((details.recipe or {}).get("metric"))
+    goal = str(info.recipe.goal)
     names = list(dict.fromkeys([main.name, goal, "sensitivity", "specificity", "r2"]))
     for name in filter(details.nested.__contains__, names):
         value, low, high = map(METRICS[name].shown, details.nested[name])

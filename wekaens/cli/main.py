@@ -15,10 +15,11 @@ from typing import Annotated, Any
 import typer
 from typer.core import TyperCommand
 
-from wekaens.cli import about, data, evaluating, fitting, models, papers, selecting, studies
-from wekaens.cli.terminal import Terminal, show, tell
-from wekaens.core.errors import InputError, WekaensError, message_of
-from wekaens.core.version import VERSION
+from wekaens.base.errors import InputError, WekaensError, message_of, spelt_by
+from wekaens.base.version import VERSION
+from wekaens.cli import about, data, models, studies
+from wekaens.cli.options import as_flag
+from wekaens.cli.terminal import on_terminal, show, tell
 
 FAILED, WRONG_INPUT, INTERRUPTED = 1, 2, 130
 
@@ -32,13 +33,13 @@ app = typer.Typer(
 COMMANDS: dict[str, Callable[..., None]] = {
     "demo": studies.demo,
     "run": studies.run,
-    "reproduce": papers.reproduce,
-    "report": papers.report,
-    "select": selecting.select,
-    "fit": fitting.fit,
+    "reproduce": studies.reproduce,
+    "report": studies.report,
+    "select": studies.select,
+    "fit": models.fit,
     "predict": models.predict,
-    "evaluate": evaluating.evaluate,
-    "explain": evaluating.explain,
+    "evaluate": models.evaluate,
+    "explain": models.explain,
     "show": models.show_model,
     "export": models.export,
     "info": data.info,
@@ -53,10 +54,12 @@ class _WithPanels(TyperCommand):
 
     def format_options(self, ctx: Any, formatter: Any) -> None:
         panels: dict[str, list[tuple[str, str]]] = {"Arguments": [], "Options": []}
-        for one in self.get_params(ctx):
-            usual = "Arguments" if one.param_type_name == "argument" else "Options"
-            if record := one.get_help_record(ctx):
-                panels.setdefault(getattr(one, "rich_help_panel", None) or usual, []).append(record)
+        for parameter in self.get_params(ctx):
+            usual = "Arguments" if parameter.param_type_name == "argument" else "Options"
+            if record := parameter.get_help_record(ctx):
+                panels.setdefault(getattr(parameter, "rich_help_panel", None) or usual, []).append(
+                    record
+                )
         for title, records in panels.items():
             if records:
                 with formatter.section(title):
@@ -85,22 +88,20 @@ def _root(
     debug: Annotated[bool, typer.Option("--debug", help="Show tracebacks.")] = False,
 ) -> None:
     """Selective ensembles on real Weka. Start with `wekaens demo`."""
-    from wekaens.store.scratch import clear_abandoned
-
-    clear_abandoned()
 
 
 def exit_status(arguments: list[str]) -> int:
     """Run one command."""
-    Terminal.shows_tracebacks = "--debug" in arguments
     try:
-        app([word for word in arguments if word != "--debug"], prog_name="wekaens")
+        with on_terminal("--debug" in arguments), spelt_by(as_flag):
+            app([word for word in arguments if word != "--debug"], prog_name="wekaens")
     except SystemExit as leaving:
         return int(leaving.code or 0)
     except KeyboardInterrupt:
         return INTERRUPTED
     except Exception as error:
-        Terminal().traceback(traceback.format_exc())
+        if "--debug" in arguments:
+            tell(traceback.format_exc())
         if isinstance(error, WekaensError | MemoryError) or hasattr(error, "__notes__"):
             tell(f"Error: {message_of(error)}")
         else:

@@ -1,24 +1,47 @@
-"""`predict`, `show` and `export`."""
+"""The commands on one model."""
 
-import sys
+import json
+import time
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated, Any
 
-from typer import Option
+from typer import Argument, Option
 
-from wekaens.cli import parsing
+from wekaens.base.errors import InputError, counted, listing
 from wekaens.cli.describing import describe
-from wekaens.cli.options import INTERVALS, LAYOUT, ONE_MODEL, Data, Flag, Model, takes
-from wekaens.cli.terminal import Terminal, show, table, tell
-from wekaens.core.errors import InputError, counted, listing
-from wekaens.core.text import visible
+from wekaens.cli.options import AsJson, Data, Model, takes
+from wekaens.cli.terminal import show, show_tables, table, tell
+from wekaens.options.verbs import (
+    EvaluateOptions,
+    ExplainOptions,
+    ExportOptions,
+    FitOptions,
+    Machine,
+    PredictOptions,
+)
 
-if TYPE_CHECKING:
-    from wekaens.model.predicting import Predictor
-    from wekaens.store.model_file import ModelInfo
+
+@takes(FitOptions)
+def fit(
+    train: Annotated[
+        str, Argument(metavar="TRAIN", help="An ARFF, CSV, Excel, Parquet or LibSVM file.")
+    ],
+    model: Annotated[Path, Option(metavar="FILE", help="The model file to write.")],
+    **options: Any,
+) -> None:
+    """Fit one model to a data file, and save it.
+
+    wekaens fit bundled:iris --model iris.zip
+    wekaens fit visits.csv --model screen.zip --group patient --nested-cv 5 --report page
+    """
+    began = time.monotonic()  # a time limit is for the whole command, and imports take a while
+    from wekaens.api.fitting import fit_table
+
+    describe(fit_table(train, options | {"model": model}, began).info)
+    show(f"Saved {model}")
 
 
-@takes("packages")
+@takes(Machine, "packages")
 def show_model(
     model: Model,
     member: Annotated[
@@ -41,82 +64,51 @@ def show_model(
         return
     describe(info)
     show(f"Features: {listing((column.name for column in info.header.features), most=40)}")
-    show(f"Seed: {info.seed}\nData digest: {info.data_digest}")
+    show(f"Seed: {info.recipe.seed}\nData digest: {info.data_digest}")
     show("Made with: " + ", ".join(f"{name} {text}" for name, text in info.versions.items()))
 
 
 def _show_member(model: Path, index: int, options: dict[str, Any]) -> None:
     from wekaens.api.models import opened
 
-    with opened(model, options) as (_, ensemble, lane, _):
-        texts = lane.map(lambda one: one.model.text(), ensemble.members[index])
+    with opened(model, Machine(**options)) as (_, ensemble, runner):
+        texts = runner.map(lambda one: one.model.text(), ensemble.members[index])
     for number, text in enumerate(texts, start=1):
         show(f"=== {ensemble.info.members[index].name}, model {number} of {len(texts)} ===")
         show(text.expandtabs())
 
 
-@takes(
-    *(*INTERVALS, *LAYOUT, *ONE_MODEL),
-    out=Flag("--out FILE", "A .csv, .arff or .parquet. Default: CSV on stdout.", Path),
-    carry=Flag("--carry A,B", "More columns to copy, besides the IDs.", list[str], parsing.names),
-)
+@takes(PredictOptions)
 def predict(model: Model, data: Data, **options: Any) -> None:
     """Predict a label and probabilities, or a number, for each row of a file.
 
     wekaens predict model.zip new.csv --out predictions.csv
     wekaens predict prices.zip new.csv --interval 0.9 --carry address
     """
-    from wekaens.api.models import opened
-    from wekaens.data.folders import locate
-    from wekaens.model.intervals import margins_asked
-    from wekaens.model.predicting import Predictor
-    from wekaens.model.prediction_output import csv_texts, write_predictions
-    from wekaens.store.text_tables import CsvEncoding
+    from wekaens.api import models
+    from wekaens.metrics.catalogue import METRICS, measure_all
 
-    out, carry, interval, scaled = (options.pop(key, None) for key in ("out", "carry", *INTERVALS))
-    path, encoding = locate(data), CsvEncoding(options.pop("bom", False))
-    if out and out.exists() and out.samefile(path):
-        raise InputError(f"{out} is the data file itself. Choose another --out.")
-    with opened(model, options) as (_, ensemble, lane, reading):
-        margin = margins_asked(ensemble.info.details, interval, scaled)
-        predictor = Predictor(ensemble, lane)
-        blocks = predictor.sheets(path, reading, carry or (), margin)
-        if out:
-            write_predictions(out, blocks, ensemble.info.header, encoding)
-        else:
-            texts = csv_texts(blocks, encoding)
-            sys.stdout.writelines(map(visible, texts) if sys.stdout.isatty() else texts)
-            sys.stdout.flush()
-    for notice in predictor.notices + encoding.notices:
-        Terminal().notice(notice)
-    _assess(predictor, ensemble.info)
-
-
-def _assess(predictor: "Predictor", info: "ModelInfo") -> None:
-    from wekaens.core.metrics import METRICS, evaluate
-
-    if not (assessment := predictor.assessment()):
+    if not (evaluation := models.predict(model, data, **options)):
         return
-    count, metrics = len(assessment.scored.y), evaluate(assessment.scored)
-    truth = "a value" if info.header.is_regression else "a class"
-    tell(f"On the {counted(count, 'row')} with {truth} in {info.header.target.name!r}:")
-    known = {name: value for name, value in metrics.items() if value == value}
+    tell(f"On the {counted(evaluation.rows, 'row')} whose truth is given:")
+    known = {
+        name: value for name, value in measure_all(evaluation.scored).items() if value == value
+    }
     tell(", ".join(f"{name} {x:.{METRICS[name].decimals(x, 4)}f}" for name, x in known.items()))
-    if info.header.is_regression:
+    if evaluation.scored.is_regression:
         return
-    matrix, labels = assessment.scored.counts.matrix, assessment.labels
-    rows = [[one, *(f"{n:.10g}" for n in row)] for one, row in zip(labels, matrix, strict=False)]
+    matrix, labels = evaluation.scored.counts.matrix, evaluation.labels
+    rows = [
+        [label, *(f"{n:.10g}" for n in row)] for label, row in zip(labels, matrix, strict=False)
+    ]
     labels = labels[: len(matrix)]
     tell(f"Confusion matrix:\n{table([['true / predicted', *labels], *rows])}")
 
 
-@takes("heap", "packages")
+@takes(ExportOptions, "heap", "packages", "votes")
 def export(
     model: Model,
     out: Annotated[Path, Option(metavar="FILE.model", help="The Weka model to write.")],
-    votes: Annotated[
-        int, Option(metavar="N", min=1, max=10_000, help="More round the weights more finely.")
-    ] = 200,
     **options: Any,
 ) -> None:
     """Write a model that plain Weka loads.
@@ -124,6 +116,63 @@ def export(
     wekaens export model.zip --out exported.model
     wekaens export hsdu.zip --out exported.model --votes 1000
     """
-    from wekaens.api.models import export_model
 
-    show(export_model(model, out, votes, options, Terminal()))
+    from wekaens.api import models
+
+    show(models.export(model, out, **options))
+
+
+@takes(EvaluateOptions)
+def evaluate(model: Model, data: Data, as_json: AsJson = False, **options: Any) -> None:
+    """Score a model on labelled rows, with intervals.
+
+    wekaens evaluate model.zip test.csv
+    wekaens evaluate model.zip test.csv --by sex --out page
+    """
+
+    from wekaens.api import models
+
+    found = models.evaluate(model, data, **options)
+    if as_json:
+        show(json.dumps(found.as_json()))
+        return
+    from wekaens.report.evaluation_tables import class_tables, main_tables
+
+    show(found.about)
+    show_tables([*main_tables(found), *class_tables(found)])
+
+
+@takes(ExplainOptions)
+def explain(
+    model: Model,
+    data: Annotated[
+        str | None, Argument(metavar="[DATA]", help="Labelled rows, best of all new ones.")
+    ] = None,
+    as_json: AsJson = False,
+    **options: Any,
+) -> None:
+    """Name the features that a model uses and, with data, how much each matters.
+
+    wekaens explain model.zip
+    wekaens explain model.zip new.csv --each-row --out why
+    """
+    from wekaens.api import explaining
+    from wekaens.report.explanation import explanation_tables
+
+    if data and (options.get("each_row") or not as_json):
+        options.setdefault("out", "wekaens-explanation")
+    found = explaining.explain(model, data, **options)
+    if not as_json:
+        show_tables(explanation_tables(found))
+        return
+    info = found.info
+    scores = info.details.member_scores or [None] * len(info.members)
+    members = [
+        {"name": member.name, "weight": weight, "validation_score": score}
+        for member, weight, score in zip(info.members, info.weights, scores, strict=True)
+    ]
+    show(
+        json.dumps(
+            {"features": [feature._asdict() for feature in found.ranked], "members": members}
+        )
+    )

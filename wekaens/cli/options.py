@@ -1,14 +1,80 @@
-"""The flags that commands share. Each goes by the name of Python's argument."""
+"""Flags, made from the fields of the options. Each goes by the name of Python's argument."""
 
 import inspect
+import re
+import shlex
 from collections.abc import Callable
 from functools import wraps
 from pathlib import Path
-from typing import Annotated, Any, NamedTuple
+from typing import Annotated, Any, get_args, get_origin, get_type_hints
 
 from typer import Argument, Option
 
-from wekaens.cli import parsing
+from wekaens.base.errors import InputError
+from wekaens.base.text import split_names
+from wekaens.options.recipe import Flag
+
+
+def names(values: list[str]) -> list[str]:
+    """From a flag that may be repeated, and may list several with commas."""
+    return [name for text in values for name in split_names(text)]
+
+
+def new_names(values: list[str]) -> dict[str, str]:
+    """From OLD=NEW. The name of a grid's case has its own = between brackets."""
+    pairs = {}
+    for text in values:
+        if not (found := re.fullmatch(r"([^=\[]+(?:\[.*?\])?)=(.+)", text)):
+            raise InputError(f"--rename {text} will not do. Write OLD=NEW.")
+        pairs[found[1]] = found[2]
+    return pairs
+
+
+def settings(values: list[str]) -> dict[str, Any]:
+    """KEY=VALUE pairs as a table. Dots in a key nest, and a value is TOML or else plain text."""
+    table: dict[str, Any] = {}
+    for text in values:
+        key, equals, value = text.partition("=")
+        *outer, last = key.strip().split(".")
+        inner = table
+        for part in outer:
+            inner = inner.setdefault(part, {}) if isinstance(inner, dict) else inner
+        if not equals or not isinstance(inner, dict):
+            raise InputError(f"--set {text} will not do. Write KEY=VALUE, once for each key.")
+        inner[last] = _value(value)
+    return table
+
+
+def settings_by_method(values: list[str]) -> dict[str, Any]:
+    tables = settings(values)
+    if not all(isinstance(table, dict) for table in tables.values()):
+        raise InputError("--set needs the method's name too, as in --set acossen.ants=30.")
+    return tables
+
+
+def costs(values: list[str]) -> dict[str, Any]:
+    if "=" not in (text := ",".join(values)):
+        raise InputError(f"--cost {text} will not do. Write it as --cost fn=10,fp=1.")
+    return settings(text.split(","))
+
+
+def grid(values: list[str]) -> dict[str, list[Any]]:
+    """From KEY=A,B,C."""
+    pairs = [text.partition("=") for text in values]
+    for key, _, listed in pairs:
+        if not listed:
+            raise InputError(f"--vary {key} will not do. Write KEY=A,B,C.")
+    return {key.strip(): [_value(text) for text in listed.split(",")] for key, _, listed in pairs}
+
+
+def _value(text: str) -> Any:
+    import tomllib
+
+    try:
+        return tomllib.loads(f"value = {text}")["value"]
+    except tomllib.TOMLDecodeError:
+        return text.strip()
+
 
 Command = Callable[..., None]
 
@@ -17,116 +83,63 @@ Data = Annotated[str, Argument(metavar="DATA", help="An ARFF, CSV, Excel, Parque
 AsJson = Annotated[bool, Option("--json", help="Print JSON.")]
 
 
-class Flag(NamedTuple):
-    # As it is typed, and then what stands for its value, if it takes one.
-    usage: str
-    help: str
-    kind: Any = str
-    parse: Callable[[Any], Any] | None = None
-    least: int | None = None
-    most: int | None = None
+# By the word that stands for a flag's value. These flags may be repeated.
+_PARSERS: dict[str, Callable[[list[str]], object]] = {
+    "A,B": names,
+    "KEY=VALUE": settings,
+    "METHOD.KEY=VALUE": settings_by_method,
+    "KEY=A,B,C": grid,
+    "OLD=NEW": new_names,
+    "fn=10,fp=1": costs,
+    **dict.fromkeys(("OPTIONS", "PATH"), list),
+}
+_spellings: dict[str, str] = {}
 
 
-def _names(usage: str, text: str) -> Flag:
-    return Flag(usage, text, list[str], parsing.names)
+def as_flag(name: str, value: object) -> str:
+    """Spell an option as the command line takes it."""
+    if isinstance(value, dict):
+        value = ",".join(f"{key}={item}".replace(" ", "") for key, item in value.items())
+    flag = _spellings.get(name, f"--{name}")
+    return flag if value is None or value is True else f"{flag} {shlex.quote(str(value))}"
 
 
-LAYOUT = {
-    "encoding": Flag("--encoding E", "Of the data. Default: utf-8."),
-    "decimal": Flag("--decimal MARK", "A CSV file's decimal mark, . or ,"),
-    "no_header": Flag("--no-header", "The table's first row is data.", bool),
-    "sheet": Flag("--sheet NAME", "The sheet of a workbook."),
-    "rows": Flag("--rows FIRST:LAST", "The lines that hold the table, with its header."),
-    "date_order": Flag("--date-order ORDER", "dmy, mdy or ymd, for dates such as 01/02/2024."),
-}
-COLUMNS = {
-    "target": Flag("--class NAME", "The class: a name, a position, first or last (default)."),
-    "task": Flag("--task TASK", "classification (default) or regression."),
-    "ignore": _names("--ignore A,B", "Columns to leave out."),
-    "nominal": _names("--nominal A,B", "Columns to take as labels."),
-    "text": _names("--text A,B", "Columns whose words are features."),
-    "group": Flag("--group COL", "Rows with one value here stay together."),
-    "time_column": Flag("--time-column COL", "Train on the past, and test on what follows."),
-    "positive": Flag("--positive LABEL", "The label to find. Default: the rarer of two."),
-}
-FITTING = {
-    "pool": Flag("--pool NAME", "The pool that every selector chooses from."),
-    "filters": Flag("--filter OPTIONS", "A Weka filter, fitted on training rows.", list[str]),
-    "select_features": Flag("--select-features N", "Keep the N best, inside validation.", int),
-    "min_sensitivity": Flag("--min-sensitivity P", "Set the threshold to find this share.", float),
-    "cost": Flag("--cost fn=10,fp=1", "Set the threshold for these costs.", str, parsing.costs),
-    "vote": Flag("--vote HOW", "average or majority, for every selector."),
-    "time_limit": Flag("--time-limit SECONDS", "Select from what finishes in time.", float),
-    "seed": Flag("--seed N", "Default: 1.", int),
-}
-PROTOCOL = {
-    "folds": Flag("--folds N", "Cross-validate. Default: 10.", int),
-    "test_percent": Flag("--test-percent P", "Hold out this share of the rows instead.", float),
-    "test": Flag("--test FILE", "Score on this file instead."),
-    "fold_column": Flag("--fold-column COL", "Use the folds that this column gives instead."),
-    "repeats": Flag("--repeats N", "Times to repeat the protocol.", int, least=1),
-    "data": Flag("--data DIR", "Your own copies of the job's data sets.", Path),
-    "datasets": _names("--datasets A,B", "Only these of the job's sets."),
-    "slow": Flag("--slow", "Also run what the job marks as slow.", bool),
-}
-FOCUS = {
-    "metric": Flag("--metric NAME", "What the report ranks and tests by."),
-    "control": Flag("--control METHOD", "Compare the others with this one."),
-    "rope": Flag("--rope SIZE", "A smaller difference is none. Default: 0.01.", float),
-    "rename": Flag(
-        "--rename OLD=NEW", "Show a method under another name.", list[str], parsing.new_names
-    ),
-}
-INTERVALS = {
-    "interval": Flag("--interval P", "In regression, an interval for this share of rows.", float),
-    "scaled": Flag("--scaled", "Let its width follow the size of the prediction.", bool),
-}
-BY = Flag("--by COL", "Also give the main figures for each value of this column.")
-MACHINE = {
-    "bom": Flag("--bom", "Begin CSV files with the byte-order mark that Excel needs.", bool),
-    "threads": Flag("--threads N", "Default: every core.", int, least=1, most=1024),
-    "heap": Flag("--heap SIZE", "Java's heap, such as 4g."),
-    "packages": Flag("--package PATH", "A Weka add-on: its folder, zip, jar or name.", list[str]),
-    "timeout": Flag("--timeout SECONDS", "The most work for one task.", float),
-    "workers": Flag("--workers N", "Start a local Dask cluster.", int, least=1),
-    "scheduler": Flag("--scheduler ADDRESS", "Join a Dask cluster."),
-}
-ONE_MODEL = ("bom", "threads", "heap", "packages")
-_PANELS = {
-    "Columns": COLUMNS,
-    "Fitting": FITTING,
-    "Rows to train and test on": PROTOCOL,
-    "The report": FOCUS,
-    "Intervals": INTERVALS,
-    "Reading the file": LAYOUT,
-    "The machine": MACHINE,
-}
+def takes(kind: type, *only: str) -> Callable[[Command], Command]:
+    """Give a command the flags of these options, or only those named.
 
-
-def takes(*shared: str, **own: Flag) -> Callable[[Command], Command]:
-    """Give a command these flags. Those that the user types reach its `**options`, parsed."""
-    panel_of = {name: title for title, panel in _PANELS.items() for name in panel if name in shared}
-    flags = own | {name: _PANELS[title][name] for name, title in panel_of.items()}
+    The flags that the user types reach its `**options`, parsed.
+    """
+    parsers, parameters = {}, []
+    for name, hint in get_type_hints(kind, include_extras=True).items():
+        flag = get_args(hint)[-1] if get_origin(hint) is Annotated else None
+        if not isinstance(flag, Flag) or name not in (only or [name]):
+            continue
+        _spellings[name], _, word = flag.usage.partition(" ")
+        parsers[name] = parse = _PARSERS.get(word)
+        title = next(base.__doc__ for base in kind.__mro__ if name in base.__annotations__)
+        declared = Option(_spellings[name], metavar=word, help=flag.help, rich_help_panel=title)
+        typed: Any = list[str] if parse else _plain_type(hint)
+        annotation: Any = Annotated[typed | None, declared]
+        keyword = inspect.Parameter.KEYWORD_ONLY
+        parameters.append(inspect.Parameter(name, keyword, default=None, annotation=annotation))
 
     def decorate(command: Command) -> Command:
         @wraps(command)
         def parsed(**values: Any) -> None:
-            for name, flag in flags.items():
-                if (value := values.pop(name)) is not None and value != []:
-                    values[name] = flag.parse(value) if flag.parse else value
+            for name, parse in parsers.items():
+                if (value := values.pop(name)) not in (None, []):
+                    values[name] = parse(value) if parse else value
             command(**values)
 
         *plain, _ = inspect.signature(command).parameters.values()
-        added = [_parameter(name, flag, panel_of.get(name)) for name, flag in flags.items()]
-        parsed.__signature__ = inspect.Signature([*plain, *added])  # type: ignore[attr-defined]
+        parsed.__signature__ = inspect.Signature(plain + parameters)  # type: ignore[attr-defined]
         return parsed
 
     return decorate
 
 
-def _parameter(name: str, flag: Flag, panel: str | None) -> inspect.Parameter:
-    spelling, _, metavar = flag.usage.partition(" ")
-    limits: dict[str, Any] = {"min": flag.least, "max": flag.most}
-    option = Option(spelling, metavar=metavar, help=flag.help, rich_help_panel=panel, **limits)
-    kind: Any = Annotated[flag.kind | None, option]
-    return inspect.Parameter(name, inspect.Parameter.KEYWORD_ONLY, default=None, annotation=kind)
+def _plain_type(hint: Any) -> type:
+    """Find the number or switch under a field's annotations. Anything else is taken as text."""
+    while get_args(hint):
+        hint = get_args(hint)[0]
+    return hint if hint in (int, float, bool, Path) else str

@@ -1,4 +1,4 @@
-"""`run` and `demo`."""
+"""The commands on studies: `demo`, `run`, `reproduce`, `report` and `select`."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -7,16 +7,19 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument, Exit, Option
 
-from wekaens.cli import parsing
-from wekaens.cli.options import COLUMNS, FITTING, FOCUS, LAYOUT, MACHINE, PROTOCOL, Flag, takes
-from wekaens.cli.terminal import Terminal, show, table, tell
+from wekaens.base.errors import InputError
+from wekaens.base.parameters import checked, field_names
+from wekaens.cli.options import AsJson, takes
+from wekaens.cli.terminal import show, table, tell
+from wekaens.options.recipe import Recipe
+from wekaens.options.verbs import Focus, Machine, ReportOptions, Resources, RunOptions
 
 if TYPE_CHECKING:
-    from wekaens.study.plan import Plan
-    from wekaens.study.results import Results
+    from wekaens.study.results.results import Results
+    from wekaens.study.running.plan import Plan
 
 
-@takes("threads")
+@takes(Machine, "threads")
 def demo(
     out: Annotated[Path, Option(metavar="DIR", help="For results.")] = Path("wekaens-demo"),
     **options: Any,
@@ -26,26 +29,12 @@ def demo(
     wekaens demo
     wekaens demo --out first-look --threads 2
     """
-    from wekaens.core.bundled import JOB_FOLDER
+    from wekaens.base.bundled import JOB_FOLDER
 
     _run([str(JOB_FOLDER / "demo.toml")], options | {"out": out})
 
 
-@takes(
-    *(*COLUMNS, *FITTING, *PROTOCOL, *FOCUS, *LAYOUT, *MACHINE),
-    methods=Flag(
-        "--methods A,B", "Default: acossen,hsdu,j48,random-forest.", list[str], parsing.names
-    ),
-    parameters=Flag(
-        "--set METHOD.KEY=VALUE", "A parameter.", list[str], parsing.settings_by_method
-    ),
-    vary=Flag("--vary KEY=A,B,C", "Run a grid over a parameter.", list[str], parsing.grid),
-    goal=Flag("--goal METRIC", "Choose members and threshold for this metric."),
-    out=Flag("--out DIR", "The folder for results. Default: wekaens-results.", Path),
-    keep_predictions=Flag("--keep-predictions HOW", "plain (default), gzip or none."),
-    redo=Flag("--redo METHOD", "Do this method again, though it is stored.", list[str]),
-    dry_run=Flag("--dry-run", "Only list what is done and left.", bool),
-)
+@takes(RunOptions)
 def run(
     paths: Annotated[
         list[str], Argument(metavar="PATH...", help="A job file, data files or folders.")
@@ -64,14 +53,14 @@ def _run(paths: list[str], options: dict[str, Any]) -> None:
     with resumable():
         from wekaens.api.experiments import plan_job, run_job
         from wekaens.data.folders import expanded
-        from wekaens.study.job_file import load_job
+        from wekaens.study.job.job_file import load_job
 
         job = load_job(expanded(paths), options)
-        job = job.into(out := job.tables.out or Path("wekaens-results"))
-        if job.tables.dry_run:
-            _list_work(plan_job(job, Terminal()))
+        job = job.into(out := job.options.out or Path("wekaens-results"))
+        if job.options.dry_run:
+            _list_work(plan_job(job))
         else:
-            finish(run_job(job, Terminal()), out)
+            finish(run_job(job), out)
 
 
 @contextmanager
@@ -95,7 +84,7 @@ def _list_work(plan: "Plan") -> None:
 
 def finish(results: "Results", out: Path) -> None:
     """Print the summary and where to look. Any failure makes the exit status 1."""
-    from wekaens.core.metrics import METRICS
+    from wekaens.metrics.catalogue import METRICS
     from wekaens.report.provenance import problems
     from wekaens.report.scores import describe_protocol, main_metrics
     from wekaens.report.tables import number
@@ -128,3 +117,123 @@ def leave_if_failed(failures: list[list[str]]) -> None:
         tell(f"Failed: {where}: {message}")
     if failures:
         raise Exit(1)
+
+
+if TYPE_CHECKING:
+    from wekaens.papers.outputs import Reproduced
+
+
+@takes(RunOptions, "data", "datasets", "repeats", "slow", *field_names(Resources))
+def reproduce(
+    what: Annotated[str, Argument(metavar="WHAT", help="acossen, hsdu, timing or all.")],
+    out: Annotated[Path, Option(metavar="DIR", help="For results.")] = Path("wekaens-reproduction"),
+    rounds: Annotated[int, Option(metavar="N", min=1, help="Timed sweeps on each side.")] = 3,
+    sweep_rows: Annotated[
+        int, Option(metavar="N", min=20, help="The most rows in a timed sweep.")
+    ] = 4000,
+    **options: Any,
+) -> None:
+    """Run the papers' experiments, and put the results beside theirs.
+
+    wekaens reproduce acossen
+    wekaens reproduce hsdu --datasets liver,ionosphere
+    """
+    with resumable():
+        from wekaens.papers.reproducing import run_experiments
+        from wekaens.papers.timing import Effort
+
+        _finish(run_experiments(what, options, Effort(rounds, sweep_rows), out), out)
+
+
+@takes(ReportOptions, "bom", "methods", *field_names(Focus))
+def report(
+    folder: Annotated[Path, Argument(metavar="DIR", help="A run's folder.")], **focus: Any
+) -> None:
+    """Rebuild a folder's tables, plots and report from its stored results.
+
+    wekaens report study --metric auc --control kappa
+    wekaens report study --methods acossen,kappa --rename acossen=ACOSSEN
+    """
+    from wekaens.papers.outputs import is_reproduction, rebuild
+    from wekaens.report.outputs import write_outputs
+    from wekaens.store.output_folder import OutputFolder
+    from wekaens.store.run_folder import RunFolder
+
+    bom = focus.pop("bom", False)
+    if is_reproduction(folder):
+        if focus:
+            raise InputError(f"These flags are for one run. Give a folder inside {folder}.")
+        _finish(rebuild(OutputFolder(folder, bom)), folder)
+        return
+    run, methods = RunFolder(folder, bom), focus.pop("methods", None)
+    run.read_manifest()  # refuses any other folder before a lock is put in it
+    with run.locked():
+        results = write_outputs(run, checked(Focus, focus), methods)
+    finish(results, folder)
+
+
+def _finish(reproduced: "Reproduced", out: Path) -> None:
+    for part in reproduced.tables:
+        show(f"{part.title}\n{table([part.header, *part.rows])}\n")
+    show(f"Open {out / 'report.html'}. Beside it are the CSV files, tables/ and plots/.")
+    leave_if_failed(reproduced.failures)
+
+
+@takes(Recipe, "positive", "parameters")
+def select(
+    paths: Annotated[
+        list[Path],
+        Argument(
+            metavar="PREDICTIONS...",
+            help="A run's validation file, with or without its test file; or files from Weka's "
+            "AddClassification -distribution, one a member, or their folder.",
+        ),
+    ],
+    method: Annotated[str, Option(metavar="M", help="A selector.")] = "greedy",
+    seed: Annotated[
+        int | None, Option(metavar="N", min=0, help="Default: the run's own, or else 0.")
+    ] = None,
+    as_json: AsJson = False,
+    **options: Any,
+) -> None:
+    """Choose members from stored predictions, with no JVM.
+
+    wekaens select study/predictions/iris/bagged-r0-f0-* --method pareto --set max_size=3
+    wekaens select members/ --json
+    """
+    import json
+
+    from wekaens.api.selecting import select_from_files
+    from wekaens.selection.catalogue import make_selector
+
+    selector = make_selector(method, options.get("parameters", {}), Path())
+    found, selection, on_test = select_from_files(paths, selector, seed, options.get("positive"))
+    validation, metric = found.validation, found.validation.headline
+    names = [validation.names[index] for index in selection.members]
+    if as_json:
+        answer = {
+            "method": method,
+            "seed": found.seed,
+            "members": selection.members.tolist(),
+            "names": names,
+            "weights": selection.weights.tolist(),
+            "vote": selection.vote,
+            "score": selection.score,
+            f"test_{metric.name}": on_test,
+            "evaluations": int(selection.evaluations),
+            "trace": selection.trace,
+            "front": selection.front,
+        }
+        show(json.dumps(answer))
+        return
+    weights = [f"{weight:.4f}" for weight in selection.weights]
+    show(f"{method} keeps {len(names)} of {len(validation)} members; {selection.vote} vote.")
+    show(
+        table([("index", "weight", "member"), *zip(selection.members, weights, names, strict=True)])
+    )
+    if selector.heeds_positive and validation.positive is not None:
+        show(f"Positive label: {validation.labels[validation.positive]}")
+    score = metric.shown(selection.score)
+    show(f"Validation {metric.title}: {score} (optimistic: selection used these rows)")
+    if on_test is not None:
+        show(f"Test {metric.title}: {metric.shown(on_test)}")

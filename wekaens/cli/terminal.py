@@ -1,26 +1,30 @@
 """What the terminal shows: results on stdout, and progress and notices on stderr."""
 
 import io
+import logging
 import re
+import shutil
 import sys
 import time
-from collections.abc import Iterable
-from datetime import timedelta
-from typing import TYPE_CHECKING, TextIO
+import warnings
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from typing import TYPE_CHECKING, Any, TextIO
 
-from wekaens.core.listener import Listener
-from wekaens.core.text import visible
+from wekaens.base.errors import PROGRESS, WekaensWarning, log
+from wekaens.base.text import visible
 
 if TYPE_CHECKING:
-    from rich.progress import Progress
-
     from wekaens.report.tables import Table as ReportTable
 
 _NUMBER = re.compile(r"[-+]?[\d,.]+( ± [\d.]+)?|n/a|")
-_LOG_SECONDS, _PROGRESS_SECONDS = 15, 1
+_QUIET_SECONDS = 5
 
 
 def show(text: str = "", stream: TextIO | None = None) -> None:
+    if sys.stderr.isatty():  # over any line of progress
+        sys.stderr.write(" " * (shutil.get_terminal_size().columns - 1) + "\r")
+        sys.stderr.flush()
     print(visible(text), file=stream or sys.stdout, flush=True)
 
 
@@ -47,67 +51,41 @@ def table(rows: Iterable[Iterable[object]]) -> str:
 
 
 def show_tables(tables: Iterable["ReportTable"]) -> None:
-    for one in tables:
-        show(f"\n{one.title}\n{table([one.header, *one.rows])}\n{one.note}".rstrip())
+    for part in tables:
+        show(f"\n{part.title}\n{table([part.header, *part.rows])}\n{part.note}".rstrip())
 
 
-class Terminal(Listener):
-    """Progress is a bar, or a line now and then where stderr is a log."""
-
-    # Set by --debug.
-    shows_tracebacks = False
+class _Status(logging.Handler):
+    """Shows the log. Progress is one line that changes, or a line now and then in a file."""
 
     def __init__(self) -> None:
-        self._bar: Progress | None = None
-        self._logged = time.monotonic()
+        super().__init__()
+        self._shown = time.monotonic()
 
-    def notice(self, text: str) -> None:
-        self.status(f"Warning: {text}")
-
-    def status(self, text: str) -> None:
-        tell(text)
-
-    def progress(self, text: str) -> None:
-        if time.monotonic() - self._logged > _PROGRESS_SECONDS:
-            self._logged = time.monotonic()
-            self.status(text)
-
-    def traceback(self, text: str) -> None:
-        if self.shows_tracebacks:
+    def emit(self, record: logging.LogRecord) -> None:
+        text, is_live = record.getMessage(), sys.stderr.isatty()
+        if record.levelno == PROGRESS and is_live:
+            width = shutil.get_terminal_size().columns - 1
+            print(f"{visible(text):{width}.{width}}", end="\r", file=sys.stderr, flush=True)
+        elif record.levelno != PROGRESS or time.monotonic() - self._shown > _QUIET_SECONDS:
+            self._shown = time.monotonic()
             tell(text)
 
-    def begin(self, done: int, to_do: int, effort: float) -> None:
-        from rich.console import Console
-        from rich.progress import Progress
 
-        self._done, self._total, self._effort, self._spent = done, done + to_do, effort, 0.0
-        self._began = self._logged = time.monotonic()
-        self.status(f"{done} done, {to_do} to do")
-        if sys.stderr.isatty():
-            self._bar = Progress(
-                console=Console(stderr=True), transient=True, redirect_stdout=False
-            )
-            self._task = self._bar.add_task(f"{done}/{self._total}", total=effort)
-            self._bar.start()
+@contextmanager
+def on_terminal(with_tracebacks: bool) -> Iterator[None]:
+    """Show our log and our warnings, for as long as a command runs."""
 
-    def advance(self, tasks: int, effort: float) -> None:
-        self._done, self._spent = min(self._done + tasks, self._total), self._spent + effort
-        now, share = time.monotonic(), self._spent / self._effort
-        count = f"{self._done}/{self._total}"
-        if share > 1 - 1e-9:
-            self.end()
-            self.status(f"{count} done in {_clock(now - self._began)}")
-        elif self._bar:
-            self._bar.update(self._task, advance=effort, description=count)
-        elif now - self._logged > _LOG_SECONDS:
-            self._logged, left = now, (now - self._began) * (1 - share) / share
-            self.status(f"{count} done, about {_clock(left)} left")
+    def show_warning(message: object, category: type[Warning], *_: Any, **__: Any) -> None:
+        kind = "Warning" if category is WekaensWarning else category.__name__
+        tell(f"{kind}: {message}")
 
-    def end(self) -> None:
-        if self._bar:
-            self._bar.stop()
-        self._bar = None
-
-
-def _clock(seconds: float) -> timedelta:
-    return timedelta(seconds=round(seconds))
+    log.addHandler(handler := _Status())
+    log.setLevel(logging.DEBUG if with_tracebacks else PROGRESS)
+    try:
+        with warnings.catch_warnings(action="always", category=WekaensWarning):
+            warnings.showwarning = show_warning
+            yield
+    finally:
+        log.removeHandler(handler)
+        log.setLevel(logging.NOTSET)

@@ -1,1 +1,1 @@
-"""The values that travel between layers, and the arithmetic on them."""
+"""The values that travel between layers: data sets, predictions and combiners."""

@@ -5,12 +5,11 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import ArrayLike
 
-from wekaens.core.arrays import Floats, Ints
-from wekaens.core.errors import InputError, listing
-from wekaens.core.limits import LARGEST_WEIGHT
-from wekaens.core.listener import warn
+from wekaens.base.arrays import Floats, Ints
+from wekaens.base.errors import InputError, listing, warn
+from wekaens.base.limits import LARGEST_WEIGHT
+from wekaens.base.voting import total
 from wekaens.core.predictions import Predictions
-from wekaens.core.voting import total
 
 _ROUNDING = 0.02
 # Weka's own probabilities can be a hair below zero.

@@ -7,11 +7,10 @@ from typing import Any, ClassVar, Self
 
 import numpy as np
 
-from wekaens.core.arrays import Floats, Ints
-from wekaens.core.errors import InputError
-from wekaens.core.listener import warn
-from wekaens.core.matrices import Matrix
-from wekaens.core.voting import Outcome, Vote
+from wekaens.base.arrays import Floats, Ints, Matrix
+from wekaens.base.errors import InputError, warn
+from wekaens.base.parameters import Vote
+from wekaens.base.voting import Outcome
 
 State = dict[str, Any]
 # In the place of features: the rows are the validation rows themselves.
@@ -68,7 +67,7 @@ class Combiner(ABC):
     @classmethod
     def like(cls, other: "Combiner", **own: Any) -> Self:
         """One of this kind, with all that every combiner has taken from the other."""
-        return cls(**{one.name: getattr(other, one.name) for one in fields(Combiner)} | own)
+        return cls(**{part.name: getattr(other, part.name) for part in fields(Combiner)} | own)
 
     def apply(self, proba: Floats, X: Matrix | None = None) -> Outcome:
         """Answer for new rows.
@@ -94,7 +93,7 @@ class Combiner(ABC):
                 "Give the whole pool's, as (members, rows, classes)."
             )
         outputs = [np.asarray(proba[member]) for member in self.members]
-        outputs = [one[:, None] if one.ndim == 1 else one for one in outputs]
+        outputs = [member[:, None] if member.ndim == 1 else member for member in outputs]
         if columns and (found := outputs[0].shape[-1]) != columns:
             raise InputError(
                 f"proba has {found} columns for each row, but selection saw {columns}. "

@@ -9,12 +9,21 @@ from typing import Literal
 import numpy as np
 from numpy.typing import NDArray
 
-from wekaens.core.arrays import Bools, Floats, Ints, Targets
-from wekaens.core.errors import unknown
-from wekaens.core.matrices import Matrix, column_values, is_sparse, pick_columns
+from wekaens.base.arrays import (
+    Bools,
+    Floats,
+    Ints,
+    Matrix,
+    Targets,
+    column_values,
+    is_sparse,
+    pick_columns,
+)
+from wekaens.base.errors import unknown
+from wekaens.base.text import label_text
+from wekaens.core.resampling import Population
 
 Kind = Literal["numeric", "nominal", "date", "string"]
-Problem = Literal["classification", "regression"]
 
 
 ISO_DATE_FORMAT = "yyyy-MM-dd'T'HH:mm:ss"
@@ -72,11 +81,6 @@ class Header:
     @property
     def positive_index(self) -> int | None:
         return None if self.positive is None else self.labels.index(self.positive)
-
-    @property
-    def place_of_class(self) -> int | None:
-        """Among the columns of the file, from 1. Release 0.1 did not always record it."""
-        return self.class_position or (None if self.unused_columns else self.class_index + 1)
 
     @property
     def names_in_file(self) -> list[str]:
@@ -170,6 +174,10 @@ class Dataset:
         return pick_columns(self.values, self.header.plain_features)
 
     @cached_property
+    def population(self) -> Population:
+        return Population(self.strata, None, self.group_codes, self.times)
+
+    @cached_property
     def group_codes(self) -> Ints | None:
         return None if self.groups is None else np.unique(self.groups, return_inverse=True)[1]
 
@@ -177,10 +185,16 @@ class Dataset:
 def positive_class(labels: tuple[str, ...], classes: Targets, asked: object) -> int | None:
     """The one asked for. By default the rarer of two classes, or of two equals the later."""
     if asked is not None:
-        if str(asked) not in labels:
-            raise unknown("positive label", str(asked), labels)
-        return labels.index(str(asked))
+        return labels.index(label_named(label_text(asked), labels))
     present, counts = np.unique(classes, return_counts=True)
     if len(present) != 2:
         return None
     return int(present[0] if counts[0] < counts[1] else present[1])
+
+
+def label_named(asked: str, labels: tuple[str, ...]) -> str:
+    """Find the positive label. Python's True is also the `true` or `TRUE` of a file."""
+    alike = [label for label in labels if label.casefold() == asked.casefold()]
+    if asked not in labels and len(alike) != 1:
+        raise unknown("positive label", asked, labels)
+    return asked if asked in labels else alike[0]

@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 from numpy.lib.mixins import NDArrayOperatorsMixin
 
-from wekaens.core.arrays import Floats
+from wekaens.base.arrays import Floats
 
 _DAY = 86_400_000  # milliseconds
 _WEKAS_SPELLING = {
@@ -26,7 +26,9 @@ class Formula(NDArrayOperatorsMixin):
         self.text = text
 
     def __array_ufunc__(self, ufunc: np.ufunc, method: str, *inputs: Any, **_: Any) -> "Formula":
-        texts = [one.text if isinstance(one, Formula) else _number(one) for one in inputs]
+        texts = [
+            operand.text if isinstance(operand, Formula) else _number(operand) for operand in inputs
+        ]
         return Formula(_WEKAS_SPELLING[ufunc.__name__].format(*texts))
 
 

@@ -6,11 +6,11 @@ from typing import Any, Self
 
 import numpy as np
 
-from wekaens.core import limits
-from wekaens.core.arrays import Floats, Ints
-from wekaens.core.errors import InputError, listing
+from wekaens.base import limits
+from wekaens.base.arrays import Floats, Ints
+from wekaens.base.errors import InputError, listing
+from wekaens.base.text import label_text
 from wekaens.core.neighbours import Neighbours
-from wekaens.core.spelling import label_text
 
 # What pandas calls the contents of a column of Python's own numbers.
 _NUMBERS = ("integer", "floating", "mixed-integer-float", "decimal")

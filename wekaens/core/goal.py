@@ -4,13 +4,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from wekaens.core import counts
-from wekaens.core.arrays import Floats
-from wekaens.core.counts import Counts
-from wekaens.core.errors import InputError
-from wekaens.core.metrics import METRICS, Metric, MetricName, weight_by_level
-from wekaens.core.parameters import Positive, Share
-from wekaens.core.scored import Scored
+from wekaens.base.arrays import Floats
+from wekaens.base.errors import InputError, option
+from wekaens.base.parameters import Positive, Share
+from wekaens.metrics import counts
+from wekaens.metrics.catalogue import METRICS, Metric, MetricName, weight_by_level
+from wekaens.metrics.counts import Counts
+from wekaens.metrics.scored import Scored
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -37,7 +37,8 @@ class Goal:
         if self.metric and METRICS[self.metric].needs_positive:
             raise ValueError(
                 f"A model that hardly ever gives one of the answers has the best {self.metric}. "
-                "Use --min-sensitivity or --cost, or the metric g_mean or mcc."
+                f"Use {option('min_sensitivity')} or {option('cost')}, or the metric g_mean or "
+                "mcc."
             )
 
     @property
@@ -56,7 +57,9 @@ class Goal:
 
     def check(self, positive: str | None) -> None:
         if self.needs_positive and positive is None:
-            raise InputError("With more than two classes, a threshold needs --positive LABEL.")
+            raise InputError(
+                f"With more than two classes, a threshold needs {option('positive')} LABEL."
+            )
 
     def sets_threshold(self, scored: Scored) -> bool:
         return self.needs_positive or (self.may_set_threshold and _has_two_classes(scored))

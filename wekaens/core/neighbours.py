@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from wekaens.core.arrays import Bools, Floats, Ints
+from wekaens.base.arrays import Bools, Floats, Ints
 
 _CELLS_AT_ONCE = 2**19  # few enough to stay in the processor's cache
 _FEWEST_ROWS_AT_ONCE = 32

@@ -7,18 +7,12 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import ArrayLike
 
-from wekaens.core.arrays import Bools, Floats, Ints, Targets, read_only
-from wekaens.core.combiner import OWN_ROWS, Combiner
-from wekaens.core.errors import InputError
-from wekaens.core.features import Features
-from wekaens.core.goal import Goal
-from wekaens.core.matrices import Matrix
-from wekaens.core.metrics import Metric, headline
-from wekaens.core.scored import Scored
-from wekaens.core.voting import (
+from wekaens.base.arrays import Bools, Floats, Ints, Matrix, Targets, read_only
+from wekaens.base.errors import InputError
+from wekaens.base.parameters import Vote
+from wekaens.base.voting import (
     VOTES,
     Outcome,
-    Vote,
     abstention,
     answers,
     are_numbers,
@@ -26,6 +20,11 @@ from wekaens.core.voting import (
     most_probable,
     normalised,
 )
+from wekaens.core.combiner import OWN_ROWS, Combiner
+from wekaens.core.features import Features
+from wekaens.core.goal import Goal
+from wekaens.metrics.catalogue import Metric, headline
+from wekaens.metrics.scored import Scored
 
 
 @dataclass(frozen=True)

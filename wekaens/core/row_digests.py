@@ -7,16 +7,15 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from wekaens.core.arrays import Floats
+from wekaens.base.arrays import Floats, column_values, is_sparse, replace_columns
 from wekaens.core.dataset import Dataset
-from wekaens.core.matrices import column_values, is_sparse, replace_columns
 
 Digests = NDArray[np.uint64]
 
 
 def text_digests(texts: Iterable[str]) -> Digests:
     digests = (hashlib.blake2b(text.encode(errors="replace"), digest_size=8) for text in texts)
-    return np.frombuffer(b"".join(one.digest() for one in digests), "<u8")
+    return np.frombuffer(b"".join(digest.digest() for digest in digests), "<u8")
 
 
 def row_digests(data: Dataset) -> Digests:

@@ -7,12 +7,11 @@ from dataclasses import replace
 
 import numpy as np
 
-from wekaens.core import limits
-from wekaens.core.arrays import Floats
+from wekaens.base import limits
+from wekaens.base.arrays import Floats, pick_columns, replace_columns
+from wekaens.base.errors import InputError, counted, listing, nearest
+from wekaens.base.text import number_text
 from wekaens.core.dataset import Column, Dataset, Header
-from wekaens.core.errors import InputError, counted, listing, nearest
-from wekaens.core.matrices import pick_columns, replace_columns
-from wekaens.core.spelling import number_text
 from wekaens.data.cell_types import in_plain_numbers, typed_column
 from wekaens.data.cells import Cells
 from wekaens.data.sheet import NOT_A_NUMBER, Sheet, non_number_notices

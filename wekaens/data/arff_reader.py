@@ -8,11 +8,11 @@ from functools import partial
 from itertools import islice
 from typing import TextIO
 
+from wekaens.base import limits
+from wekaens.base.arrays import is_sparse
+from wekaens.base.errors import InputError, counted, listing, option
 from wekaens.bridge.reader import ArffParser, ArffSyntaxError
-from wekaens.core import limits
 from wekaens.core.dataset import Column
-from wekaens.core.errors import InputError, counted, listing
-from wekaens.core.matrices import is_sparse
 from wekaens.data.sheet import NOT_A_NUMBER, Sheet
 
 # Tokens as Weka sees them: commas and control characters are mere white space.
@@ -85,7 +85,8 @@ def _read_header(lines: Lines) -> tuple[str, dict[str, list[str]]]:
             if not text.lower().startswith("@relation"):
                 raise InputError(
                     f"Line {number}: This is not ARFF, which begins with @relation. If it is a "
-                    "table, give it the ending .csv; if it is not UTF-8, use --encoding."
+                    "table, give it the ending .csv; if it is not UTF-8, use "
+                    f"{option('encoding')}."
                 )
             begun, header[-1] = True, "@relation data\n"  # Weka refuses a name with spaces
             continue

@@ -5,9 +5,10 @@ from collections import Counter
 from dataclasses import replace
 from typing import Literal, NamedTuple
 
-from wekaens.core.arrays import Floats
+from wekaens.base.arrays import Floats
+from wekaens.base.errors import option
+from wekaens.base.text import number_text
 from wekaens.core.dataset import ISO_DATE_FORMAT, Column, Kind
-from wekaens.core.spelling import number_text
 from wekaens.data import dates
 from wekaens.data.cells import NUMBER, Cells, looks_numeric
 from wekaens.data.sheet import text_kind
@@ -70,8 +71,8 @@ def find_decimal_mark(columns: list[Cells], separator: str) -> Literal[".", ","]
         cells, text = commas[0]
         raise cells.refuse(
             text,
-            "may have a decimal comma or a thousands separator. "
-            "Use --decimal , for the first; for the second, save the numbers without separators.",
+            f"may have a decimal comma or a thousands separator. Use {option('decimal', ',')} for "
+            "the first; for the second, save the numbers without separators.",
         )
     return ","
 
@@ -103,7 +104,8 @@ def thousands_notices(columns: list[Cells]) -> list[str]:
     cells, text = pointed[0]
     return [
         f"In column {cells.name!r}, {text!r} is read with a decimal point. If the point groups "
-        "thousands, use --decimal , and otherwise --decimal . to silence this."
+        f"thousands, use {option('decimal', ',')} and otherwise {option('decimal', '.')} to "
+        "silence this."
     ]
 
 
@@ -147,7 +149,10 @@ def _hint(word: str, decimal: str, wanted: Kind | None) -> str:
     remedy = "Write plain numbers, with no unit or thousands separator, and ? for a missing one"
     if wanted:
         return f", which the model needs here. {remedy}."
-    return f", though the column looks numeric. {remedy}; or name it in --nominal or --ignore."
+    return (
+        f", though the column looks numeric. {remedy}; or name it in {option('nominal')} or "
+        f"{option('ignore')}."
+    )
 
 
 def _infer(cells: Cells, decimal: str) -> Kind:

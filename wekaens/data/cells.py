@@ -9,8 +9,8 @@ from typing import Any, Self
 
 import numpy as np
 
-from wekaens.core.arrays import Floats, Ints
-from wekaens.core.errors import InputError
+from wekaens.base.arrays import Floats, Ints
+from wekaens.base.errors import InputError
 from wekaens.data.sheet import NOT_A_NUMBER
 
 NUMBER = {

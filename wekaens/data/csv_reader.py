@@ -8,9 +8,9 @@ from pathlib import Path
 
 import numpy as np
 
-from wekaens.core import limits
+from wekaens.base import limits
+from wekaens.base.errors import InputError, option
 from wekaens.core.dataset import Header, Kind
-from wekaens.core.errors import InputError
 from wekaens.data import extent
 from wekaens.data.cell_types import (
     FEW,
@@ -23,9 +23,9 @@ from wekaens.data.cell_types import (
 from wekaens.data.cells import Cells, looks_numeric, spells_missing
 from wekaens.data.csv_records import SAMPLE_ROWS, Record, TextTable
 from wekaens.data.header_row import made_up_names, names_in_header
-from wekaens.data.options import ReadOptions
 from wekaens.data.sheet import Sheet
 from wekaens.data.table_body import TableBody
+from wekaens.options.recipe import ReadOptions
 
 _SEPARATORS = {",": "commas", ";": "semicolons", "\t": "tabs", " ": "spaces"}
 
@@ -56,7 +56,7 @@ def table_blocks(
     """For a model, blocks of bounded size. Else one block, as types depend on all rows."""
     sample, notices = list(islice(records, SAMPLE_ROWS)), list[str]()
     if not sample:
-        raise InputError(f"There is nothing in the lines {options.rows}. Check --rows.")
+        raise InputError(f"There is nothing in the lines {options.rows}. Check {option('rows')}.")
     if not options.no_header and not options.states_start:
         sample, notices = extent.below_titles(sample)
     first = sample[0][0]

@@ -11,11 +11,11 @@ from typing import Any
 
 import numpy as np
 
-from wekaens.core.arrays import Ints
-from wekaens.core.errors import InputError
+from wekaens.base.arrays import Ints
+from wekaens.base.errors import InputError
 from wekaens.data.cells import Cells
-from wekaens.data.options import Layout
 from wekaens.data.text import open_text
+from wekaens.options.recipe import Layout
 
 # A line's number and its fields.
 Record = tuple[int, list[str]]

@@ -6,7 +6,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from wekaens.core.arrays import Floats
+from wekaens.base.arrays import Floats
+from wekaens.base.errors import option
 from wekaens.data.cells import Cells
 
 ISO_DATE = re.compile(r"\d{4}-\d\d-\d\d(?:[T ]\d\d:\d\d(?::\d\d(?:\.\d+)?)?(?:Z|[+-][\d:]+)?)?")
@@ -46,15 +47,16 @@ def read_dates(cells: Cells, order: str | None) -> tuple[Floats, str | None]:
         raise cells.refuse(
             words[np.isnan(stamps).argmax()],
             "is not a date, though its column holds dates. Write it as 2024-01-31, or ? if it is "
-            "missing; or name the column in --ignore or --nominal.",
+            f"missing; or name the column in {option('ignore')} or {option('nominal')}.",
         )
     rivals = [other for other in readings.values() if not np.isnan(other).any()]
     for other in rivals:
         if (other != stamps).any():
             raise cells.refuse(
                 words[(other != stamps).argmax()],
-                "can be read in two ways. Give --date-order dmy or --date-order mdy, write dates "
-                "as 2024-01-31, or name the column in --ignore or --nominal.",
+                f"can be read in two ways. Give {option('date_order', 'dmy')} or "
+                f"{option('date_order', 'mdy')}, write dates as 2024-01-31, or name the column in "
+                f"{option('ignore')} or {option('nominal')}.",
             )
     return stamps, best if len(rivals) == 1 else None
 

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from wekaens.core.errors import InputError
+from wekaens.base.errors import InputError, option
 from wekaens.data.cells import Cells, looks_numeric, spells_missing
 from wekaens.data.csv_records import Record
 
@@ -76,9 +76,9 @@ def _is_second_header(table: list[Record]) -> bool:
 
 def _doubt(above: Record, header: Record) -> InputError:
     return InputError(
-        f"Line {above[0]}: This may be a title or a part of the header. If the column names are in "
-        f"line {header[0]}, use --rows {header[0]}: to start there. Otherwise leave one row of "
-        "names, and no row of units."
+        f"Line {above[0]}: This may be a title or a part of the header. If the column names are "
+        f"in line {header[0]}, use {rows_option(header[0])} to start there. Otherwise leave one "
+        "row of names, and no row of units."
     )
 
 
@@ -121,13 +121,13 @@ def above_totals(columns: list[Cells], start: str) -> tuple[list[Cells], list[st
         if called and called[1] and sums and row == len(lines) - 1:
             return [cells.without_last_row() for cells in columns], [
                 f"Row {lines[row]} holds the columns' totals, and is left out. "
-                f"--rows {start}:{lines[row - 1]} says so outright."
+                f"{rows_option(start, lines[row - 1])} says so outright."
             ]
         is_note = len(own) > 2 and " " in own[0] and not any(own[1:])
         if sums or is_note or (called and called[0] == next(filter(None, own))):
             return columns, [
                 f"Row {lines[row]} looks like {'a note' if is_note else 'a row of totals'}, but is "
-                f"read as data. Use --rows {start}:{lines[row - 1]} to leave it out."
+                f"read as data. Use {rows_option(start, lines[row - 1])} to leave it out."
             ]
     return columns, []
 
@@ -154,3 +154,7 @@ def _rough_numbers(cells: Cells) -> np.ndarray:
             for t in texts
         }
     )
+
+
+def rows_option(first: object, last: object = "") -> str:
+    return option("rows", f"{first}:{last}")

@@ -9,14 +9,14 @@ from typing import Any
 
 import numpy as np
 
+from wekaens.base.errors import InputError, counted, listing, option
 from wekaens.core.dataset import Dataset, Header
-from wekaens.core.errors import InputError, counted, listing
 from wekaens.data.align import Aligner
 from wekaens.data.arff_reader import read_arff_blocks
-from wekaens.data.options import ReadOptions
 from wekaens.data.sheet import Sheet, stack
 from wekaens.data.text import check_size, is_packed, open_text, reading
 from wekaens.data.training_data import training_data
+from wekaens.options.recipe import ReadOptions
 
 DATA_ENDINGS = (".arff", ".csv", ".tsv", ".data", ".dat", ".libsvm", ".svm", ".parquet")
 WORKBOOK_ENDINGS = (".xlsx", ".xlsm", ".xls", ".ods")
@@ -35,10 +35,10 @@ _NOT_CALCULATED = (
 )
 
 # A file, or a DataFrame.
-Table = Path | Any
+PathOrFrame = Path | Any
 
 
-def name_of(table: Table) -> str:
+def table_name(table: PathOrFrame) -> str:
     return str(table) if isinstance(table, Path) else "The DataFrame"
 
 
@@ -65,13 +65,15 @@ def _format_of(path: Path, encoding: str) -> str:
     return "ARFF" if is_arff else "text"
 
 
-def _blocks(path: Table, options: ReadOptions, model: Header | None) -> Iterator[Sheet]:
+def _blocks(path: PathOrFrame, options: ReadOptions, model: Header | None) -> Iterator[Sheet]:
     # The readers are imported late, since their libraries load slowly.
     if isinstance(path, Path):
         check_size(path)
     kind = _format_of(path, options.encoding) if isinstance(path, Path) else "DataFrame"
     if options.rows and kind not in ("workbook", "text"):
-        raise InputError(f"--rows is for sheets and text tables, and this is {kind}. Remove it.")
+        raise InputError(
+            f"{option('rows')} is for sheets and text tables, and this is {kind}. Remove it."
+        )
     if kind == "DataFrame":
         from wekaens.data.frames import weighted_sheet_of
 
@@ -112,7 +114,7 @@ def _with_empty_columns_named(
     return replace(sheet, notices=(*sheet.notices, f"{notice} {remedy}"))
 
 
-def _some_blocks(path: Table, options: ReadOptions, model: Header | None) -> Iterator[Sheet]:
+def _some_blocks(path: PathOrFrame, options: ReadOptions, model: Header | None) -> Iterator[Sheet]:
     empty = True
     for block in _blocks(path, options, model):
         empty = False
@@ -121,23 +123,25 @@ def _some_blocks(path: Table, options: ReadOptions, model: Header | None) -> Ite
         raise InputError("The file has a header but no rows. Add the data.")
 
 
-def read_sheet(path: Table, options: ReadOptions) -> Sheet:
-    with reading(name_of(path), options.encoding):
+def read_sheet(path: PathOrFrame, options: ReadOptions) -> Sheet:
+    with reading(table_name(path), options.encoding):
         sheet = stack(list(_some_blocks(path, options, None)))
-    return _with_empty_columns_named(sheet, options, None, "Fill it, or name it in --ignore.")
+    return _with_empty_columns_named(
+        sheet, options, None, f"Fill it, or name it in {option('ignore')}."
+    )
 
 
-def load_training(path: Table, options: ReadOptions, keep_strings: bool = False) -> Dataset:
+def load_training(path: PathOrFrame, options: ReadOptions, keep_strings: bool = False) -> Dataset:
     sheet = read_sheet(path, options)
-    with reading(name_of(path), options.encoding):
+    with reading(table_name(path), options.encoding):
         return training_data(sheet, options, keep_strings)
 
 
 def aligned_blocks(
-    path: Table, options: ReadOptions, aligner: Aligner
+    path: PathOrFrame, options: ReadOptions, aligner: Aligner
 ) -> Iterator[tuple[Sheet, Dataset]]:
     """Each block as it was read, and as the model needs it."""
-    with reading(name_of(path), options.encoding):
+    with reading(table_name(path), options.encoding):
         for block in _some_blocks(path, options, aligner.header):
             yield block, aligner.align(block)
 
@@ -154,7 +158,7 @@ def joined(parts: Sequence[Dataset]) -> Dataset:
     return Dataset(header, whole.values, whole.weights, (), places, groups, times)
 
 
-def load_test(path: Table, options: ReadOptions, header: Header) -> Dataset:
+def load_test(path: PathOrFrame, options: ReadOptions, header: Header) -> Dataset:
     """The labelled rows of a test file, under the training header."""
     aligner = Aligner(header)
     blocks = [data for _, data in aligned_blocks(path, options, aligner)]
@@ -162,12 +166,12 @@ def load_test(path: Table, options: ReadOptions, header: Header) -> Dataset:
     labelled = np.flatnonzero(dataset.has_class)
     if not (header.is_regression | (dataset.y[labelled] < len(header.labels))).any():
         raise InputError(
-            f"{name_of(path)}: No row has a known class in {header.target.name!r}, so nothing "
+            f"{table_name(path)}: No row has a known class in {header.target.name!r}, so nothing "
             "can be scored. For unlabelled rows use `wekaens fit` and `wekaens predict`."
         )
     notices = aligner.notices
     if options.states_end:
-        notices.append(f"--rows {options.rows} holds for {name_of(path)} too.")
+        notices.append(f"{option('rows', options.rows)} holds for {table_name(path)} too.")
     if unlabelled := len(dataset) - len(labelled):
         notices.append(f"Left out {counted(unlabelled, 'test row')} with no class.")
     return replace(dataset.take(labelled), notices=tuple(notices))

@@ -8,9 +8,9 @@ from itertools import takewhile
 from pathlib import Path, PurePath
 from typing import Any
 
-from wekaens.core.bundled import bundled_datasets
-from wekaens.core.errors import InputError, counted, listing, nearest, unknown
-from wekaens.data.files import DATA_ENDINGS, WORKBOOK_ENDINGS, Table, ending, unpacked_name
+from wekaens.base.bundled import bundled_datasets
+from wekaens.base.errors import InputError, counted, listing, nearest, unknown
+from wekaens.data.files import DATA_ENDINGS, WORKBOOK_ENDINGS, PathOrFrame, ending, unpacked_name
 from wekaens.store.output_folder import is_output_folder
 
 BUNDLED = "bundled:"
@@ -32,7 +32,7 @@ def locate(path: str | os.PathLike[str], base: Path = Path()) -> Path:
     return full
 
 
-def as_table(data: Any) -> Table:
+def path_or_frame(data: Any) -> PathOrFrame:
     """An existing path, or a DataFrame as it is."""
     if isinstance(data, str | os.PathLike):
         return locate(data)

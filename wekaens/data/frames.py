@@ -10,12 +10,11 @@ import numpy as np
 import pandas as pd
 from pandas.api import types
 
-from wekaens.core import limits
-from wekaens.core.arrays import Floats
+from wekaens.base import limits
+from wekaens.base.arrays import Floats, Matrix, is_sparse
+from wekaens.base.errors import InputError
+from wekaens.base.text import label_text
 from wekaens.core.dataset import ISO_DATE_FORMAT, Column, Kind
-from wekaens.core.errors import InputError
-from wekaens.core.matrices import Matrix, is_sparse
-from wekaens.core.spelling import label_text
 from wekaens.data.sheet import Sheet, text_kind
 
 

@@ -4,12 +4,13 @@ from collections import Counter
 
 import numpy as np
 
+from wekaens.base.errors import InputError, option
 from wekaens.core.dataset import Header
-from wekaens.core.errors import InputError
 from wekaens.data import extent
 from wekaens.data.cells import looks_numeric, spells_missing
 from wekaens.data.csv_records import Record
-from wekaens.data.options import ReadOptions
+from wekaens.data.extent import rows_option
+from wekaens.options.recipe import ReadOptions
 
 
 def made_up_names(sample: list[Record], model: Header | None) -> list[str]:
@@ -29,7 +30,7 @@ def names_in_header(
 ) -> list[str]:
     line, names = sample[0][0], [name.strip() for name in sample[0][1]]
     if "\0" in "".join(names):
-        raise InputError("This is not UTF-8 text. Name its encoding with --encoding.")
+        raise InputError(f"This is not UTF-8 text. Name its encoding with {option('encoding')}.")
     if names[0].lower().startswith("@relation"):
         raise InputError(f"Line {line}: This is ARFF. Give the file the ending .arff.")
     while not names[-1] and not any("".join(f[len(names) - 1 : len(names)]) for _, f in sample):
@@ -38,16 +39,16 @@ def names_in_header(
             raise InputError(f"Line {line}: The header names no column. Name them.")
     if len(names) == 1 and not model:
         raise InputError(
-            f"Line {line}: Found one column only. Separate columns by commas, semicolons or "
-            "tabs, or use --rows to start at the header."
+            f"Line {line}: Found one column only. Separate columns by commas, semicolons or tabs, "
+            f"or use {option('rows')} to start at the header."
         )
     is_known = model is not None and model.features[0].name in names
     if not is_known and not options.states_start:
         notices += _check_is_header(names, sample)
     if "" in names[1:]:
         raise InputError(
-            f"Line {line}: Column {names.index('', 1) + 1} has no name. "
-            "Name it, or use --rows to start at the header."
+            f"Line {line}: Column {names.index('', 1) + 1} has no name. Name it, or use "
+            f"{option('rows')} to start at the header."
         )
     for name, count in Counter(name or "row name" for name in names).items():
         if count > 1:
@@ -73,13 +74,14 @@ def _check_is_header(names: list[str], sample: list[Record]) -> list[str]:
     ):
         raise InputError(
             f"Line {line}: This row holds data. Add a header row of column names, or use "
-            f"--no-header. If these are the names, say so with --rows {line}: as the start."
+            f"{option('no_header', True)}. If these are the names, say so with "
+            f"{rows_option(line)} as the start."
         )
     if is_whole and (rise or all(1800 <= size <= 2200 for size in sizes)):
         return []
     return [
-        f"Line {line} is taken as the header, though it has numbers such as {numbers[0]}. "
-        "If it holds data, use --no-header."
+        f"Line {line} is taken as the header, though it has numbers such as {numbers[0]}. If it "
+        f"holds data, use {option('no_header', True)}."
     ]
 
 

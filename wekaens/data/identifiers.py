@@ -6,8 +6,8 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from wekaens.core.errors import InputError, counted
-from wekaens.core.matrices import is_sparse
+from wekaens.base.arrays import is_sparse
+from wekaens.base.errors import InputError, counted, option
 from wekaens.data.sheet import Sheet
 
 _FEWEST_ROWS = 20
@@ -34,7 +34,7 @@ def is_id(sheet: Sheet, index: int) -> bool:
 def repeated_id_notices(sheet: Sheet, target: int) -> list[str]:
     return [
         f"The column {sheet.columns[index].name!r} looks like an ID that repeats. If its rows "
-        "belong together, name it with --group, or every estimate will be too high."
+        f"belong together, name it with {option('group')}, or every estimate will be too high."
         for index in range(len(sheet.columns))
         if index != target and _is_repeated_id(sheet, index, target)
     ]

@@ -7,9 +7,9 @@ import numpy as np
 from scipy import sparse
 from sklearn.datasets import load_svmlight_file
 
-from wekaens.core import limits
+from wekaens.base import limits
+from wekaens.base.errors import InputError
 from wekaens.core.dataset import Column, Header
-from wekaens.core.errors import InputError
 from wekaens.data.sheet import Sheet
 
 

@@ -11,10 +11,10 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from wekaens.core import limits
+from wekaens.base import limits
+from wekaens.base.errors import InputError
 from wekaens.core.checking import checked_weights
 from wekaens.core.dataset import Column, Header
-from wekaens.core.errors import InputError
 from wekaens.data.frames import sheet_of
 from wekaens.data.sheet import Sheet
 from wekaens.store.atomic import replacing

@@ -7,11 +7,18 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from wekaens.core.arrays import Floats, Ints
+from wekaens.base.arrays import (
+    Floats,
+    Ints,
+    Matrix,
+    column_values,
+    is_sparse,
+    pick_columns,
+    replace_columns,
+)
+from wekaens.base.errors import counted, listing
+from wekaens.base.text import number_text
 from wekaens.core.dataset import Column, Kind
-from wekaens.core.errors import counted, listing
-from wekaens.core.matrices import Matrix, column_values, is_sparse, pick_columns, replace_columns
-from wekaens.core.spelling import number_text
 
 # How spreadsheets, R, pandas and databases spell a number that is not there, in lower case.
 _NOT_FINITE = r"[+-]?(?:nan|inf|infinity)"

@@ -6,11 +6,12 @@ from itertools import islice
 
 import numpy as np
 
-from wekaens.core.errors import InputError, counted
+from wekaens.base.errors import InputError, counted
 from wekaens.data import extent
 from wekaens.data.cells import CellError, Cells
 from wekaens.data.csv_records import Record, TextTable
-from wekaens.data.options import ReadOptions
+from wekaens.data.extent import rows_option
+from wekaens.options.recipe import ReadOptions
 
 _BLOCK_CELLS = 500_000
 # Of a long file, for prediction and for training.
@@ -49,7 +50,7 @@ class TableBody:
             raise InputError(f"{error} {self._hint(error.line)}") from error
 
     def _hint(self, line: int) -> str:
-        return f"Use --rows {self._start}:{line - 1} if the table ends above this line."
+        return f"Use {rows_option(self._start, line - 1)} if the table ends above this line."
 
     def _from_text(
         self, records: Iterator[Record], text: TextTable | None, whole: bool

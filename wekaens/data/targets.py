@@ -6,12 +6,12 @@ from dataclasses import replace
 
 import numpy as np
 
-from wekaens.core import limits
+from wekaens.base import limits
+from wekaens.base.arrays import replace_columns
+from wekaens.base.errors import InputError, counted, listing, option, unknown
 from wekaens.core.dataset import Column, Dataset, positive_class
-from wekaens.core.errors import InputError, counted, listing, unknown
-from wekaens.core.matrices import replace_columns
-from wekaens.data.options import Roles
 from wekaens.data.sheet import Sheet, recode
+from wekaens.options.recipe import Roles
 
 _MOST_NUMERIC_CLASSES = 30
 _LARGEST_TARGET = 1e70  # its square must not overflow
@@ -28,9 +28,14 @@ def check_can_be_nominal(sheet: Sheet, target: int) -> None:
     kind = "continuous" if column.kind == "numeric" else f"a {column.kind} column"
     choices = f" The nominal columns are {listing(nominal)}." if nominal else ""
     raise InputError(
-        f"The class {column.name!r} is {kind}, with {counted(len(distinct), 'distinct value')}."
-        f"{choices} Name the class with --class, or take these values as labels with --nominal."
-        + (" To predict the number, add --task regression." if column.kind == "numeric" else "")
+        f"The class {column.name!r} is {kind}, with "
+        f"{counted(len(distinct), 'distinct value')}.{choices} Name the class with "
+        f"{option('target')}, or take these values as labels with {option('nominal')}."
+        + (
+            f" To predict the number, add {option('task', 'regression')}."
+            if column.kind == "numeric"
+            else ""
+        )
     )
 
 
@@ -82,13 +87,14 @@ def check_classes(dataset: Dataset) -> None:
     present = np.flatnonzero(np.bincount(dataset.y, dataset.weights))
     if len(present) == 0:
         raise InputError(
-            f"No row has both a class in {target.name!r} and a weight above zero. "
-            "Train on labelled data, or name another column with --class."
+            f"No row has both a class in {target.name!r} and a weight above zero. Train on "
+            f"labelled data, or name another column with {option('target')}."
         )
     if len(present) == 1:
         raise InputError(
             f"The class {target.name!r} has only one class, {target.labels[present[0]]!r}, so "
-            "there is nothing to learn. Add rows of another, or name another column with --class."
+            "there is nothing to learn. Add rows of another, or name another column with "
+            f"{option('target')}."
         )
 
 
@@ -98,7 +104,7 @@ def check_is_numeric(sheet: Sheet, target: int, options: Roles) -> None:
         holds = f", with {listing(column.labels, 5)}" if column.labels else ""
         raise InputError(
             f"Regression needs a numeric target, but {column.name!r} is {column.kind}{holds}. "
-            "Name another with --class, or remove --task regression."
+            f"Name another with {option('target')}, or remove {option('task', 'regression')}."
         )
     if options.merge or options.positive is not None:
         raise InputError("Regression has no labels to merge or to call positive. Remove that.")
@@ -109,7 +115,8 @@ def check_numbers(dataset: Dataset) -> None:
     if len(np.unique(y)) < 2:
         raise InputError(
             f"The target {name!r} has {counted(len(np.unique(y)), 'distinct value')} in "
-            f"{counted(len(y), 'sample')}, so there is nothing to learn. Name another with --class."
+            f"{counted(len(y), 'sample')}, so there is nothing to learn. Name another with "
+            f"{option('target')}."
         )
     if np.abs(y).max() > _LARGEST_TARGET:
         raise InputError(f"The target {name!r} goes beyond {_LARGEST_TARGET:g}. Rescale it.")

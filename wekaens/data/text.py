@@ -7,8 +7,8 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import TextIO
 
-from wekaens.core import limits
-from wekaens.core.errors import InputError
+from wekaens.base import limits
+from wekaens.base.errors import InputError, option
 
 
 def is_packed(path: Path) -> bool:
@@ -31,7 +31,8 @@ def open_text(path: Path, encoding: str) -> TextIO:
         return path.open(encoding=codec)
     except LookupError:
         raise InputError(
-            f"Unknown encoding {encoding!r}. Give --encoding a name such as utf-8, cp1252 or gbk."
+            f"Unknown encoding {encoding!r}. Give {option('encoding')} a name such as utf-8, "
+            "cp1252 or gbk."
         ) from None
 
 
@@ -44,8 +45,8 @@ def reading(path: str, encoding: str) -> Iterator[None]:
         raise InputError(f"{path}: {error}") from error
     except UnicodeError as error:
         raise InputError(
-            f"{path}: The file is not {encoding} text. Name its encoding with --encoding "
-            "(such as gbk, cp1252 or utf-16), or save it as UTF-8."
+            f"{path}: The file is not {encoding} text. Name its encoding with "
+            f"{option('encoding')} (such as gbk, cp1252 or utf-16), or save it as UTF-8."
         ) from error
     except (gzip.BadGzipFile, EOFError, zlib.error) as error:
         raise InputError(f"{path}: Not a whole gzip file ({error}). Copy it again.") from error

@@ -7,17 +7,16 @@ from dataclasses import replace
 
 import numpy as np
 
-from wekaens.core.arrays import Floats
+from wekaens.base.arrays import Floats, pick_columns, replace_columns
+from wekaens.base.errors import InputError, counted, listing, option, unknown
+from wekaens.base.text import number_text
 from wekaens.core.checking import are_too_small_for_counts
 from wekaens.core.dataset import Column, Dataset, Header
-from wekaens.core.errors import InputError, counted, listing, unknown
-from wekaens.core.matrices import pick_columns, replace_columns
-from wekaens.core.spelling import number_text
 from wekaens.data import targets
 from wekaens.data.align import text_column
 from wekaens.data.identifiers import checked_groups, is_id, is_named_as_id, repeated_id_notices
-from wekaens.data.options import Roles
 from wekaens.data.sheet import Sheet
+from wekaens.options.recipe import Roles
 
 
 def training_data(sheet: Sheet, options: Roles, keep_strings: bool = False) -> Dataset:
@@ -28,7 +27,8 @@ def training_data(sheet: Sheet, options: Roles, keep_strings: bool = False) -> D
     ignored |= {find_column(sheet, name) for name in sheet.not_inputs} - {target}
     if target in ignored:
         raise InputError(
-            f"The class, {sheet.columns[target].name!r}, is ignored. Name another with --class."
+            f"The class, {sheet.columns[target].name!r}, is ignored. Name another with "
+            f"{option('target')}."
         )
     group = None if options.group is None else find_column(sheet, options.group)
     texts = {find_column(sheet, name) for name in options.text}
@@ -39,7 +39,7 @@ def training_data(sheet: Sheet, options: Roles, keep_strings: bool = False) -> D
     if unread := texts & {group, *ignored}:
         raise InputError(
             f"{sheet.names[min(unread)]!r} is the group or is ignored, so its words would not be "
-            "read. Take it out of --text, or out of the other option."
+            f"read. Take it out of {option('text')}, or out of the other option."
         )
     group_names = None if group is None else sheet.texts(group)
     ignored |= set() if group is None else {group}
@@ -67,9 +67,11 @@ def training_data(sheet: Sheet, options: Roles, keep_strings: bool = False) -> D
     strings -= texts
     if strings:
         names = listing(sheet.columns[index].name for index in sorted(strings))
-        notices.append(f"String columns are left out of training, as with --ignore: {names}.")
+        notices.append(
+            f"String columns are left out of training, as with {option('ignore')}: {names}."
+        )
         if any(_is_prose(sheet.columns[index]) for index in strings):
-            notices[-1] += " To learn from their words, use --text."
+            notices[-1] += f" To learn from their words, use {option('text')}."
     dropped = ignored | strings
     kept = [index for index in range(len(sheet.columns)) if index not in dropped]
     if len(kept) < 2:
@@ -80,7 +82,7 @@ def training_data(sheet: Sheet, options: Roles, keep_strings: bool = False) -> D
 
     identifiers = [sheet.columns[i].name for i in kept if i != target and is_id(sheet, i)]
     notices += [
-        f"The column {name!r} looks like an ID. It stays; leave it out with --ignore."
+        f"The column {name!r} looks like an ID. It stays; leave it out with {option('ignore')}."
         for name in identifiers
     ]
     if group is None:
@@ -120,7 +122,7 @@ def _times(sheet: Sheet, index: int, target: int) -> Floats:
     if sheet.columns[index].is_text or index == target:
         raise InputError(
             f"The time column {name!r} must hold dates or numbers, and must not be the target. "
-            "Write its dates as 2024-01-31, or name another with --time-column."
+            f"Write its dates as 2024-01-31, or name another with {option('time_column')}."
         )
     if lacking := int(np.isnan(times[~np.isnan(sheet.column(target))]).sum()):
         raise InputError(f"The time {name!r} is missing in {counted(lacking, 'row')}. Fill it in.")

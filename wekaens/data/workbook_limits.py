@@ -5,7 +5,7 @@ from collections.abc import Callable
 from xml.parsers import expat
 from zipfile import ZipFile
 
-from wekaens.core import limits
+from wekaens.base import limits
 
 Attributes = dict[str, str]
 

@@ -12,14 +12,14 @@ from zipfile import ZIP_DEFLATED, BadZipFile, ZipFile
 
 from python_calamine import CalamineError, CalamineWorkbook, SheetVisibleEnum
 
-from wekaens.core import limits
+from wekaens.base import limits
+from wekaens.base.errors import InputError, counted, listing, option, unknown
+from wekaens.base.text import number_text
 from wekaens.core.dataset import Header
-from wekaens.core.errors import InputError, counted, listing, unknown
-from wekaens.core.spelling import number_text
 from wekaens.data.csv_reader import table_blocks
-from wekaens.data.options import ReadOptions
 from wekaens.data.sheet import Sheet
 from wekaens.data.workbook_limits import Extent, extents
+from wekaens.options.recipe import ReadOptions
 
 
 def read_workbook_blocks(path: Path, options: ReadOptions, model: Header | None) -> Iterator[Sheet]:
@@ -43,7 +43,7 @@ def read_workbook_blocks(path: Path, options: ReadOptions, model: Header | None)
         )
     records = [(line, row) for line, row in enumerate(rows, start=1) if any(row)]
     if not records:
-        raise InputError(f"The sheet {name!r} is empty. Choose another with --sheet.")
+        raise InputError(f"The sheet {name!r} is empty. Choose another with {option('sheet')}.")
     wanted = (record for record in records if record[0] in options.lines)
     for block in table_blocks(wanted, options, model):
         yield replace(block, decisions=(*decisions, *block.decisions))
@@ -86,7 +86,7 @@ def _chosen_sheet(
     ]
     shown = [name for name in filled if name not in hidden] or filled or names[:1]
     if len(shown) > 1:
-        raise InputError(f"It has the sheets {listing(shown)}. Choose one with --sheet.")
+        raise InputError(f"It has the sheets {listing(shown)}. Choose one with {option('sheet')}.")
     passed_over = [name for name in filled if name not in shown]
     decision = f"The sheet {shown[0]!r} is read."
     return shown[0], [decision, *(f"The hidden sheet {name!r} is not." for name in passed_over)]

@@ -1,4 +1,4 @@
-"""scikit-learn estimators. Pickles of release 0.1 look for their classes here."""
+"""scikit-learn's estimators. Stored pickles may look for their classes here."""
 
 from wekaens.estimator.classifiers import EnsembleClassifier, WekaClassifier
 from wekaens.estimator.loading import load

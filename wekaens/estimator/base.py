@@ -17,35 +17,35 @@ from sklearn.base import BaseEstimator
 from sklearn.utils import check_random_state, column_or_1d
 from sklearn.utils.validation import check_consistent_length, check_is_fitted, validate_data
 
+from wekaens.base.arrays import Floats
+from wekaens.base.errors import InputError, as_argument, listing, spelt_by, warn
+from wekaens.base.parameters import Problem, SeedNumber, checked, field_names, given, only
+from wekaens.base.voting import Outcome
 from wekaens.bridge import jvm
 from wekaens.bridge.forks import is_forked
-from wekaens.bridge.queue import one_lane
-from wekaens.core.arrays import Floats
+from wekaens.bridge.packages import load_packages
+from wekaens.bridge.queue import new_runner
 from wekaens.core.checking import are_too_small_for_counts, checked_weights
-from wekaens.core.dataset import Column, Dataset, Problem
-from wekaens.core.errors import InputError, listing
-from wekaens.core.flags import for_python
-from wekaens.core.listener import warn
-from wekaens.core.parameters import SeedNumber, checked, field_names, given, listed, only
-from wekaens.core.spelling import label_text
-from wekaens.core.voting import Outcome
+from wekaens.core.dataset import Column, Dataset
 from wekaens.data.align import Aligner
 from wekaens.data.frames import sheet_of
 from wekaens.data.identifiers import checked_groups
-from wekaens.data.options import Roles
 from wekaens.data.sheet import Sheet, with_column
 from wekaens.data.training_data import training_data, with_labels_as_met
-from wekaens.learners.weka_packages import load_packages
 from wekaens.model.ensemble import Ensemble
 from wekaens.model.fitting import fit_ensemble
 from wekaens.model.profiling import Watch
 from wekaens.model.saving import read_ensemble, save_ensemble, write_ensemble
-from wekaens.recipe.methods import Options, Shared, make_recipe, overridden_goal, with_parameters
-from wekaens.recipe.recipe import Recipe
+from wekaens.options.recipe import Recipe
+from wekaens.options.verbs import Machine
+from wekaens.recipe.methods import make_method
 from wekaens.selection.selector import Selector
 
 _BLOCK_ROWS = 50_000
-_INSTEAD_OF_FLAGS = {"--task regression": "EnsembleRegressor", "--class": "y"}
+
+
+def _as_in_estimators(name: str, value: object) -> str:
+    return {"task": "EnsembleRegressor", "target": "y"}.get(name) or as_argument(name, value)
 
 
 @dataclass(eq=False, repr=False, kw_only=True)
@@ -64,33 +64,22 @@ class Estimator(BaseEstimator):
     packages: Sequence[str] = ()
     threads: int | None = None
 
-    def _method(self) -> tuple[str, dict[str, Any]]:
-        """Its name and its table, as in a job file."""
-        raise NotImplementedError
-
     def _target(self, name: str, y: Any) -> tuple[Column, Floats, tuple[Any, ...] | None]:
         """Its column, its cells, and any classes as the user gave them."""
         raise NotImplementedError
 
     def _recipe(self) -> Recipe:
-        arguments = self.get_params(deep=False) | {"task": self._task}
-        seed = arguments.get("random_state", 1)
+        arguments = given(**self.get_params(deep=False))
+        seed = getattr(self, "random_state", 1)
         if not isinstance(seed, Integral):
             seed = check_random_state(seed).randint(2**31)
-        name = type(self).__name__
-        checked(_Seed, {"random_state": seed}, name)
-        of_all = only(arguments, ["task", "filters", "select_features", "no_digests"]) | {
-            "seed": seed
-        }
-        recipe = make_recipe(*self._method(), checked(Shared, of_all, name))
-        roles = given(**only(arguments, field_names(Roles)))
-        if "positive" in roles:
-            roles["positive"] = label_text(roles["positive"])
-        for key in ("text", "nominal", "ignore"):
-            roles[key] = [str(column) for column in listed(roles.get(key, ()))]
-        return replace(recipe, roles=checked(Roles, roles, name))
+        arguments |= {"task": self._task, "goal": arguments.get("metric")}
+        arguments["seed"] = checked(SeedNumber, seed, "random_state")
+        if options := arguments.get("options"):
+            arguments |= {"method": options, "parameters": {"weka": options}}
+        return checked(Recipe, only(arguments, field_names(Recipe)), type(self).__name__)
 
-    @for_python(_INSTEAD_OF_FLAGS)
+    @spelt_by(_as_in_estimators)
     def fit(
         self,
         X: Any,
@@ -118,16 +107,19 @@ class Estimator(BaseEstimator):
             name += "_"
         column, cells, classes = self._target(name, y)
         sheet = replace(with_column(sheet, column, cells), weights=_as_counts(sample_weight, sheet))
-        data = _training_rows(sheet, recipe, groups)
-        if groups is not None and not recipe.roles.group:
-            called = str(getattr(groups, "name", None) or "group")
-            recipe = replace(recipe, roles=replace(recipe.roles, group=called))
-        with one_lane(self.threads) as lane:
-            load_packages(self.packages)
-            lane.count_as_busy(time.monotonic() - began)
-            fitted = fit_ensemble(data, recipe, lane)
-        for notice in fitted.info.left_out:
-            warn(notice)
+        if groups is not None and not recipe.group:
+            recipe = replace(recipe, group=str(getattr(groups, "name", None) or "group"))
+        method, machine = (
+            make_method(recipe),
+            checked(Machine, only(vars(self), field_names(Machine))),
+        )
+        data = _training_rows(sheet, recipe, method.pool.reads_text, groups)
+        with new_runner(machine.threads) as runner:
+            load_packages(machine.packages)
+            runner.count_as_busy(time.monotonic() - began)
+            fitted = fit_ensemble(data, method, runner)
+        warn(*fitted.info.left_out)
+        classes = data.header.labels if recipe.merge else classes
         self._inputs = sheet.names[:-1]
         absent = np.delete(data.header.labels, np.unique(data.y)).tolist() if classes else []
         details = replace(
@@ -162,7 +154,7 @@ class Estimator(BaseEstimator):
         columns = tuple(map(Column, names))
         return Sheet(columns, values, np.ones(values.shape[0])).with_finite_values()
 
-    @for_python(_INSTEAD_OF_FLAGS)
+    @spelt_by(_as_in_estimators)
     def _vote(self, X: Any) -> Outcome:
         check_is_fitted(self)
         jvm.start()
@@ -170,26 +162,24 @@ class Estimator(BaseEstimator):
         watch = Watch(self._ensemble.info.details.profile, self._ensemble.info.header)
         data = aligner.align(sheet := self._sheet(X, reset=False))
         watch.add(data, sheet, is_scored=False)
-        for notice in aligner.notices + watch.notices():
-            warn(notice)
+        warn(*aligner.notices + watch.notices())
         blocks = np.array_split(np.arange(len(data)), len(data) // _BLOCK_ROWS + 1)
-        with one_lane(self.threads) as lane:
-            outcomes = list(map(self._ensemble.voter(lane), map(data.take, blocks)))
+        with new_runner(self.threads) as runner:
+            outcomes = list(map(self._ensemble.voter(runner), map(data.take, blocks)))
         return Outcome(*map(np.concatenate, zip(*outcomes, strict=True)))
 
-    @for_python()
     def save(self, path: str | PathLike[str]) -> None:
         """Write a model file, for `wekaens.load` and the command line."""
         check_is_fitted(self)
-        with one_lane(self.threads) as lane:
-            save_ensemble(self._ensemble, Path(path), lane)
+        with new_runner(self.threads) as runner:
+            save_ensemble(self._ensemble, Path(path), runner)
 
     def __getstate__(self) -> dict[str, Any]:
         state = dict(super().__getstate__())
         if "_ensemble" in state:  # Java objects do not pickle
             stream = io.BytesIO()
-            with one_lane(self.threads) as lane:
-                write_ensemble(self._ensemble, stream, lane, in_pickle=True)
+            with new_runner(self.threads) as runner:
+                write_ensemble(self._ensemble, stream, runner, in_pickle=True)
             state["_ensemble"] = stream.getvalue()
         return state
 
@@ -197,20 +187,15 @@ class Estimator(BaseEstimator):
         super().__setstate__(state)
         # An error here would hang multiprocessing's pool, so a forked process is refused later.
         if "_ensemble" in state and not is_forked():
-            with one_lane(self.threads) as lane:
+            with new_runner(self.threads) as runner:
                 load_packages(self.packages)
                 stream = io.BytesIO(state["_ensemble"])
-                self._ensemble = read_ensemble(stream, "The pickle", lane, in_pickle=True)
+                self._ensemble = read_ensemble(stream, "The pickle", runner, in_pickle=True)
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
         tags.input_tags.allow_nan = tags.input_tags.sparse = tags.input_tags.string = True
         return tags
-
-
-@dataclass(frozen=True)
-class _Seed:
-    random_state: SeedNumber
 
 
 def _as_counts(sample_weight: ArrayLike | None, sheet: Sheet) -> Floats:
@@ -224,10 +209,12 @@ def _as_counts(sample_weight: ArrayLike | None, sheet: Sheet) -> Floats:
     return np.round(weights / weights[weights > 0].mean(), 12)
 
 
-def _training_rows(sheet: Sheet, recipe: Recipe, groups: ArrayLike | None) -> Dataset:
+def _training_rows(
+    sheet: Sheet, recipe: Recipe, reads_text: bool, groups: ArrayLike | None
+) -> Dataset:
     """The target is the last column. X need not hold the columns that a recipe leaves out."""
-    group = recipe.roles.group
-    if absent := [name for name in recipe.roles.ignore if name not in sheet.names]:
+    group = recipe.group
+    if absent := [name for name in recipe.ignore if name not in sheet.names]:
         warn(f"X has no column {listing(absent)} to ignore.")
     if group is not None and group not in sheet.names and groups is None:
         raise InputError(
@@ -235,16 +222,15 @@ def _training_rows(sheet: Sheet, recipe: Recipe, groups: ArrayLike | None) -> Da
             "or as `groups`. For rows that are independent, set group=None."
         )
     roles = replace(
-        recipe.roles,
+        recipe,
         target=sheet.names[-1],
-        ignore=tuple(name for name in recipe.roles.ignore if name not in absent),
+        ignore=tuple(name for name in recipe.ignore if name not in absent),
         group=group if group in sheet.names else None,
-        merge={},  # y is merged already
     )
-    data = training_data(with_labels_as_met(sheet, roles.nominal), roles, recipe.pool.reads_text)
+    data = training_data(with_labels_as_met(sheet, roles.nominal), roles, reads_text)
     if groups is None:
         return data
-    names = [None if pd.isna(one) else str(one) for one in column_or_1d(groups)]
+    names = [None if pd.isna(name) else str(name) for name in column_or_1d(groups)]
     return replace(data, groups=checked_groups([names[row] for row in data.row_numbers]))
 
 
@@ -256,6 +242,8 @@ class Selective(Estimator):
     parameters: Mapping[str, Any] | None = None
     select_features: int | None = None
     metric: str | None = None
+    vote: str | None = None
+    label_noise: float = 0.0
     time_limit: float | None = None
     random_state: int | np.random.RandomState | None = 1
 
@@ -267,18 +255,3 @@ class Selective(Estimator):
             changes = {name.removeprefix("parameters__"): value for name, value in inner.items()}
             self.parameters = {**(self.parameters or {}), **changes}
         return self
-
-    def _method(self) -> tuple[str, dict[str, Any]]:
-        name = self.method if isinstance(self.method, str) else type(self.method).__name__
-        options = only(self.get_params(deep=False), field_names(Options))
-        for notice in overridden_goal(self.metric, self.parameters or {}):
-            warn(notice)
-        table = given(use=self.method, goal=self.metric, **options)
-        return name, with_parameters(table, self.parameters or {})
-
-
-class Single(Estimator):
-    options: str
-
-    def _method(self) -> tuple[str, dict[str, Any]]:
-        return self.options, {"weka": self.options}

@@ -13,15 +13,14 @@ from sklearn.metrics import accuracy_score
 from sklearn.utils import column_or_1d
 from sklearn.utils.multiclass import check_classification_targets
 
-from wekaens.core.arrays import Floats
+from wekaens.base.arrays import Floats
+from wekaens.base.errors import InputError, warn
+from wekaens.base.text import label_text
+from wekaens.base.voting import TIE, Outcome, normalised
 from wekaens.core.dataset import Column, Header
-from wekaens.core.errors import InputError
-from wekaens.core.listener import warn
-from wekaens.core.spelling import label_text
-from wekaens.core.voting import TIE, Outcome, normalised
 from wekaens.data.align import Aligner
-from wekaens.data.sheet import Sheet, recode
-from wekaens.estimator.base import Estimator, Selective, Single
+from wekaens.data.sheet import Sheet
+from wekaens.estimator.base import Estimator, Selective
 from wekaens.model.ensemble import Ensemble
 
 
@@ -30,12 +29,6 @@ class _Classifier(ClassifierMixin, Estimator):
 
     def _target(self, name: str, y: Any) -> tuple[Column, Floats, tuple[Any, ...]]:
         classes, codes = _encode(y)
-        if merge := getattr(self, "merge", None):
-            new_label = {old: new for new, olds in merge.items() for old in olds}
-            place, classes = pd.factorize(
-                np.array([new_label.get(x, x) for x in map(label_text, classes)])
-            )
-            codes = recode(codes, place.tolist())
         column = Column(name, "nominal", tuple(map(label_text, classes)))
         return column, codes, tuple(classes.tolist())
 
@@ -49,7 +42,7 @@ class _Classifier(ClassifierMixin, Estimator):
         self.validation_accuracy_ = info.validation_accuracy
 
     def predict(self, X: Any) -> NDArray[Any]:
-        """The labels. A row that no member can classify gets the first of `classes_`."""
+        """Give the labels. A row that no member can classify gets the first of `classes_`."""
         outcome = self._vote(X)
         if self.threshold_ is not None:
             return np.where(
@@ -58,7 +51,7 @@ class _Classifier(ClassifierMixin, Estimator):
         return self.classes_[self._in_order(outcome).argmax(axis=1)]
 
     def predict_proba(self, X: Any) -> Floats:
-        """Probabilities in the order of `classes_`; equal ones where no member can classify."""
+        """Give probabilities in the order of `classes_`. They are equal where no member answers."""
         return self._in_order(self._vote(X))
 
     def _in_order(self, outcome: Outcome) -> Floats:
@@ -77,25 +70,26 @@ class _Classifier(ClassifierMixin, Estimator):
         return np.where(is_raised, np.nextafter(top, 2), proba)
 
     def score(self, X: Any, y: ArrayLike, sample_weight: ArrayLike | None = None) -> float:
-        """The accuracy. Labels are matched as in files, so that 1 is "1" and True is "true"."""
+        """Give the accuracy. Labels are matched as in files, so 1 is "1" and True is "true"."""
         predicted, header = self.predict(X), self._ensemble.info.header
         classes, codes = _encode(y)
         target = replace(header.target, labels=tuple(map(label_text, classes)))
         aligner = Aligner(Header((header.target,), 0, merged=header.merged))
         truth = aligner.align(Sheet((target,), codes[:, None], np.ones(len(codes)))).y
-        for notice in aligner.notices:
-            warn(notice)
+        warn(*aligner.notices)
         answers = pd.Index(self._labels).get_indexer(predicted)
         return float(accuracy_score(truth, answers, sample_weight=sample_weight))
 
 
 def _encode(y: Any) -> tuple[NDArray[Any], Floats]:
-    """The classes, and each row's place among them. A categorical keeps its order, as in ARFF."""
+    """Give the classes, in the order that a table would give them, and each row's place there."""
     if isinstance(y, pd.DataFrame) and y.shape[1] == 1 and is_extension_array_dtype(y.iloc[:, 0]):
         y = y.iloc[:, 0]
     if not is_extension_array_dtype(y):  # or nullable integers and booleans would become floats
         y = column_or_1d(y, warn=True)
     categorical = pd.Categorical(y)
+    if categorical.categories.dtype.kind not in "iuf" and str(y.dtype) != "category":
+        categorical = categorical.reorder_categories(categorical.dropna().unique().tolist())
     classes = np.array(categorical.categories.tolist())
     check_classification_targets(classes[:1] if classes.dtype.kind != "f" else classes.repeat(3))
     if classes.dtype.kind not in "biufU" or len(set(classes.tolist())) < len(classes):
@@ -140,6 +134,10 @@ class EnsembleClassifier(_Classifier, Selective):
         Set the threshold for costs such as `{"fn": 10, "fp": 1}`.
     positive : label, optional
         By default the rarer of two.
+    vote : {"average", "majority"}, optional
+        In the place of the selector's own.
+    label_noise : float
+        The percent of training labels to make wrong on purpose.
     time_limit : float, optional
         Seconds for `fit`, which then selects from the learners that have finished.
     packages : list of str
@@ -177,7 +175,7 @@ class EnsembleClassifier(_Classifier, Selective):
 
 
 @dataclass(eq=False, repr=False)
-class WekaClassifier(_Classifier, Single):
+class WekaClassifier(_Classifier):
     """Any one Weka classifier.
 
     Parameters

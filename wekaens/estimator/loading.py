@@ -6,17 +6,15 @@ from pathlib import Path
 
 import numpy as np
 
-from wekaens.bridge.queue import one_lane
-from wekaens.core.flags import for_python
-from wekaens.estimator import legacy
+from wekaens.base.parameters import field_names, only
+from wekaens.bridge.packages import load_packages
+from wekaens.bridge.queue import new_runner
 from wekaens.estimator.classifiers import EnsembleClassifier
 from wekaens.estimator.regressors import EnsembleRegressor
-from wekaens.learners.weka_packages import load_packages
 from wekaens.model.ensemble import Ensemble
 from wekaens.model.saving import read_ensemble
 
 
-@for_python()
 def load(
     path: str | PathLike[str], *, packages: Sequence[str] = ()
 ) -> EnsembleClassifier | EnsembleRegressor:
@@ -42,9 +40,9 @@ def load(
     >>> wekaens.load("levels.zip").predict([[7]]).tolist()
     ['high']
     """
-    with one_lane() as lane:
+    with new_runner() as runner:
         load_packages(packages)
-        ensemble = read_ensemble(Path(path), str(path), lane)
+        ensemble = read_ensemble(Path(path), str(path), runner)
     return estimator_of(ensemble, packages)
 
 
@@ -53,10 +51,12 @@ def estimator_of(
 ) -> EnsembleClassifier | EnsembleRegressor:
     info = ensemble.info
     kind = EnsembleRegressor if info.header.is_regression else EnsembleClassifier
-    estimator = kind(**legacy.arguments_of(info), packages=packages, random_state=info.seed)
+    spelt_otherwise = {"metric": info.recipe.goal, "random_state": info.recipe.seed}
+    arguments = only(vars(info.recipe) | spelt_otherwise, field_names(kind))
+    estimator = kind(**arguments, packages=packages)
     estimator._adopt(ensemble)
     names = [column.name for column in info.header.features]
-    if legacy.is_from_array(info):
+    if info.details.from_array:
         names = sorted([*names, *info.header.unused_columns], key=lambda name: int(name[1:]))
     else:
         estimator.feature_names_in_ = np.array(names, dtype=object)

@@ -8,11 +8,10 @@ import pandas as pd
 from sklearn.base import RegressorMixin
 from sklearn.utils import column_or_1d
 
-from wekaens.core.arrays import Floats
+from wekaens.base.arrays import Floats
+from wekaens.base.errors import InputError
 from wekaens.core.dataset import Column
-from wekaens.core.errors import InputError
-from wekaens.core.flags import for_python
-from wekaens.estimator.base import Estimator, Selective, Single
+from wekaens.estimator.base import Estimator, Selective
 from wekaens.model.ensemble import Ensemble
 from wekaens.model.intervals import margins
 
@@ -39,12 +38,11 @@ class _Regressor(RegressorMixin, Estimator):
         self.validation_rmse_ = ensemble.info.validation_accuracy
 
     def predict(self, X: Any) -> Floats:
-        """The numbers."""
+        """Give the predicted numbers."""
         return self._vote(X).predicted
 
-    @for_python()
     def predict_interval(self, X: Any, level: float = 0.9, scaled: bool = False) -> Floats:
-        """For each row, the two ends of a conformal interval from the validation residuals.
+        """Give each row the two ends of a conformal interval from the validation residuals.
 
         With `scaled`, its width follows the size of the prediction.
         """
@@ -86,7 +84,7 @@ class EnsembleRegressor(_Regressor, Selective):
 
 
 @dataclass(eq=False, repr=False)
-class WekaRegressor(_Regressor, Single):
+class WekaRegressor(_Regressor):
     """Any one Weka learner for a numeric class.
 
     Parameters

@@ -5,8 +5,8 @@ from typing import Self
 
 import numpy as np
 
+from wekaens.base.arrays import Bools, Floats, Ints
 from wekaens.bridge.rows import Rows
-from wekaens.core.arrays import Bools, Floats, Ints
 
 _MOST_LABELS = 100
 

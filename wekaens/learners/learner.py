@@ -3,9 +3,9 @@
 from abc import ABC, abstractmethod
 from typing import NamedTuple
 
+from wekaens.base.arrays import Floats
 from wekaens.bridge.filters import Filters
 from wekaens.bridge.rows import Rows
-from wekaens.core.arrays import Floats
 
 
 class Model(ABC):

@@ -1,5 +1,6 @@
 """Any scikit-learn estimator, on one thread and with a seed. scikit-learn is imported late."""
 
+import os
 import pickle
 import re
 import sys
@@ -13,16 +14,16 @@ import cloudpickle
 import numpy as np
 from threadpoolctl import ThreadpoolController
 
+from wekaens.base import limits, user_code
+from wekaens.base.arrays import Floats
+from wekaens.base.errors import InputError, TrainingError, listing, message_of
+from wekaens.base.seeds import key_of
+from wekaens.base.text import label_text
 from wekaens.bridge.rows import Rows
 from wekaens.bridge.serialization import RefusedClassError
-from wekaens.core import limits
-from wekaens.core.arrays import Floats
-from wekaens.core.errors import InputError, TrainingError, listing, message_of
-from wekaens.core.fingerprint import fingerprint
-from wekaens.core.spelling import label_text
 from wekaens.learners.early_stopping import fit_with_early_stopping
 from wekaens.learners.encoding import Encoder
-from wekaens.learners.estimator_tables import INSTALL_MIXED, built
+from wekaens.learners.estimator_tables import INSTALL_MIXED, as_table, built, definitions_in
 from wekaens.learners.learner import Learner, Model
 from wekaens.learners.weka_learner import cannot_save
 
@@ -146,7 +147,11 @@ class PythonLearner(Learner):
             raise cannot_save(self.options)
 
     def identity(self) -> str:
-        return fingerprint([self.estimator, self._scale])
+        # What a closure or a lambda holds is not known, so it never has the same key twice.
+        parts = list(definitions_in(self.estimator))
+        unnamed = [part for part in parts if "<" in getattr(part, "__qualname__", "")]
+        code = [user_code.code_identity(part) for part in parts]
+        return key_of(as_table(self.estimator), self._scale, code, unnamed and os.urandom(16))
 
     def objection(self, rows: Rows) -> str | None:
         if self._kind != ("regressor" if rows.is_regression else "classifier"):

@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 from queue import SimpleQueue
 
+from wekaens.base.arrays import Floats
+from wekaens.base.errors import InputError
 from wekaens.bridge import classifiers, state
 from wekaens.bridge.jvm import JavaObject
 from wekaens.bridge.options import (
@@ -22,8 +24,6 @@ from wekaens.bridge.serialization import (
     from_own_bytes,
     to_bytes,
 )
-from wekaens.core.arrays import Floats
-from wekaens.core.errors import InputError
 from wekaens.learners.learner import Learner, Model
 
 

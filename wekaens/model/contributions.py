@@ -11,13 +11,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from wekaens.bridge.queue import Lane
-from wekaens.core import limits
-from wekaens.core.arrays import Bools, Floats, Ints
+from wekaens.base import limits
+from wekaens.base.arrays import Bools, Floats, Ints, is_sparse
+from wekaens.base.errors import PROGRESS, InputError, log, option
+from wekaens.bridge.queue import Runner
 from wekaens.core.dataset import Dataset
-from wekaens.core.errors import InputError
-from wekaens.core.listener import Listener
-from wekaens.core.matrices import is_sparse
 from wekaens.model.ensemble import Ensemble
 
 _MOST_BACKGROUND, _FEWEST_BACKGROUND = 100, 4
@@ -39,17 +37,12 @@ class Contributions:
 
 
 def contributions(
-    ensemble: Ensemble,
-    data: Dataset,
-    background: Dataset,
-    used: list[str],
-    lane: Lane,
-    listener: Listener,
+    ensemble: Ensemble, data: Dataset, background: Dataset, used: list[str], runner: Runner
 ) -> Contributions:
     """Both tables have one header. Features other than those `used` contribute nothing."""
     if len(background) < 2:
         raise InputError(
-            "One row has nothing to be compared with. Give more, or --background FILE."
+            f"One row has nothing to be compared with. Give more, or {option('background')} FILE."
         )
     header, rng = data.header, np.random.default_rng(0)
     limits.EXPLAINED_COLUMNS.check(len(used), "To explain each row, this model")
@@ -61,7 +54,7 @@ def contributions(
     rows, others = _dense(data), _dense(background.take(rng.permutation(len(background))[:count]))
 
     def predict(values: Floats) -> Floats:
-        return ensemble.voter(lane)(Dataset(header, values, np.ones(len(values)))).proba
+        return ensemble.voter(runner)(Dataset(header, values, np.ones(len(values)))).proba
 
     own, of_others = predict(rows), predict(others)
     outputs = own.argmax(axis=1)
@@ -72,7 +65,7 @@ def contributions(
     by_row = _in_blocks(rows, others, places, lambda: coalitions(len(places), count, rng), predict)
     for done, shares in enumerate(by_row):
         values[done, places] = shares[:, outputs[done]]
-        listener.progress(f"{done + 1}/{len(rows)} rows explained")
+        log.log(PROGRESS, f"{done + 1}/{len(rows)} rows explained")
     features = np.delete(values, header.class_index, axis=1)
     return Contributions(data, outputs, of_others.mean(axis=0)[outputs], features, is_exact)
 
@@ -135,5 +128,5 @@ def _in_blocks(
         waiting = len(made) * len(mixed)
         if number == len(rows) or waiting > _ROWS_AT_ONCE or waiting * len(row) > _CELLS_AT_ONCE:
             answers = np.split(predict(np.vstack(made)), len(made))
-            yield from (one.T @ answer for one, answer in zip(weights, answers, strict=True))
+            yield from (counts.T @ answer for counts, answer in zip(weights, answers, strict=True))
             made, weights = [], []

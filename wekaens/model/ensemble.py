@@ -3,13 +3,13 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from wekaens.bridge.queue import Lane
+from wekaens.base.voting import Outcome
+from wekaens.bridge.queue import Runner
 from wekaens.bridge.rows import Rows
 from wekaens.core.combiner import Combiner
 from wekaens.core.dataset import Dataset
-from wekaens.core.voting import Outcome
-from wekaens.model.bisection import Members, fresh_members, predict_members
 from wekaens.store.model_file import ModelInfo
+from wekaens.training.bisection import Members, fresh_members, predict_members
 
 
 @dataclass(frozen=True, eq=False)
@@ -18,14 +18,16 @@ class Ensemble:
     # For each member, the models that it averages.
     members: Members
     combiner: Combiner
+    # The warnings that its fit gave, if it has just been fitted.
+    notices: tuple[str, ...] = ()
 
-    def voter(self, lane: Lane) -> Callable[[Dataset], Outcome]:
+    def voter(self, runner: Runner) -> Callable[[Dataset], Outcome]:
         """A function that predicts one block of rows after another, as if they were one table."""
-        members = lane.call(lambda: fresh_members(self.members))
+        members = runner.call(lambda: fresh_members(self.members))
 
         def vote(block: Dataset) -> Outcome:
-            rows = lane.call(lambda: Rows.of(block).unlabelled())
-            outputs = predict_members(members, rows, lane, self.info.block_rows)
+            rows = runner.call(lambda: Rows.of(block).unlabelled())
+            outputs = predict_members(members, rows, runner, self.info.block_rows)
             return self.combiner.combine(outputs, block.X)
 
         return vote

@@ -5,15 +5,13 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
+from wekaens.base.arrays import Floats, column_values, replace_columns
+from wekaens.base.errors import PROGRESS, InputError, log, warn
 from wekaens.bridge.filters import Filters
-from wekaens.bridge.queue import Lane
-from wekaens.core.arrays import Floats
+from wekaens.bridge.queue import Runner
 from wekaens.core.dataset import Dataset
-from wekaens.core.errors import InputError
-from wekaens.core.listener import Listener
-from wekaens.core.matrices import column_values, replace_columns
-from wekaens.core.metrics import Metric
-from wekaens.core.scored import Scored
+from wekaens.metrics.catalogue import Metric
+from wekaens.metrics.scored import Scored
 from wekaens.model.contributions import Contributions
 from wekaens.model.ensemble import Ensemble
 from wekaens.store.model_file import ModelInfo
@@ -71,10 +69,10 @@ def by_contribution(features: list[Feature], each: Contributions) -> list[Featur
     names = [column.name for column in each.data.header.features]
     sizes = dict(zip(names, np.abs(each.values).mean(axis=0).tolist(), strict=True))
     ranked = sorted(features, key=lambda one: -sizes[one.name])
-    return [one._replace(importance=sizes[one.name]) for one in ranked]
+    return [feature._replace(importance=sizes[feature.name]) for feature in ranked]
 
 
-def features_used(ensemble: Ensemble, lane: Lane) -> list[Feature]:
+def features_used(ensemble: Ensemble, runner: Runner) -> list[Feature]:
     """Those that pass the filters, the most widely used first."""
     names = [column.name for column in ensemble.info.header.features]
     votes: dict[Filters, float] = {}
@@ -83,7 +81,7 @@ def features_used(ensemble: Ensemble, lane: Lane) -> list[Feature]:
             votes[filters] = votes.get(filters, 0) + weight / len(member)
     shares: dict[str, float] = {}
     for filters, vote in votes.items():
-        for name in _sources(names, lane.call(filters.outputs)):
+        for name in _sources(names, runner.call(filters.outputs)):
             shares[name] = shares.get(name, 0) + vote
     features = [Feature(name, round(share, 9)) for name, share in shares.items()]
     return sorted(features, key=lambda feature: -feature.share)
@@ -96,7 +94,9 @@ def _sources(inputs: list[str], outputs_of_steps: list[list[str]]) -> list[str]:
         staying = set(outputs)
         gone = [name for name in made_of if name not in staying]
         # A new column comes from those that made way for it, or else from any.
-        unknown = list(dict.fromkeys(one for name in gone or made_of for one in made_of[name]))
+        unknown = list(
+            dict.fromkeys(source for name in gone or made_of for source in made_of[name])
+        )
         made_of = {
             name: made_of.get(name) or made_of.get(name.partition("=")[0]) or unknown
             for name in outputs
@@ -105,32 +105,36 @@ def _sources(inputs: list[str], outputs_of_steps: list[list[str]]) -> list[str]:
 
 
 def with_importance(
-    ensemble: Ensemble, data: Dataset, metric: Metric, shuffles: int, lane: Lane, listener: Listener
+    ensemble: Ensemble, data: Dataset, metric: Metric, shuffles: int, runner: Runner
 ) -> list[Feature]:
     """Permutation importance on labelled rows, the most important first."""
     if len(data) < 2:
         raise InputError("One row cannot be shuffled, so it shows no importance. Give more rows.")
-    rng, features = np.random.default_rng(0), features_used(ensemble, lane)
+    rng, features = np.random.default_rng(0), features_used(ensemble, runner)
     if len(data) > _MOST_ROWS:
-        listener.notice(f"Importance is measured on {_MOST_ROWS:,} rows drawn at random.")
+        warn(f"Importance is measured on {_MOST_ROWS:,} rows drawn at random.")
         data = data.take(np.sort(rng.choice(len(data), _MOST_ROWS, replace=False)))
     place = {column.name: index for index, column in enumerate(data.header.columns)}
 
     def scored(rows: Dataset) -> Scored:
-        return Scored(ensemble.voter(lane)(rows), rows.y, rows.weights, rows.header.positive_index)
+        return Scored(
+            ensemble.voter(runner)(rows), rows.y, rows.weights, rows.header.positive_index
+        )
 
     def loss(rows: Scored) -> float:
         return -metric.merit(metric.measure(rows))
 
     whole, shuffled = scored(data), features
     if len(features) > _MOST_SHUFFLED:
-        listener.notice(
+        warn(
             f"Of {len(features):,} features, only the {_MOST_SHUFFLED} that go most with the "
             "model's answers are shuffled."
         )
         closeness = {
-            one: _correlation(column_values(data.values, place[one.name]), whole.outcome.proba)
-            for one in features
+            feature: _correlation(
+                column_values(data.values, place[feature.name]), whole.outcome.proba
+            )
+            for feature in features
         }
         shuffled = sorted(features, key=lambda one: -closeness[one])[:_MOST_SHUFFLED]
     measured = []
@@ -142,7 +146,7 @@ def with_importance(
             losses.append(loss(scored(changed)) - loss(whole))
         spread = float(np.std(losses, ddof=1))
         measured.append(feature._replace(importance=float(np.mean(losses)), spread=spread))
-        listener.progress(f"{len(measured)}/{len(shuffled)} features shuffled")
+        log.log(PROGRESS, f"{len(measured)}/{len(shuffled)} features shuffled")
     measured.sort(key=lambda feature: -(feature.importance or 0))
     return measured + [feature for feature in features if feature not in set(shuffled)]
 

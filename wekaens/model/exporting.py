@@ -8,13 +8,13 @@ from pathlib import Path
 
 import numpy as np
 
+from wekaens.base.arrays import Floats, Ints
+from wekaens.base.errors import InputError, listing, option
 from wekaens.bridge.export import RELATION, plain_weka_model
 from wekaens.bridge.installs import weka_jars
 from wekaens.bridge.jvm import java_install
-from wekaens.bridge.queue import Lane
-from wekaens.core.arrays import Floats, Ints
+from wekaens.bridge.queue import Runner
 from wekaens.core.dataset import Header
-from wekaens.core.errors import InputError, listing
 from wekaens.learners.weka_learner import WekaModel
 from wekaens.model.ensemble import Ensemble
 from wekaens.store.atomic import check_replaceable, write_bytes
@@ -25,7 +25,9 @@ def whole_weights(weights: Floats, most: int) -> tuple[Ints, float]:
     totals = range(len(weights), max(most, len(weights)) + 1)
     options = [np.maximum(np.round(weights * total), 1).astype(int) for total in totals]
     # The worst case: the members that gain weight all say 1, and the others 0.
-    changes = [round(float(np.abs(one / one.sum() - weights).sum() / 2), 12) for one in options]
+    changes = [
+        round(float(np.abs(counts / counts.sum() - weights).sum() / 2), 12) for counts in options
+    ]
     return options[int(np.argmin(changes))], min(changes)
 
 
@@ -36,7 +38,7 @@ def _threshold(ensemble: Ensemble) -> tuple[int, float] | None:
     if combiner.vote == "majority":
         raise InputError(
             "Weka's majority vote gives no shares for the threshold to cut. "
-            "Fit with --set vote=average, or use `wekaens predict`."
+            f"Fit with {option('vote', 'average')}, or use `wekaens predict`."
         )
     if len(ensemble.info.header.labels) != 2:
         raise InputError(
@@ -45,7 +47,7 @@ def _threshold(ensemble: Ensemble) -> tuple[int, float] | None:
     return positive, threshold
 
 
-def export(ensemble: Ensemble, path: Path, most_votes: int, lane: Lane) -> float:
+def export(ensemble: Ensemble, path: Path, most_votes: int, runner: Runner) -> float:
     """Returns the largest change that rounding the weights can make to a probability."""
     check_replaceable(path, RELATION.encode())
     info = ensemble.info
@@ -65,7 +67,7 @@ def export(ensemble: Ensemble, path: Path, most_votes: int, lane: Lane) -> float
         for member in ensemble.members
     ]
     parts = voters, counts.tolist(), info.vote, info.header, _threshold(ensemble)
-    write_bytes(path, lane.call(lambda: plain_weka_model(*parts)))
+    write_bytes(path, runner.call(lambda: plain_weka_model(*parts)))
     return change
 
 
@@ -82,7 +84,7 @@ def weka_command(header: Header, path: Path, more_jars: Sequence[Path] = ()) -> 
         "weka.classifiers.meta.Vote",
     ]
     words += ["-l", str(path), "-o", "-T", "test.arff"]
-    position = header.place_of_class
+    position = header.class_position
     if position and position != len(header.columns) + len(header.unused_columns):
         words += ["-c", str(position)]
     return subprocess.list2cmdline(words) if os.name == "nt" else shlex.join(words)

@@ -1,54 +1,68 @@
-"""The one function that fits a recipe, whichever way it was asked for."""
+"""Fitting one model, and estimating by nested folds how it will do on new rows."""
 
 import re
+from concurrent.futures import ThreadPoolExecutor
+from contextvars import copy_context
 from dataclasses import replace
 from functools import partial
 
 import numpy as np
 
+from wekaens.base.arrays import Floats, Ints
+from wekaens.base.errors import warn
 from wekaens.bridge import jvm
 from wekaens.bridge.options import packages_in
-from wekaens.bridge.queue import Lane
+from wekaens.bridge.queue import Runner
+from wekaens.bridge.sampling import WekaFolds
 from wekaens.core.combiner import Combiner
 from wekaens.core.dataset import Dataset, Header
-from wekaens.core.listener import Listener
-from wekaens.core.metrics import evaluate
 from wekaens.core.predictions import Predictions
-from wekaens.core.seeds import stage_seeds
+from wekaens.core.resampling import in_time_order
+from wekaens.metrics.catalogue import measure_all
+from wekaens.metrics.scored import Scored
 from wekaens.model.ensemble import Ensemble
 from wekaens.model.intervals import with_residuals
 from wekaens.model.profiling import profile_of
-from wekaens.recipe.recipe import Recipe
+from wekaens.options.recipe import Recipe
+from wekaens.recipe.methods import Method
+from wekaens.recipe.pool import Pool
 from wekaens.store.model_file import Details, ModelInfo
-from wekaens.training.checks import check_data, check_recipe
-from wekaens.training.label_noise import LabelNoise
-from wekaens.training.pool_fitting import fit_pool
-from wekaens.training.shelf import Shelf
-from wekaens.training.validation import for_rows, validation_features
+from wekaens.training.checks import check_data, check_method
+from wekaens.training.models_on_disk import ModelsOnDisk
+from wekaens.training.pool_fitting import python_learners_tamed
+from wekaens.training.training import Training
+from wekaens.training.validation import for_rows
 
 
-def fit_ensemble(
-    data: Dataset, recipe: Recipe, lane: Lane, listener: Listener | None = None
-) -> Ensemble:
-    """The same ensemble that a run with a test file and this seed would score."""
-    listener = listener or Listener()
-    recipe = _suited(recipe, data, listener)
-    pool = recipe.pool.for_columns(data.header)
+def fit_ensemble(data: Dataset, method: Method, runner: Runner) -> Ensemble:
+    """Fit the same ensemble that a run with a test file and this seed would score."""
+    recipe, pool = method.recipe, method.pool
+    notices = [*method.notices, *data.notices, *check_data(data), *check_method(method, data)]
+    if recipe.label_noise:
+        notices.append(
+            f"As label_noise asks, {recipe.label_noise:g}% of the labels are made wrong."
+        )
+    warn(*notices)
+    if method.goal:
+        method.goal.check(data.header.positive)
+    if data.header.is_regression and pool.validation == "none":  # for intervals
+        pool = pool.validated_out_of_fold()
+    pool = pool.for_columns(data.header)
     pool.check()
-    pool_seed, selection_seed = stage_seeds(recipe.seed)
-    noise, pool_seed = LabelNoise.of(recipe.label_noise, pool_seed), pool.seed_or(pool_seed)
-    rows = noise.applied(data) if noise else data
-    features = partial(validation_features, pool, rows, pool_seed)
-    with Shelf() as shelf:
-        fitted = fit_pool(pool, rows, pool_seed, lane, shelf.put, listener)
-        combiner = recipe.choose(fitted.validation, selection_seed, features)
-        models = lane.map(shelf.load, [fitted.kept[index] for index in combiner.members])
+    training = Training.of(pool, recipe.label_noise, recipe.seed)
+    with ModelsOnDisk() as on_disk:
+        fitted = training.fit(data, runner, on_disk.put, tells_progress=True)
+        features = partial(training.features, data)
+        combiner = method.choose(fitted.validation, training.selection_seed, features)
+        models = runner.map(on_disk.load, [fitted.kept[index] for index in combiner.members])
     members = tuple(fitted.members[index] for index in combiner.members)
     if pool.time_limit:  # so that the recipe makes the same again, with no clock
-        recipe = replace(recipe, pool=replace(recipe.pool, time_limit=None, only=fitted.places))
+        table = recipe.pool and recipe.pool | {"time_limit": None, "only": fitted.places}
+        recipe = replace(recipe, time_limit=None, pool=table)
     info = ModelInfo(
-        method=recipe.name,
-        parameters=recipe.selector_identity or {},
+        method=method.name,
+        parameters=method.identity or {},
+        recipe=_with_names(recipe, data.header),
         members=members,
         weights=tuple(combiner.weights.tolist()),
         vote=combiner.vote,
@@ -56,32 +70,59 @@ def fit_ensemble(
         validation_accuracy=None if np.isnan(combiner.score) else combiner.score,
         left_out=fitted.left_out,
         block_rows=pool.block_rows,
-        seed=recipe.seed,
         rows=len(data),
         data_digest=data.digest,
         versions=jvm.versions(),
         header=data.header.without_texts(),
         classes=_numbers_of(data.header),
-        packages=packages_in([*pool.filters, *(member.options for member in members)]) or None,
-        details=_details(recipe, data, fitted.validation, combiner),
+        packages=packages_in([*pool.filters, *(member.options for member in members)]),
+        details=_details(pool, data, fitted.validation, combiner, not recipe.no_digests),
     )
-    for notice in _threshold_notices(info, combiner):
-        listener.notice(notice)
-    return Ensemble(info, models, combiner)
+    warn(*(found := _threshold_notices(info, combiner)))
+    return Ensemble(info, models, combiner, (*notices, *found))
 
 
-def _suited(recipe: Recipe, data: Dataset, listener: Listener) -> Recipe:
-    for notice in (*recipe.notices, *data.notices, *check_data(data), *check_recipe(recipe, data)):
-        listener.notice(notice)
-    if recipe.label_noise:
-        listener.notice(
-            f"As label_noise asks, {recipe.label_noise:g}% of the labels are made wrong."
-        )
-    if recipe.goal:
-        recipe.goal.check(data.header.positive)
-    if data.header.is_regression and recipe.pool.validation == "none":  # for intervals
-        return replace(recipe, pool=recipe.pool.validated_out_of_fold())
-    return recipe
+def out_of_fold(data: Dataset, method: Method, folds: int, runner: Runner) -> tuple[Scored, Ints]:
+    """Do all that `fit` does again inside each fold. Gives the tested rows' answers and places."""
+    recipe, pool = method.recipe, method.pool.for_columns(data.header)
+    resampling = WekaFolds(folds) if data.times is None else in_time_order(WekaFolds(folds))
+    splits = runner.call(lambda: resampling.splits(data.population, recipe.seed))
+
+    def tested(fold: int) -> Floats:
+        train, test = map(data.take, splits[fold])
+        training = Training.of(pool, recipe.label_noise, recipe.seed, fold)
+        fitted = training.predict(train, test, runner.sibling())
+        features = partial(training.features, train)
+        combiner = method.choose(fitted.validation, training.selection_seed, features)
+        return Scored(
+            combiner.apply(np.array(fitted.kept), test.X), test.y, test.weights
+        ).as_array()
+
+    # These threads only wait for the runner's, and give up when it is closed.
+    drivers = ThreadPoolExecutor(runner.threads)
+    try:
+        with python_learners_tamed():
+            parts = [
+                drivers.submit(copy_context().run, tested, fold) for fold in range(len(splits))
+            ]
+            rows = np.concatenate([part.result() for part in parts])
+    finally:
+        drivers.shutdown(wait=False, cancel_futures=True)
+    places = np.concatenate([split.test for split in splits])
+    in_order = np.argsort(places)
+    return Scored.of_array(rows[in_order], data.header.positive_index), places[in_order]
+
+
+def _with_names(recipe: Recipe, header: Header) -> Recipe:
+    """Name each column that was given by its place, which may differ in another table."""
+    return replace(
+        recipe,
+        text=tuple(column.name for column in header.columns if column.kind == "string"),
+        nominal=header.made_nominal,
+        ignore=header.ignored,
+        time_column=header.time_column,
+        group=header.group_column or recipe.group,
+    )
 
 
 def _threshold_notices(info: ModelInfo, combiner: Combiner) -> list[str]:
@@ -96,14 +137,11 @@ def _threshold_notices(info: ModelInfo, combiner: Combiner) -> list[str]:
     ]
 
 
-def _details(recipe: Recipe, data: Dataset, validation: Predictions, combiner: Combiner) -> Details:
-    pool = recipe.pool.for_columns(data.header)
-    details = Details(
-        recipe=recipe.as_arguments(data.header),
-        from_array=False,
-        profile=profile_of(data, with_digests=not recipe.no_digests),
-        validation=for_rows(pool, len(data)).validation,
-    )
+def _details(
+    pool: Pool, data: Dataset, validation: Predictions, combiner: Combiner, with_digests: bool
+) -> Details:
+    scheme = for_rows(pool, len(data)).validation
+    details = Details(profile=profile_of(data, with_digests), validation=scheme)
     if labels := len(data.header.labels):
         shares = np.bincount(data.y, data.weights, labels) / data.weights.sum()
         details = replace(details, class_shares=tuple(shares.tolist()))
@@ -115,7 +153,7 @@ def _details(recipe: Recipe, data: Dataset, validation: Predictions, combiner: C
     return replace(
         details,
         member_scores=tuple(map(validation.own_score, combiner.members)),
-        validation_metrics=evaluate(scored),
+        validation_metrics=measure_all(scored),
     )
 
 

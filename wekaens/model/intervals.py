@@ -6,9 +6,9 @@ from dataclasses import replace
 
 import numpy as np
 
-from wekaens.core.arrays import Floats
-from wekaens.core.errors import InputError
-from wekaens.core.scored import Scored
+from wekaens.base.arrays import Floats
+from wekaens.base.errors import InputError, option
+from wekaens.metrics.scored import Scored
 from wekaens.store.model_file import Details
 
 _MOST_RESIDUALS, _FEWEST_TO_SCALE = 5000, 40
@@ -58,8 +58,8 @@ def margins(details: Details, level: float, scaled: bool) -> Margins:
         return lambda predicted: np.full(len(predicted), width)
     if not details.error_line:
         raise InputError(
-            f"--scaled needs a model with {_FEWEST_TO_SCALE} validation rows or more, from release "
-            "0.3 on. Fit it again."
+            f"{option('scaled', True)} needs a model with {_FEWEST_TO_SCALE} validation rows or "
+            "more. Fit it again, on enough rows."
         )
     times = half_width(details.scaled_residuals, level)
     return lambda predicted: times * _expected_error(details.error_line, predicted)
@@ -67,7 +67,9 @@ def margins(details: Details, level: float, scaled: bool) -> Margins:
 
 def margins_asked(details: Details, level: float | None, scaled: bool) -> Margins | None:
     if scaled and level is None:
-        raise InputError("--scaled is for intervals. Add --interval 0.9.")
+        raise InputError(
+            f"{option('scaled', True)} is for intervals. Add {option('interval', 0.9)}."
+        )
     return None if level is None else margins(details, level, scaled)
 
 
@@ -90,8 +92,8 @@ def half_width(residuals: Sequence[float], level: float) -> float:
         raise InputError(f"The interval is {level:g}. Give a share between 0 and 1, such as 0.9.")
     if not residuals:
         raise InputError(
-            "An interval needs a regression model that was validated on unseen rows. "
-            "Fit one with --task regression, and a pool that validates out of fold."
+            "An interval needs a regression model that was validated on unseen rows. Fit one with "
+            f"{option('task', 'regression')}, and a pool that validates out of fold."
         )
     rank = math.ceil(round((len(residuals) + 1) * level, 9))
     if rank > len(residuals) or (len(residuals) + 1) * level < 1:

@@ -9,31 +9,31 @@ from typing import Any
 
 import numpy as np
 
-from wekaens.bridge.queue import Lane
-from wekaens.core.arrays import Floats, Ints
+from wekaens.base.arrays import Floats, Ints
+from wekaens.base.errors import counted, unknown
+from wekaens.base.voting import Outcome, answers
+from wekaens.bridge.queue import Runner
 from wekaens.core.dataset import Column, Dataset, Header, Kind
-from wekaens.core.errors import counted, unknown
-from wekaens.core.scored import Scored
-from wekaens.core.voting import Outcome, answers
 from wekaens.data.align import Aligner, text_column
-from wekaens.data.files import Table, aligned_blocks
-from wekaens.data.options import ReadOptions
+from wekaens.data.files import PathOrFrame, aligned_blocks
 from wekaens.data.sheet import Sheet
 from wekaens.data.training_data import find_column, near_duplicate_labels
-from wekaens.model.assessment import Assessment
+from wekaens.metrics.scored import Scored
 from wekaens.model.ensemble import Ensemble
+from wekaens.model.evaluation import Evaluation
 from wekaens.model.intervals import Margins
 from wekaens.model.profiling import Watch
+from wekaens.options.recipe import ReadOptions
 
 _CODE = re.compile(r"0\d+|\d{16,}")
 _MOST_NAMING_COLUMNS = 5
 
 
 class Predictor:
-    def __init__(self, ensemble: Ensemble, lane: Lane, header: Header | None = None) -> None:
+    def __init__(self, ensemble: Ensemble, runner: Runner, header: Header | None = None) -> None:
         """`header` is the model's own, unless the user names another group or positive label."""
         self._header = header or ensemble.info.header
-        self._vote = ensemble.voter(lane)
+        self._vote = ensemble.voter(runner)
         self._aligner = Aligner(self._header)
         self._watch = Watch(ensemble.info.details.profile, self._header)
         self._training_digest = ensemble.info.data_digest
@@ -42,7 +42,9 @@ class Predictor:
         self._groups: list[Any] = []
         self._unclassified = 0
 
-    def blocks(self, path: Table, options: ReadOptions) -> Iterator[tuple[Sheet, Dataset, Outcome]]:
+    def blocks(
+        self, path: PathOrFrame, options: ReadOptions
+    ) -> Iterator[tuple[Sheet, Dataset, Outcome]]:
         for sheet, block in aligned_blocks(path, options, self._aligner):
             outcome, known = self._vote(block), is_scored(block)
             self._watch.add(block, sheet)
@@ -56,7 +58,7 @@ class Predictor:
             yield sheet, block, outcome
 
     def sheets(
-        self, path: Table, options: ReadOptions, carry: Sequence[str], margins: Margins | None
+        self, path: PathOrFrame, options: ReadOptions, carry: Sequence[str], margins: Margins | None
     ) -> Iterator[Sheet]:
         """The carried columns beside the answers, block by block."""
         kinds: list[Kind] = []
@@ -86,13 +88,13 @@ class Predictor:
             notices.append(f"No member could classify {counted(self._unclassified, 'row')}.")
         return notices
 
-    def assessment(self) -> Assessment | None:
+    def evaluation(self) -> Evaluation | None:
         """Of the rows so far that came with a class."""
         self._labelled = [np.concatenate(self._labelled)]  # the blocks need not be held twice
         scored = Scored.of_array(self._labelled[0], self._header.positive_index)
         labels = (*self._header.labels, *self._aligner.new_classes)
         groups = np.concatenate(self._groups) if self._groups else None
-        return Assessment(scored, labels, groups) if len(scored.y) else None
+        return Evaluation(scored, labels, groups) if len(scored.y) else None
 
 
 class RowNotes:
@@ -104,6 +106,8 @@ class RowNotes:
         self.names: dict[str, list[str | None]] = {}
         self.subgroups: list[str | None] = []
         self.missing = Counter[str]()
+        # The places of the scored rows in the table.
+        self.places: Ints = np.zeros(0, dtype=int)
 
     def add(self, sheet: Sheet) -> None:
         for index in carried_columns(sheet, self._header)[:_MOST_NAMING_COLUMNS]:
@@ -111,11 +115,18 @@ class RowNotes:
         if self._by is not None:
             self.subgroups += sheet.texts(find_column(sheet, self._by))
         gaps = dict(zip(sheet.names, sheet.missing_counts().tolist(), strict=True))
-        self.missing.update({one.name: gaps.get(one.name, 0) for one in self._header.columns})
+        self.missing.update(
+            {column.name: gaps.get(column.name, 0) for column in self._header.columns}
+        )
 
-    def beside(self, assessment: Assessment, rows: Ints) -> tuple[list[str], list[list[Any]]]:
+    def with_subgroups(self, evaluation: Evaluation) -> Evaluation:
+        if self._by is None:
+            return evaluation
+        return evaluation.with_subgroups(self._by, [self.subgroups[row] for row in self.places])
+
+    def beside(self, evaluation: Evaluation) -> tuple[list[str], list[list[Any]]]:
         """Names and cells of a table of these rows of the file, with truth and answer."""
-        scored, labels = assessment.scored, assessment.labels
+        scored, labels, rows = evaluation.scored, evaluation.labels, self.places
         ours = [Column("row"), Column("truth"), *answer_columns(self._header)]
         theirs = _beside(list(map(Column, self.names)), ours)[: len(self.names)]
         cells = [[column[row] for row in rows] for column in self.names.values()]

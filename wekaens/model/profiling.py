@@ -6,10 +6,9 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from wekaens.core.arrays import Floats
+from wekaens.base.arrays import Floats, is_sparse
+from wekaens.base.errors import counted, listing, option
 from wekaens.core.dataset import Dataset, Header
-from wekaens.core.errors import counted, listing
-from wekaens.core.matrices import is_sparse
 from wekaens.core.row_digests import Digests, row_digests, share_with_a_twin, text_digests
 from wekaens.data.sheet import Sheet
 from wekaens.store.model_file import Profile
@@ -64,7 +63,7 @@ class Watch:
     """Counts what is unusual in one block of new rows after another."""
 
     def __init__(self, profile: Profile | None, header: Header) -> None:
-        """An older model has no profile, and gets no checks."""
+        """A model with no profile gets no checks."""
         self._profile, self._header = profile or Profile(ranges={}, missing={}), header
         self._is_blind = profile is None
         names = [column.name for column in header.columns]
@@ -117,7 +116,7 @@ class Watch:
             yield (
                 f"{_how_many(seen, tried, len(digests), 'scored row')} were among the model's "
                 "training rows, so the scores flatter it. Score on rows that it has not seen, or "
-                "fit with --nested-cv 5."
+                f"fit with {option('nested_cv', 5)}."
             )
 
     def _groups_seen(self) -> Iterator[str]:

@@ -8,12 +8,12 @@ from typing import BinaryIO
 import numpy as np
 from pydantic import TypeAdapter
 
+from wekaens.base.errors import InputError
 from wekaens.bridge.classifiers import CLASSIFIER
 from wekaens.bridge.filters import Filters
 from wekaens.bridge.jvm import JavaObject
-from wekaens.bridge.legacy import contradicts
 from wekaens.bridge.packages import required
-from wekaens.bridge.queue import Lane
+from wekaens.bridge.queue import Runner
 from wekaens.bridge.serialization import (
     RefusedClassError,
     from_foreign_bytes,
@@ -21,9 +21,7 @@ from wekaens.bridge.serialization import (
     to_bytes,
 )
 from wekaens.core.combiner import Combiner
-from wekaens.core.dataset import Header
 from wekaens.core.derived import Derived
-from wekaens.core.errors import InputError
 from wekaens.core.predictions import Member, Selection
 from wekaens.learners import python_learner
 from wekaens.learners.learner import FilteredModel, Model
@@ -39,17 +37,17 @@ _DERIVED = TypeAdapter(tuple[Derived, ...])
 
 
 def write_ensemble(
-    ensemble: Ensemble, stream: BinaryIO, lane: Lane, in_pickle: bool = False
+    ensemble: Ensemble, stream: BinaryIO, runner: Runner, in_pickle: bool = False
 ) -> None:
-    models = [one for member in ensemble.members for one in member]
+    models = [model for member in ensemble.members for model in member]
     chains = list(dict.fromkeys(filters for filters, _ in models))
     info = with_combiners(ensemble.info, ensemble.combiner)
     if len(chains) > 1:
-        info = replace(info, chain_of_model=tuple(chains.index(one.filters) for one in models))
+        info = replace(info, chain_of_model=tuple(chains.index(model.filters) for model in models))
     info = replace(info, has_derived=any(chain.derived for chain in chains))
     names = [name for names in (*info.filter_names(), *info.model_names()) for name in names]
-    contents = lane.map(to_bytes, [step for chain in chains for step in chain.fitted])
-    contents += lane.map(lambda one: one.model.to_bytes(for_file=not in_pickle), models)
+    contents = runner.map(to_bytes, [step for chain in chains for step in chain.fitted])
+    contents += runner.map(lambda one: one.model.to_bytes(for_file=not in_pickle), models)
     entries = dict(zip(names, contents, strict=True))
     for entry, chain in zip(info.derived_names(), chains, strict=False):
         entries[entry] = _DERIVED.dump_json(chain.derived)
@@ -76,22 +74,22 @@ def with_combiners(info: ModelInfo, combiner: Combiner) -> ModelInfo:
         plain = {key: value for key, value in step.state().items() if key not in arrays}
         if "selector" in plain:
             plain["selector"] = [name_of(plain["selector"]), selector_parameters(plain["selector"])]
-        described.append({"kind": step.kind, "arrays": arrays, "values": plain})
-    return replace(info, combiners=tuple(described) or None)
+        described.append(model_file.Step(step.kind, arrays, plain))
+    return replace(info, combiners=tuple(described))
 
 
 def _combiner(info: ModelInfo, contents: dict[str, bytes], name: str) -> Combiner:
     score = np.nan if info.validation_accuracy is None else info.validation_accuracy
     members = np.arange(len(info.members))
     combiner: Combiner = Selection(members, np.array(info.weights), info.vote, score)
-    for step, entries in zip(info.combiners or (), info.array_names(), strict=True):
+    for step, entries in zip(info.combiners, info.array_names(), strict=True):
         try:
             arrays = {key: np.load(io.BytesIO(contents[entry])) for key, entry in entries.items()}
-            state = step["values"] | arrays
+            state = step.values | arrays
             if "selector" in state:
                 use, parameters = state["selector"]
                 state["selector"] = make_selector(use, parameters, Path())
-            combiner = COMBINERS[step["kind"]].restored(combiner, state)
+            combiner = COMBINERS[step.kind].restored(combiner, state)
         except (KeyError, TypeError) as error:
             raise model_file.edited(name) from error
     return combiner
@@ -107,12 +105,12 @@ def check_can_be_saved(pool: Pool) -> None:
 
 
 def read_ensemble(
-    source: Path | BinaryIO, name: str, lane: Lane, in_pickle: bool = False
+    source: Path | BinaryIO, name: str, runner: Runner, in_pickle: bool = False
 ) -> Ensemble:
     """A pickle can already run any code, so the allow-lists do not apply to a model in one."""
     info, contents = model_file.read(source, name)
 
-    more = [one for package in required(info.packages or {}, name) for one in package.classes]
+    more = [one for package in required(info.packages, name) for one in package.classes]
 
     def load_java(entry: str, expected_class: str) -> JavaObject:
         if in_pickle:
@@ -130,8 +128,8 @@ def read_ensemble(
         return [WekaModel(load_java(entry, CLASSIFIER)) for entry in entries]
 
     try:
-        chains = lane.map(load_chain, info.filter_names())
-        models = lane.map(load_member, zip(info.members, info.model_names(), strict=True))
+        chains = runner.map(load_chain, info.filter_names())
+        models = runner.map(load_member, zip(info.members, info.model_names(), strict=True))
     except InputError as error:
         raise type(error)(
             f"{name} is refused: {error}. Use a model that `wekaens fit` made."
@@ -140,24 +138,15 @@ def read_ensemble(
         chains[place] = chains[place].then(_DERIVED.validate_json(contents[entry]))
     chain_of_next = iter(info.chain_of_model or [0] * sum(map(len, models)))
     members = [[FilteredModel(chains[next(chain_of_next)], m) for m in some] for some in models]
-    if info.details.recipe is None and lane.call(lambda: _contradicts(members[0][0], info.header)):
-        raise model_file.edited(name)
     return Ensemble(info, members, _combiner(info, contents, name))
 
 
-def _contradicts(first: FilteredModel, header: Header) -> bool:
-    """A file of release 0.1 has no seal, so Weka's own objects have to tell."""
-    if first.filters.fitted:
-        return contradicts(first.filters.fitted[0], header)
-    return isinstance(first.model, WekaModel) and contradicts(first.model.classifier, header)
-
-
-def save_ensemble(ensemble: Ensemble, path: Path, lane: Lane) -> ModelInfo:
+def save_ensemble(ensemble: Ensemble, path: Path, runner: Runner) -> ModelInfo:
     """The file takes its name only after it has loaded again. Returns what it then says."""
     check_replaceable(path, model_file.SIGNATURE)
     with replacing(path) as stream:
-        write_ensemble(ensemble, stream, lane)
+        write_ensemble(ensemble, stream, runner)
         try:
-            return read_ensemble(stream, str(path), lane).info
+            return read_ensemble(stream, str(path), runner).info
         except RefusedClassError as error:
             raise cannot_save("One of this model's learners or filters") from error

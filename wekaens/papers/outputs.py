@@ -6,10 +6,7 @@ from typing import Any, NamedTuple
 
 import pandas as pd
 
-from wekaens.core.listener import Listener
-from wekaens.papers.claims import claims_table
-from wekaens.papers.comparison import compare, published
-from wekaens.papers.paper_jobs import PAPER_JOBS
+from wekaens.papers.comparison import PAPER_JOBS, claims_table, compare, published
 from wekaens.papers.sections import acossen_section, hsdu_section, timing_section
 from wekaens.report import outputs as run_outputs
 from wekaens.report.page import Section, write_page
@@ -18,7 +15,7 @@ from wekaens.report.tables import Link, Table, frame_csv
 from wekaens.store.output_folder import OutputFolder, is_output_folder
 from wekaens.store.run_folder import MANIFEST, RunFolder
 from wekaens.store.versions import check_format
-from wekaens.study.results import Results, load_results
+from wekaens.study.results.results import Results, load_results
 
 OUTPUTS = ("comparison.csv", "results.csv", "summary.csv", "timing.csv", "report.html")
 _TIMINGS, _TIMINGS_FORMAT = "store/timing.json", 1
@@ -52,16 +49,16 @@ def _timings(path: Path) -> pd.DataFrame:
     return table.drop(columns="case").assign(published_speedup=speedup)
 
 
-def rebuild(folder: OutputFolder, listener: Listener) -> Reproduced:
+def rebuild(folder: OutputFolder) -> Reproduced:
     with folder.locked(), folder.rewriting():
         for run in _runs(folder.path).values():
             run.csv = folder.csv
             with run.locked():
-                run_outputs.write_outputs(run, listener)
-        return write_outputs(folder, listener)
+                run_outputs.write_outputs(run)
+        return write_outputs(folder)
 
 
-def write_outputs(folder: OutputFolder, listener: Listener) -> Reproduced:
+def write_outputs(folder: OutputFolder) -> Reproduced:
     runs = {name: load_results(run) for name, run in _runs(folder.path).items()}
     frames = _joined(runs) if runs else {}
     sections = []
@@ -85,7 +82,7 @@ def write_outputs(folder: OutputFolder, listener: Listener) -> Reproduced:
     if runs:
         sections.append(Section("Runs", [_runs_table(runs)]))
     folder.write_all({name: frame_csv(frame) for name, frame in frames.items()})
-    write_page(folder, title, sections, [], listener)
+    write_page(folder, title, sections, [])
     return Reproduced(tables, failures)
 
 

@@ -1,20 +1,17 @@
 """Running the papers' job files."""
 
-from collections.abc import Mapping
 from pathlib import Path
-from typing import Any
 
 from wekaens.api.experiments import run_job
-from wekaens.core.bundled import JOB_FOLDER
-from wekaens.core.errors import InputError, unknown
-from wekaens.core.listener import Listener
+from wekaens.base.bundled import JOB_FOLDER
+from wekaens.base.errors import InputError, log, option, unknown
+from wekaens.papers.comparison import PAPER_JOBS, TIMING
 from wekaens.papers.outputs import OUTPUTS, Reproduced, store_timings, write_outputs
-from wekaens.papers.paper_jobs import PAPER_JOBS, TIMING
 from wekaens.papers.timing import Effort, measure_timings
 from wekaens.store.output_folder import OutputFolder
 from wekaens.store.run_folder import MANIFEST
-from wekaens.study.job import Job
-from wekaens.study.job_file import data_name, load_job, read_job_file
+from wekaens.study.job.job import Job
+from wekaens.study.job.job_file import Toml, data_name, load_job, read_job_file
 
 _CHOICES = {
     **{
@@ -26,30 +23,26 @@ _CHOICES = {
 }
 
 
-def run_experiments(
-    what: str,
-    options: Mapping[str, Any],
-    effort: Effort,
-    out: Path,
-    listener: Listener,
-) -> Reproduced:
+def run_experiments(what: str, options: Toml, effort: Effort, out: Path) -> Reproduced:
     """The report covers every part in the folder, those of earlier commands too."""
     jobs, folder = _jobs(what, options), OutputFolder(out, options.get("bom", False))
     if (out / MANIFEST).exists():
-        raise InputError(f"{out} holds the results of `wekaens run`. Choose another --out.")
+        raise InputError(
+            f"{out} holds the results of `wekaens run`. Choose another {option('out')}."
+        )
     with folder.locked():
         folder.check_free(OUTPUTS)
         folder.clear()
         for name, job in jobs.items():
-            listener.status(job.tables.name)
+            log.info(job.options.name)
             if name == TIMING:
-                store_timings(folder, measure_timings(job, effort, listener))
+                store_timings(folder, measure_timings(job, effort))
             else:
-                run_job(job.into(out / name), listener)
-        return write_outputs(folder, listener)
+                run_job(job.into(out / name))
+        return write_outputs(folder)
 
 
-def _jobs(what: str, options: Mapping[str, Any]) -> dict[str, Job]:
+def _jobs(what: str, options: Toml) -> dict[str, Job]:
     if what not in _CHOICES:
         raise unknown("experiment", what, _CHOICES)
     paths = {name: JOB_FOLDER / f"{name}.toml" for name in _CHOICES[what]}

@@ -1,19 +1,23 @@
 """The papers' tables and figures, with our results in them."""
 
 import math
+from collections.abc import Mapping
 from functools import partial
+from typing import Any
 
+import numpy as np
 import pandas as pd
 
-from wekaens.papers import figures
+from wekaens.base.arrays import Floats
+from wekaens.base.errors import option
 from wekaens.papers.comparison import published
-from wekaens.report.figures import ensemble_sizes
+from wekaens.report.figures import ensemble_sizes, finish, panels
 from wekaens.report.page import Content, Section
 from wekaens.report.provenance import data_table, row_caps_table
 from wekaens.report.scores import describe_protocol
-from wekaens.report.style import Palette, Plot
+from wekaens.report.style import GREY, Palette, Plot, colour, marker
 from wekaens.report.tables import Cell, Number, Table, mark_best, number
-from wekaens.study.results import Results
+from wekaens.study.results.results import Results
 
 _TABLE_1 = {
     "Single J48": ("j48", "accuracy"),
@@ -54,7 +58,7 @@ def acossen_section(runs: dict[str, Results]) -> Section:
     }
     if traces:
         caption = "The ants beside a random search with as many evaluations; means over the seeds."
-        parts.append(Plot("convergence", caption, partial(figures.convergence, traces=traces)))
+        parts.append(Plot("convergence", caption, partial(_convergence, traces=traces)))
     return Section("ACOSSEN", [*parts, data_table(first, "acossen-data")])
 
 
@@ -100,9 +104,9 @@ def hsdu_section(run: Results, comparison: pd.DataFrame) -> Section:
     ours = comparison[comparison.paper == "hsdu"].set_index(["dataset", "method", "metric"])
     measured = ours.measured.to_dict()
     parts: list[Content] = [
-        f"{describe_protocol(run)} Each measured value has beside it the published one, and "
-        "ours minus that. "
-        "Mean is that of accuracy, macro F1 and AUC. SMO on adult runs only with --slow."
+        f"{describe_protocol(run)} Each measured value has beside it the published one, and ours "
+        "minus that. Mean is that of accuracy, macro F1 and AUC. SMO on adult runs only with "
+        f"{option('slow', True)}."
     ]
     for dataset in run.datasets:
         columns: list[list[Number]] = []
@@ -115,8 +119,8 @@ def hsdu_section(run: Results, comparison: pd.DataFrame) -> Section:
                 columns += [list(map(number, theirs)), list(map(_signed, gaps))]
         pairs = [
             name
-            for one in _HSDU_METRICS.values()
-            for name in (one, f"{one}, published", f"{one}, difference")
+            for title in _HSDU_METRICS.values()
+            for name in (title, f"{title}, published", f"{title}, difference")
         ]
         rows: list[list[Cell]] = [list(row) for row in zip(run.methods, *columns, strict=True)]
         place = _HSDU_TABLES.get(dataset, dataset)
@@ -158,7 +162,7 @@ def timing_section(timings: pd.DataFrame) -> Section:
         parts.append(Table(f"hsdu-table{place}", title, header, rows, note))
         if place in plots:
             name, across, meaning = plots[place]
-            draw = partial(figures.timings, table=table, across=across, meaning=meaning)
+            draw = partial(_timings, table=table, across=across, meaning=meaning)
             caption = f"Fig. {name[-1]}. Time of {titles[place]}, on adult. Bars span all rounds."
             parts.append(Plot(name, caption, draw))
     return Section("Timing", parts)
@@ -167,3 +171,40 @@ def timing_section(timings: pd.DataFrame) -> Section:
 def _ranged(scale: int, middle: float, low: float, high: float) -> Number:
     a, b, c = (f"{scale * value:.{2 if scale == 1 else 0}f}" for value in (middle, low, high))
     return Number(scale * middle, f"{a} ({b} to {c})")
+
+
+def _convergence(figure: Any, traces: Mapping[str, Mapping[str, Floats]]) -> None:
+    """A panel for each data set, with a line for each method."""
+    legend = {}
+    for axes, lines in zip(
+        panels(figure, list(traces), 4, ["a legend"]), traces.values(), strict=True
+    ):
+        for index, (method, trace) in enumerate(lines.items()):
+            steps, dashes = np.arange(1, len(trace) + 1), "--" if index else "-"
+            [legend[method]] = axes.plot(steps, 100 * trace, dashes, color=colour(index))
+    finish(figure, "Iteration (20 subsets each)", "Best training accuracy so far (%)", legend)
+
+
+def _timings(figure: Any, table: pd.DataFrame, across: str, meaning: str) -> None:
+    """Our serial and parallel times, and beside them our speed-up with the published one."""
+    figure.set_size_inches(8, 3.3)
+    times, ratios = figure.subplots(1, 2)
+    threads = table.threads.iloc[0]
+    sides = {"serial": "Serial", "parallel": f"Bisection, {threads} threads"}
+    for index, (side, name) in enumerate(sides.items()):
+        middle, low, high = (1000 * table[f"{side}_{part}"] for part in ("s", "min_s", "max_s"))
+        style = {"color": colour(index), "marker": marker(index)}
+        times.errorbar(table[across], middle, [middle - low, high - middle], label=name, **style)
+    speedups = {
+        "speedup": f"Measured, {threads} threads",
+        "published_speedup": "Published, 8 threads",
+    }
+    for index, (column, name) in enumerate(speedups.items(), start=2):
+        ratios.plot(table[across], table[column], marker=marker(index), c=colour(index), label=name)
+    ratios.axhline(1, color=GREY, linewidth=1)
+    for axes, unit in ((times, "Vote time (ms)"), (ratios, "Speed-up (serial / parallel)")):
+        axes.set(xlabel=meaning, ylabel=unit, xticks=table[across])
+        axes.set_ylim(0, 1.1 * axes.get_ylim()[1])
+        axes.grid()
+    times.legend(loc="upper left")
+    ratios.legend(loc="lower right")

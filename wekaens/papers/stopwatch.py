@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from wekaens.core.errors import WekaensError
+from wekaens.base.errors import WekaensError
 
 Side = Callable[[], Any]
 Same = Callable[[Any, Any], bool]

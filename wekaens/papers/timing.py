@@ -6,21 +6,21 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from wekaens.bridge.queue import Lane, available_cores, one_lane
+from wekaens.base.arrays import Floats
+from wekaens.base.errors import InputError, log
+from wekaens.base.voting import combine
+from wekaens.bridge.queue import Runner, available_cores, new_runner
 from wekaens.bridge.rows import Rows
-from wekaens.core.arrays import Floats
 from wekaens.core.dataset import Dataset
-from wekaens.core.errors import InputError
-from wekaens.core.listener import Listener
 from wekaens.core.resampling import stratified_sample
-from wekaens.core.voting import combine
-from wekaens.model.bisection import Members, predict_members
 from wekaens.papers.stopwatch import Race, race, races
 from wekaens.recipe.pool import Pool
-from wekaens.study.job import Job
-from wekaens.study.loading import load_plan
+from wekaens.study.job.job import Job
+from wekaens.study.running.plan import load_plan
+from wekaens.study.running.table_source import TableSource
+from wekaens.training.bisection import Members, predict_members
+from wekaens.training.models_on_disk import ModelsOnDisk
 from wekaens.training.pool_fitting import fit_pool
-from wekaens.training.shelf import Shelf
 
 VOTE_DATASET = "adult"
 VOTE_ROWS = range(4000, 28_001, 4000)
@@ -37,23 +37,27 @@ class Effort(NamedTuple):
 Row = dict[str, Any]
 
 
-def measure_timings(job: Job, effort: Effort, listener: Listener) -> list[Row]:
+def measure_timings(job: Job, effort: Effort) -> list[Row]:
     """The job's methods `sweep` and `vote` give the two pools."""
-    plan, rows = load_plan(job, listener), []
+    plan, rows = load_plan(job), []
     if plan.manifest.failures:
         raise InputError(plan.manifest.failures[0].message)
-    pools = {method.name: method.pool for method in job.recipes}
-    with one_lane(1) as serial, one_lane(job.tables.threads) as parallel:
-        lanes, about = (serial, parallel), {"threads": parallel.threads, "cores": available_cores()}
-        for name, source in plan.tables.items():
-            listener.status(f"Timing the sweep on {name}")
-            data = sample(source.data, effort.sweep_rows, job.tables.seed)
-            seconds = time_sweep(pools["sweep"], data, job.tables.seed, lanes, effort.rounds)
+    tables = {name: s for name, s in plan.sources.items() if isinstance(s, TableSource)}
+    pools = {method.name: method.pool for method in job.methods}
+    with new_runner(1) as serial, new_runner(job.options.threads) as parallel:
+        runners, about = (
+            (serial, parallel),
+            {"threads": parallel.threads, "cores": available_cores()},
+        )
+        for name, source in tables.items():
+            log.info(f"Timing the sweep on {name}")
+            data = sample(source.data, effort.sweep_rows, job.options.seed)
+            seconds = time_sweep(pools["sweep"], data, job.options.seed, runners, effort.rounds)
             rows.append(_row(7, name, name, pools["sweep"].size, len(data), seconds) | about)
-        if VOTE_DATASET in plan.tables:
-            listener.status(f"Timing the vote on {VOTE_DATASET}")
+        if VOTE_DATASET in tables:
+            log.info(f"Timing the vote on {VOTE_DATASET}")
             pool = pools["vote"]
-            members, table = voters(pool, plan.tables[VOTE_DATASET].data, job.tables.seed, parallel)
+            members, table = voters(pool, tables[VOTE_DATASET].data, job.options.seed, parallel)
             cases = [(8, count, count, len(table)) for count in range(2, len(members) + 1)]
             cases += [(9, size, len(members), size) for size in VOTE_ROWS]
             votes = [
@@ -71,28 +75,30 @@ def sample(data: Dataset, rows: int, seed: int) -> Dataset:
     return data.take(stratified_sample(data.y, rows, np.random.default_rng(seed)))
 
 
-def time_sweep(pool: Pool, data: Dataset, seed: int, lanes: tuple[Lane, Lane], rounds: int) -> Race:
-    def sweep(rows: Dataset, lane: Lane) -> Floats:
-        with Shelf() as shelf:
-            return fit_pool(pool, rows, seed, lane, shelf.put).validation.proba
+def time_sweep(
+    pool: Pool, data: Dataset, seed: int, runners: tuple[Runner, Runner], rounds: int
+) -> Race:
+    def sweep(rows: Dataset, runner: Runner) -> Floats:
+        with ModelsOnDisk() as on_disk:
+            return fit_pool(pool, rows, seed, runner, on_disk.put).validation.proba
 
     few = data.take(np.random.default_rng(seed).permutation(len(data))[:_WARM_UP_ROWS])
     for _ in range(_WARM_UPS_A_ROUND * rounds):
-        sweep(few, lanes[1])
-    return race(partial(sweep, data, lanes[0]), partial(sweep, data, lanes[1]), rounds, 0)
+        sweep(few, runners[1])
+    return race(partial(sweep, data, runners[0]), partial(sweep, data, runners[1]), rounds, 0)
 
 
-def voters(pool: Pool, data: Dataset, seed: int, lane: Lane) -> tuple[Members, Rows]:
+def voters(pool: Pool, data: Dataset, seed: int, runner: Runner) -> tuple[Members, Rows]:
     """The rows to vote on, and members trained on the rest."""
     if len(data) <= VOTE_ROWS[-1] + 100:
         raise InputError(f"Timing the vote needs all of {VOTE_DATASET}. Give the whole file.")
     voted, train = map(data.take, np.split(np.arange(len(data)), [VOTE_ROWS[-1]]))
-    fitted = fit_pool(pool, train, seed, lane, lambda _, models: models)
+    fitted = fit_pool(pool, train, seed, runner, lambda _, models: models)
     return fitted.kept, Rows.of(voted).unlabelled()
 
 
-def vote_on(members: Members, rows: Rows, block_rows: int, lane: Lane) -> Floats:
-    return combine(predict_members(members, rows, lane, block_rows), np.ones(len(members))).proba
+def vote_on(members: Members, rows: Rows, block_rows: int, runner: Runner) -> Floats:
+    return combine(predict_members(members, rows, runner, block_rows), np.ones(len(members))).proba
 
 
 def _row(table: int, case: str, dataset: str, members: int, rows: int, seconds: Race) -> Row:

@@ -2,14 +2,23 @@
 
 import re
 import tomllib
-from dataclasses import dataclass, field
+from dataclasses import asdict, dataclass, field
 from decimal import Decimal
 from functools import cached_property
 from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
-from wekaens.core.parameters import Count, Finite, Positive, Several, Texts, Whole
-from wekaens.learners.estimator_tables import built
+from wekaens.base.parameters import (
+    Count,
+    Finite,
+    Positive,
+    Several,
+    Texts,
+    Whole,
+    field_names,
+    only,
+)
+from wekaens.learners.estimator_tables import as_table, built
 from wekaens.learners.learner import Learner
 from wekaens.learners.python_learner import PythonLearner
 from wekaens.learners.weka_learner import WekaLearner
@@ -132,8 +141,17 @@ class Candidate:
         in_range = (self.only_over_rows or 0) < rows <= (self.only_up_to_rows or rows)
         return in_range and classes <= (self.only_up_to_classes or classes)
 
+    def as_table(self) -> dict[str, Any]:
+        """Give it as plain values, since JSON cannot hold an estimator itself."""
+        table = only(vars(self), field_names(self)) | {"sweep": self.sweep and asdict(self.sweep)}
+        if isinstance(self.python, str | None):
+            return table | {"parameters": as_table(self.parameters)}
+        return table | as_table(built(self.python, self.parameters))
+
     def settings(self) -> list[Setting]:
         if (sweep := self.sweep) is None:
             return [Setting(self.title, self.learner)]
-        cases = (self.learner.with_option(sweep.option, one, sweep.inner) for one in sweep.values())
+        cases = (
+            self.learner.with_option(sweep.option, value, sweep.inner) for value in sweep.values()
+        )
         return [Setting(f"{self.title} {spelt}", learner) for spelt, learner in cases]

@@ -1,46 +1,40 @@
-"""From a method's name and its table of options to a recipe."""
+"""From a recipe to a method: the pool, selector and goal that its words stand for."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, is_dataclass, replace
+from functools import cached_property
 from typing import Any
 
-from wekaens.core.dataset import Problem
-from wekaens.core.errors import InputError, unknown
-from wekaens.core.goal import Cost, Goal
-from wekaens.core.metrics import MetricName
-from wekaens.core.parameters import (
-    Count,
-    NoisePercent,
-    Positive,
-    SeedNumber,
-    Share,
-    Texts,
-    checked,
-    field_names,
-    given,
-    only,
-)
-from wekaens.core.voting import Vote
-from wekaens.data.options import Roles
+from wekaens.base.errors import InputError, option, unknown
+from wekaens.base.parameters import Vote, checked, field_names, given, only, picked
+from wekaens.core.combiner import Combiner
+from wekaens.core.features import Features
+from wekaens.core.goal import Goal
+from wekaens.core.predictions import Predictions
+from wekaens.options.recipe import MethodOptions, Recipe
 from wekaens.recipe.pool import (
     Pool,
+    PoolTables,
     best_features_filter,
     is_python_name,
     make_pool,
     pool_table,
     with_base,
 )
-from wekaens.recipe.recipe import Recipe
 from wekaens.selection.baselines import Alone
 from wekaens.selection.catalogue import (
     SELECTORS,
     make_selector,
     name_of,
+    run_selector,
     selector_class,
+    selector_identity,
     selector_names,
+    selector_parameters,
 )
 from wekaens.selection.greedy import Greedy
+from wekaens.selection.selector import Selector
 
 _JAVA_CLASS = re.compile(r"weka\.|[a-z]\w*(\.\w+)*\.[A-Z]\w*( |$)")
 BASELINES = {
@@ -57,175 +51,176 @@ _ONLY_NUMBERS, _ONLY_CLASSES = ("m5p", "linear"), ("j48", "smo", "naive-bayes", 
 
 
 @dataclass(frozen=True, kw_only=True)
-class Options:
-    """What any method takes. Each is a key of its table, of a job's top level, and of Python's."""
+class Method:
+    """A pool and a selector. A single learner is a pool of one."""
 
-    pool: Any = None
-    goal: MetricName | None = None
-    min_sensitivity: Share | None = None
-    cost: Cost | None = None
-    vote: Vote | None = None
-    label_noise: NoisePercent = 0.0
-    time_limit: Positive | None = None
-
-
-@dataclass(frozen=True, kw_only=True)
-class Shared(Options):
-    """What is said of all methods at once. Its options hold for a method that does not say."""
-
-    task: Problem = "classification"
-    seed: SeedNumber = 1
-    filters: Texts = ()
-    select_features: Count | None = None
-    no_digests: bool = False
-    pools: dict[str, dict[str, Any]] = field(default_factory=dict)
+    name: str
+    # With the selector's parameters and the pool spelt out, so that it needs no other file.
+    recipe: Recipe
+    selector: Selector
+    pool_name: str
+    # With every filter, and the time limit.
+    pool: Pool
+    goal: Goal | None
+    # In a grid: the name of the method that it is a case of, and each varied key's value.
+    family: str = ""
+    varied: Mapping[str, object] = field(default_factory=dict)
+    # What the user should know of how their words were taken.
+    notices: tuple[str, ...] = ()
 
     @property
-    def is_regression(self) -> bool:
-        return self.task == "regression"
+    def vote(self) -> Vote | None:
+        """The vote that was asked of a selector that has no parameter for it."""
+        return None if "vote" in self.recipe.parameters else self.recipe.vote
+
+    @cached_property
+    def identity(self) -> dict[str, Any] | None:
+        return selector_identity(self.selector)
+
+    def choose(
+        self, validation: Predictions, seed: int, features: Callable[[], Features | None]
+    ) -> Combiner:
+        if self.selector.needs_features:
+            validation = replace(validation, features=features())
+        return run_selector(self.selector, validation, seed, self.goal, self.vote)
 
 
-def learner_or_selector(name: str, table: Mapping[str, Any]) -> Any:
-    return next((table[key] for key in ("weka", "python", "use") if key in table), name)
-
-
-def is_single_learner(name: str, table: Mapping[str, Any]) -> bool:
-    use = learner_or_selector(name, table)
+def is_single_learner(recipe: Recipe) -> bool:
+    use = recipe.parameters.get("use", recipe.method)
     is_weka = isinstance(use, str) and (use in BASELINES or bool(_JAVA_CLASS.match(use)))
-    return is_weka or "weka" in table or "python" in table or hasattr(use, "fit")
+    return is_weka or hasattr(use, "fit") or bool(recipe.parameters.keys() & {"weka", "python"})
 
 
-def own_parameters(name: str, table: Mapping[str, Any]) -> list[str]:
-    """The keys that belong to the selector or learner itself, even if an option has that name."""
-    use = learner_or_selector(name, table)
-    if is_single_learner(name, table):
+def own_parameters(recipe: Recipe) -> list[str]:
+    """Give the keys that belong to the selector itself, even if an option has that name."""
+    if is_single_learner(recipe):
         return []
+    use = recipe.parameters.get("use", recipe.method)
     if isinstance(use, str) and not (use in SELECTORS or ":" in use or use in selector_names()):
         raise unknown("method", use, [*selector_names(), *BASELINES])
     kind = selector_class(use) if isinstance(use, str) else use
     return [key for key in field_names(kind) if key != "pool"] if is_dataclass(kind) else []
 
 
-def make_recipe(name: str, table: Mapping[str, Any], shared: Shared) -> Recipe:
-    """`table` is as in a job file."""
-    use, own = learner_or_selector(name, table), own_parameters(name, table)
-    general = [key for key in field_names(Options) if key not in own]
-    stated = with_parameters(given(**only(vars(shared), general)), only(table, general))
-    options = checked(Options, stated, f"Method {name!r}")
-    parameters = {k: v for k, v in table.items() if k not in (*general, "weka", "python", "use")}
-    if "vote" in own and shared.vote:
-        parameters.setdefault("vote", shared.vote)
-    goal = _goal(name, options, shared.is_regression)
-    _check_suits(name, use, options, shared.is_regression)
-    if is_single_learner(name, table):
-        recipe = _single_learner(name, use, parameters)
-        recipe = replace(recipe, notices=_unused_pool(name, table.get("pool"), shared))
-    else:
-        recipe = _selective(name, use, parameters, options, shared)
-    pool = recipe.pool
+def merged(recipe: Recipe, name: str) -> Recipe:
+    """Move the options that a method's table holds into their fields, where the table wins."""
+    general = set(field_names(MethodOptions)) - set(own_parameters(recipe))
+    table = with_parameters(given(pool=recipe.pool), recipe.parameters)
+    changes = {key: table.pop(key) for key in general & table.keys()}
+    changes |= {"method": table.pop("use", recipe.method), "parameters": table}
+    return checked(Recipe, vars(picked(Recipe, recipe)) | changes, f"Method {name!r}")
+
+
+def make_method(asked: Recipe, pools: PoolTables | None = None, name: str = "") -> Method:
+    """`pools` are those that a job defines."""
+    name = name or (asked.method if isinstance(asked.method, str) else type(asked.method).__name__)
+    recipe, notices = merged(asked, name), []
+    if asked.goal not in (None, recipe.goal):
+        notices.append(
+            f"The parameter goal={recipe.goal} takes the place of the metric {asked.goal}."
+        )
+    goal = _goal(name, recipe)
+    make = _single_learner if is_single_learner(recipe) else _selective
+    recipe, selector, pool_name, pool = make(name, recipe, pools or {}, notices)
     if goal and goal.may_set_threshold and not pool.validates_on_unseen_rows:
         # A threshold that suits rows which the members have seen would suit no others.
         pool = pool.validated_out_of_fold()
-    last = [best_features_filter(shared.select_features)] if shared.select_features else []
-    return replace(
-        recipe,
-        pool=replace(
-            pool,
-            filters=(*shared.filters, *pool.filters, *last),
-            time_limit=options.time_limit or pool.time_limit,
-        ),
+    last = [best_features_filter(recipe.select_features)] if recipe.select_features else []
+    filters = (*recipe.filters, *pool.filters, *last)
+    return Method(
+        name=name,
+        recipe=recipe,
+        selector=selector,
+        pool_name=pool_name,
+        pool=replace(pool, filters=filters, time_limit=recipe.time_limit or pool.time_limit),
         goal=goal,
-        label_noise=options.label_noise,
-        seed=shared.seed,
-        no_digests=shared.no_digests,
-        roles=Roles(task=shared.task),
+        notices=tuple(notices),
     )
 
 
-def _goal(name: str, options: Options, is_regression: bool) -> Goal | None:
-    stated = given(metric=options.goal, min_sensitivity=options.min_sensitivity, cost=options.cost)
+def _goal(name: str, recipe: Recipe) -> Goal | None:
+    if recipe.is_regression and recipe.label_noise:
+        raise InputError(f"Method {name!r}: Label noise needs classes. Remove it.")
+    if recipe.is_regression and recipe.vote == "majority":
+        raise InputError(f"Method {name!r}: A majority vote needs classes. Remove it.")
+    stated = given(metric=recipe.goal, min_sensitivity=recipe.min_sensitivity, cost=recipe.cost)
     if not stated:
         return None
     goal = checked(Goal, stated, f"Method {name!r}")
-    goal.check_suits(is_regression)
+    goal.check_suits(recipe.is_regression)
     return goal
 
 
-def _check_suits(name: str, use: Any, options: Options, is_regression: bool) -> None:
-    if is_regression and (options.vote == "majority" or options.label_noise):
-        raise InputError(f"Method {name!r}: A majority vote and label noise need classes.")
-    if is_regression and use in _ONLY_CLASSES:
+# The recipe spelt out, its selector, and its pool with the name that it goes by.
+Parts = tuple[Recipe, Selector, str, Pool]
+
+
+def _single_learner(name: str, recipe: Recipe, pools: PoolTables, notices: list[str]) -> Parts:
+    table = dict(recipe.parameters)
+    use = table.pop("weka", None) or table.pop("python", recipe.method)
+    if recipe.is_regression and use in _ONLY_CLASSES:
         raise InputError(f"{use} needs classes. For regression, use m5p, linear or random-forest.")
-    if not is_regression and use in _ONLY_NUMBERS:
-        raise InputError(f"{use} predicts numbers. Use --task regression.")
-
-
-def _single_learner(name: str, use: Any, parameters: dict[str, Any]) -> Recipe:
+    if not recipe.is_regression and use in _ONLY_NUMBERS:
+        raise InputError(f"{use} predicts numbers. Use {option('task', 'regression')}.")
     learner = BASELINES.get(use, use) if isinstance(use, str) else use
     if not isinstance(learner, str) or is_python_name(learner):
-        own = {key: parameters.pop(key) for key in ("parameters", "scale") if key in parameters}
+        own = {key: table.pop(key) for key in ("parameters", "scale") if key in table}
         learner = {"python": learner, **own}
-    if parameters:
+    if table:
         raise InputError(
-            f"Method {name!r} is one learner, and takes no {next(iter(parameters))!r}."
+            f"Method {name!r} is one learner, and takes no {next(iter(table))!r}."
             " Put its options in an option string, such as 'weka.classifiers.trees.J48 -C 0.1'."
         )
+    if recipe.pool is not None:
+        _pool(recipe, "auto", pools)  # a misspelt one is refused all the same
+        notices.append(
+            f"{name} is one learner, so the pool is not used. Name a selector, or no pool."
+        )
     pool = make_pool(name, {"learners": [learner], "validation": "none"})
-    title = pool.learners[0].title
-    return Recipe(name=name, use=str(use), selector=Alone(), pool_name=title, pool=pool)
+    [only_learner] = pool.learners
+    if only_learner.weka is None:
+        use, table = name, only(only_learner.as_table(), ["python", "parameters", "scale"])
+    spelt_out = replace(recipe, method=use, parameters=table, pool=None)
+    return spelt_out, Alone(), only_learner.title, pool
 
 
-def _unused_pool(name: str, choice: object, shared: Shared) -> tuple[str, ...]:
-    if choice is None:
-        return ()
-    _pool(choice, "auto", shared)  # a misspelt one is refused all the same
-    return (f"{name} is one learner, so the pool is not used. Name a selector, or no pool.",)
-
-
-def _selective(
-    name: str, use: Any, parameters: dict[str, Any], options: Options, shared: Shared
-) -> Recipe:
-    selector, notices = make_selector(use, parameters), []
-    selector.check_suits(shared.is_regression)
-    pool_name, pool = _pool(options.pool or {}, selector.default_pool, shared)
+def _selective(name: str, recipe: Recipe, pools: PoolTables, notices: list[str]) -> Parts:
+    vote = given(vote=recipe.vote) if "vote" in own_parameters(recipe) else {}
+    selector = make_selector(recipe.method, vote | recipe.parameters)
+    selector.check_suits(recipe.is_regression)
+    pool_name, pool = _pool(recipe, selector.default_pool, pools)
     if pool.validation == "none":
         raise InputError(
             f"Pool {pool_name!r} has no validation rows to select on. Choose a scheme."
         )
     selector.check_pool_size(pool.size)
-    keys = set(options.pool) if isinstance(options.pool, Mapping) else set()
+    keys = set(recipe.pool) if isinstance(recipe.pool, Mapping) else set()
     if "learners" in keys and not keys & {"validation", "use", "base"}:
         notices.append(
             f"{name}: A table of learners validates on a holdout, where a plain list validates "
             "out of fold. Give the table a `validation`, to say which you mean."
         )
-    aims = {options.goal, selector.metric} if isinstance(selector, Greedy) else set()
+    aims = {recipe.goal, selector.metric} if isinstance(selector, Greedy) else set()
     if len(aims - {None, Greedy.metric}) > 1:
         notices.append(
             f"{name}: Its steps follow only one of its goal and its own `metric`. Remove one."
         )
-    return Recipe(
-        name=name,
-        use=name_of(selector),
-        selector=selector,
-        pool_name=pool_name,
-        pool=pool,
-        vote=options.vote,
-        notices=tuple(notices),
+    table = vars(pool) | {"learners": [learner.as_table() for learner in pool.learners]}
+    spelt_out = replace(
+        recipe, method=name_of(selector), parameters=selector_parameters(selector), pool=table
     )
+    return spelt_out, selector, pool_name, pool
 
 
-def _pool(choice: object, default: str, shared: Shared) -> tuple[str, Pool]:
-    """A pool by name, or a table of changes to the pool that it would otherwise `use`."""
-    changes, pools = as_pool_table(choice), shared.pools
-    if default == "auto" and "varied" in pools and "auto" not in pools:
-        default = "varied"  # which `auto` used in release 0.1, and this job has changed for it
+def _pool(recipe: Recipe, default: str, pools: PoolTables) -> tuple[str, Pool]:
+    """Make a pool by name, or from a table of changes to the pool that it would otherwise `use`."""
+    changes = as_pool_table(recipe.pool or {})
     stands_alone = "use" not in changes and ("learners" in changes or "base" in changes)
     name = str(changes.pop("use", default))
-    start = {} if stands_alone else pool_table(name, pools, shared.is_regression)
+    start = {} if stands_alone else pool_table(name, pools, recipe.is_regression)
     if "learners" in changes:  # a race suits the learners that it was tuned for
         start.pop("race", None)
-    return name, make_pool(name, start | with_base(changes, shared.is_regression))
+    return name, make_pool(name, start | with_base(changes, recipe.is_regression))
 
 
 def as_pool_table(choice: object) -> dict[str, Any]:
@@ -246,10 +241,3 @@ def with_parameters(table: Mapping[str, Any], parameters: Mapping[str, Any]) -> 
             value = as_pool_table(changed["pool"]) | dict(value)
         changed[key] = value
     return changed
-
-
-def overridden_goal(metric: str | None, parameters: Mapping[str, Any]) -> list[str]:
-    """A notice for one who gives both."""
-    if metric is None or parameters.get("goal", metric) == metric:
-        return []
-    return [f"The parameter goal={parameters['goal']} takes the place of the metric {metric}."]

@@ -10,11 +10,9 @@ from typing import Annotated, Any, Literal
 
 from pydantic import AliasChoices, Field
 
-from wekaens.bridge.options import check_options, named_files, packages_in
-from wekaens.core import limits
-from wekaens.core.dataset import Header
-from wekaens.core.errors import InputError, unknown
-from wekaens.core.parameters import (
+from wekaens.base import limits
+from wekaens.base.errors import InputError, unknown
+from wekaens.base.parameters import (
     Count,
     Percent,
     Positive,
@@ -25,8 +23,9 @@ from wekaens.core.parameters import (
     checked,
     listed,
 )
+from wekaens.bridge.options import check_options, named_files, packages_in
+from wekaens.core.dataset import Column, Header
 from wekaens.recipe.candidate import Candidate, names_one_that
-from wekaens.recipe.text_features import text_filters
 
 Validation = Literal[
     "bootstrap", "training", "holdout", "out-of-bag", "out-of-fold", "by-size", "none"
@@ -72,7 +71,9 @@ class Pool:
             raise ValueError("A pool needs learners. Add one.")
         if self.validation == "out-of-bag" and not self.bags:
             raise ValueError("Out-of-bag validation needs a bagged pool. Set bags.")
-        are_trees = all("RandomTree" in str(one.weka) and not one.max_rows for one in self.learners)
+        are_trees = all(
+            "RandomTree" in str(learner.weka) and not learner.max_rows for learner in self.learners
+        )
         if self.sampler == "forest" and not are_trees:
             raise ValueError("The sampler forest is for RandomTree with no cap. Use bootstrap.")
         if self.race and self.is_swept:
@@ -98,7 +99,10 @@ class Pool:
         """The pool's own seed if it has one, or needs none; so that repeats can share it."""
         if self.seed is not None:
             return self.seed
-        capped = any(one.max_rows or one.features or one.weka is None for one in self.learners)
+        capped = any(
+            learner.max_rows or learner.features or learner.weka is None
+            for learner in self.learners
+        )
         return derived if self.bags or capped or self.validation not in ("none", "training") else 0
 
     @property
@@ -134,7 +138,7 @@ class Pool:
 
     @property
     def weka_options(self) -> list[str]:
-        own = (one.learner.options for one in self.learners if one.weka is not None)
+        own = (learner.learner.options for learner in self.learners if learner.weka is not None)
         return [*self.filters, *own]
 
     def outside_influences(self) -> dict[str, Any]:
@@ -142,7 +146,7 @@ class Pool:
         files = [path for options in self.weka_options for path in named_files(options)]
         return {
             "files": [hashlib.sha256(path.read_bytes()).hexdigest() for path in files],
-            "code": [code for one in self.learners if (code := one.learner.identity())],
+            "code": [code for learner in self.learners if (code := learner.learner.identity())],
             "packages": packages_in(self.weka_options),
         }
 
@@ -199,8 +203,35 @@ def _as_table(learner: object) -> object:
 def make_pool(name: str, table: Mapping[str, Any]) -> Pool:
     values = dict(table)
     if isinstance(learners := listed(values.get("learners")), list | tuple):
-        values["learners"] = [_as_table(one) for one in learners]
+        values["learners"] = [_as_table(learner) for learner in learners]
     pool = checked(Pool, values, f"Pool {name!r}")
     limits.SETTINGS.check(pool.setting_count, f"Pool {name!r}, with {pool.setting_count:,},")
     limits.POOL_REPEATS.check(pool.repeats, f"Pool {name!r}, with {pool.repeats:,},")
     return pool
+
+
+# A prefix keeps a word from taking the name of a column.
+_WORDS = "weka.filters.unsupervised.attribute.StringToWordVector -L -P word:"
+_CHARACTERS = (
+    "weka.filters.unsupervised.attribute.StringToWordVector -L -P characters: -R {columns} "
+    '-tokenizer "weka.core.tokenizers.CharacterNGramTokenizer -min 1 -max 2"'
+)
+# Thai and Lao, Japanese, and Chinese.
+_UNSPACED = re.compile("[\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff]")
+_LONGEST_WORD, _SAMPLE = 4, 1000
+
+
+def text_filters(header: Header) -> list[str]:
+    texts = [
+        (at, column) for at, column in enumerate(header.columns, start=1) if column.kind == "string"
+    ]
+    unspaced = [str(at) for at, column in texts if _has_no_spaces(column)]
+    filters = [_CHARACTERS.format(columns=",".join(unspaced))] if unspaced else []
+    return filters if len(unspaced) == len(texts) else [*filters, _WORDS]
+
+
+def _has_no_spaces(column: Column) -> bool:
+    """Is much of it in such a script, in runs that are too long for words?"""
+    runs = [run for text in column.labels[:_SAMPLE] for run in text.split()]
+    in_script = [len(_UNSPACED.findall(run)) for run in runs]
+    return 4 * sum(count for count in in_script if count > _LONGEST_WORD) > sum(map(len, runs))

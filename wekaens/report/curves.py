@@ -10,8 +10,8 @@ from wekaens.report.scores import axis_title
 from wekaens.report.style import Palette, Plot
 from wekaens.report.tables import Cell, Table, number
 from wekaens.store.run_folder import file_name
-from wekaens.study import frames
-from wekaens.study.results import Results
+from wekaens.study.results import frames
+from wekaens.study.results.results import Results
 
 _MOST_PANELS = 12
 
@@ -91,7 +91,7 @@ def varied_section(results: Results, palette: Palette) -> Section:
             [
                 line,
                 str(value),
-                *(number(one, decimals) for one in (mean, mean - margin, mean + margin)),
+                *(number(end, decimals) for end in (mean, mean - margin, mean + margin)),
             ]
             for line, value, mean, margin in table.itertuples(index=False)
         ]

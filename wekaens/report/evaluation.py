@@ -1,18 +1,19 @@
 """The page on one model: its metrics, its classes, its curves and each row's prediction."""
 
+from collections.abc import Sequence
 from functools import partial
 from typing import Any
 
 import numpy as np
 from matplotlib.figure import Figure
 
-from wekaens.core import calibration, counts
-from wekaens.core.errors import counted
-from wekaens.core.listener import Listener
-from wekaens.core.metrics import class_auc, class_auprc, weight_by_level
-from wekaens.core.scored import Scored
-from wekaens.model.assessment import Assessment
-from wekaens.model.findings import Findings
+from wekaens.base.errors import counted, listing, log
+from wekaens.metrics import calibration, counts
+from wekaens.metrics.catalogue import class_auc, class_auprc, weight_by_level
+from wekaens.metrics.scored import Scored
+from wekaens.model.ensemble import Ensemble
+from wekaens.model.evaluation import Evaluation
+from wekaens.model.predicting import RowNotes
 from wekaens.report.evaluation_tables import (
     class_tables,
     counts_table,
@@ -21,7 +22,6 @@ from wekaens.report.evaluation_tables import (
 )
 from wekaens.report.figures import legend_columns
 from wekaens.report.page import Content, Section, write_page
-from wekaens.report.residuals import residual_plots
 from wekaens.report.style import GREY, Plot, colour, label
 from wekaens.report.tables import Cell, Number, Table
 from wekaens.store.output_folder import OutputFolder
@@ -30,38 +30,86 @@ from wekaens.store.text_tables import csv_lines
 _MOST_ROWS_SHOWN, _MOST_CURVES, _BINS = 2000, 10, 10
 
 
-def write_evaluation(folder: OutputFolder, name: str, found: Findings, listener: Listener) -> None:
-    assessment = found.assessment
-    names, columns = found.notes.beside(assessment, found.places)
+_VALIDATION = {
+    "out-of-fold": "predictions made out of fold",
+    "holdout": "a held-out part of the training rows",
+    "out-of-bag": "predictions made out of bag",
+}
+
+
+def write_evaluation(
+    folder: OutputFolder,
+    name: str,
+    evaluation: Evaluation,
+    ensemble: Ensemble,
+    notes: RowNotes,
+    notices: Sequence[str],
+) -> None:
+    names, columns = notes.beside(evaluation)
     every_row = list(zip(*columns, strict=True))
     shown = [[_cell(value) for value in row] for row in every_row[:_MOST_ROWS_SHOWN]]
     note = f"predictions.csv has all {counted(len(every_row), 'row')}."
-    warnings = [f"Warning: {notice}" for notice in found.notices]
+    warnings = [f"Warning: {notice}" for notice in notices]
     sections = [
-        Section("Summary", [found.about, *warnings, *main_tables(found)]),
-        Section("Data and methods", [found.methods, counts_table(found)]),
-        Section("Classes", class_tables(assessment)),
-        Section("Curves", _curves(assessment)),
-        Section("Decisions", _decisions(assessment)),
+        Section("Summary", [evaluation.about, *warnings, *main_tables(evaluation)]),
+        Section(
+            "Data and methods", [_methods(ensemble), counts_table(evaluation, ensemble.info, notes)]
+        ),
+        Section("Classes", class_tables(evaluation)),
+        Section("Curves", _curves(evaluation)),
+        Section("Decisions", _decisions(evaluation)),
         Section("Rows", [Table("rows", "Each row's prediction", names, shown, note)], folded=True),
     ]
     with folder.for_one_page():
         folder.write_all({"predictions.csv": csv_lines([names, *every_row])})
-        write_page(folder, f"wekaens: {name}", sections, assessment.labels, listener)
-    listener.status(
+        write_page(folder, f"wekaens: {name}", sections, evaluation.labels)
+    log.info(
         f"Open {folder.path / 'report.html'}. Beside it are predictions.csv, tables/ and plots/."
     )
 
 
-def _decisions(assessment: Assessment) -> list[Content]:
-    if not assessment.events or assessment.events == len(assessment.scored.y):
+def _methods(ensemble: Ensemble) -> str:
+    """Write a paragraph for a paper, from the model's recipe."""
+    info, header, threshold = ensemble.info, ensemble.info.header, ensemble.combiner.cut()
+    sentences = [
+        f"A model of {header.target.name!r} was fitted with wekaens {info.versions['wekaens']} "
+        f"(Weka {info.versions['Weka']}, seed {info.recipe.seed}) on {counted(info.rows, 'row')} "
+        f"and {counted(len(header.features), 'feature')}."
+    ]
+    names = listing((member.name for member in info.members), 8)
+    if info.parameters:
+        rows = _VALIDATION.get(str(info.details.validation), "the training rows")
+        aim = f" for {info.recipe.goal}" if info.recipe.goal else ""
+        sentences.append(f"The method {info.method} chose{aim}, by {rows}, the members {names}.")
+    else:
+        sentences.append(f"It is the one learner {info.members[0].options}.")
+    if info.filters:
+        filters = listing(step.split()[0].rpartition(".")[2] for step in info.filters)
+        sentences.append(f"The filters {filters} were fitted on training rows only.")
+    if header.group_column:
+        sentences.append(f"Rows with the same {header.group_column!r} were never parted.")
+    if header.time_column:
+        sentences.append(
+            f"By {header.time_column!r}, validation rows always followed those trained on."
+        )
+    if threshold is not None:
+        sentences.append(
+            f"It answers {header.positive!r} from a probability of {threshold:.3f}, which "
+            "was set on validation rows that its members had not seen."
+        )
+    sentences.append("Rows with no outcome were left out, and rows with other gaps were kept.")
+    return " ".join(sentences)
+
+
+def _decisions(evaluation: Evaluation) -> list[Content]:
+    if not evaluation.events or evaluation.events == len(evaluation.scored.y):
         return []
     caption = (
         "Decision curve. The model helps at the thresholds where its net benefit lies above those "
         "of flagging all rows and of flagging none."
     )
-    plot = Plot("decision-curve", caption, partial(_net_benefit, assessment.scored))
-    return [plot, thresholds_table(assessment.scored)]
+    plot = Plot("decision-curve", caption, partial(_net_benefit, evaluation.scored))
+    return [plot, thresholds_table(evaluation.scored)]
 
 
 def _net_benefit(scored: Scored, figure: Figure) -> None:
@@ -82,15 +130,15 @@ def _cell(value: Any) -> Cell:
     return value or ""
 
 
-def _curves(assessment: Assessment) -> list[Content]:
-    if assessment.scored.is_regression:
-        return residual_plots(assessment.scored)
-    scored, support = assessment.scored, assessment.scored.counts.support
+def _curves(evaluation: Evaluation) -> list[Content]:
+    if evaluation.scored.is_regression:
+        return residual_plots(evaluation.scored)
+    scored, support = evaluation.scored, evaluation.scored.counts.support
     commonest = np.argsort(-support, kind="stable")[: min(np.count_nonzero(support), _MOST_CURVES)]
     drawn = sorted(commonest.tolist()) if scored.positive is None else [scored.positive]
     if np.count_nonzero(support) < 2 or not support[drawn].all():
         return ["These rows lack a class, so there are no curves."]
-    names = {index: label(assessment.labels[index]) for index in drawn}
+    names = {index: label(evaluation.labels[index]) for index in drawn}
     dot = "A dot marks the model's own answers."
     return [
         Plot("roc", f"ROC: a class against the rest. {dot}", partial(_roc, scored, names)),
@@ -164,3 +212,35 @@ def _calibration(scored: Scored, names: dict[int, str], figure: Figure) -> None:
         lines += axes.plot(given, true, color=colour(style), linewidth=1)
         axes.scatter(given, true, 8 + 150 * np.sqrt(total[total > 0] / total.sum()), colour(style))
     _legend(figure, lines, list(names.values()))
+
+
+_MOST_POINTS = 3000
+
+
+def residual_plots(scored: Scored) -> list[Content]:
+    shown = scored.take(np.random.default_rng(0).permutation(len(scored.y))[:_MOST_POINTS])
+    some = f" {_MOST_POINTS:,} rows are drawn at random." if len(scored.y) > _MOST_POINTS else ""
+    return [
+        Plot("predicted-true", f"Predicted against true.{some}", partial(_against_truth, shown)),
+        Plot("residuals", f"The truth less the prediction.{some}", partial(_residuals, shown)),
+    ]
+
+
+def _against_truth(scored: Scored, figure: Figure) -> None:
+    figure.set_size_inches(5, 4.6)
+    axes, centre = figure.subplots(), scored.mean(scored.y)
+    axes.axline((centre, centre), slope=1, color=GREY, linewidth=1, linestyle=":")
+    axes.scatter(scored.y, scored.outcome.predicted, 10, colour(0), alpha=0.5, linewidths=0)
+    ends = [*axes.get_xlim(), *axes.get_ylim()]
+    span = min(ends), max(ends)
+    axes.set(xlabel="True", ylabel="Predicted", xlim=span, ylim=span)
+    axes.grid()
+
+
+def _residuals(scored: Scored, figure: Figure) -> None:
+    figure.set_size_inches(5, 3.6)
+    axes = figure.subplots()
+    axes.axhline(0, color=GREY, linewidth=1, linestyle=":")
+    axes.scatter(scored.outcome.predicted, scored.residuals, 10, colour(0), alpha=0.5, linewidths=0)
+    axes.set(xlabel="Predicted", ylabel="Residual")
+    axes.grid()

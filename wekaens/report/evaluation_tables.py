@@ -4,32 +4,33 @@ from typing import Any
 
 import numpy as np
 
-from wekaens.core import calibration, counts
-from wekaens.core.metrics import METRICS
-from wekaens.core.scored import Scored
-from wekaens.core.voting import Outcome
-from wekaens.model.assessment import CLASS_COLUMNS, LEVEL, Assessment
-from wekaens.model.findings import Findings
+from wekaens.base.voting import Outcome
+from wekaens.metrics import calibration, counts
+from wekaens.metrics.catalogue import METRICS
+from wekaens.metrics.scored import Scored
+from wekaens.model.evaluation import CLASS_COLUMNS, LEVEL, Evaluation
+from wekaens.model.predicting import RowNotes
 from wekaens.report.tables import Cell, Number, Table, number
+from wekaens.store.model_file import ModelInfo
 
 _THRESHOLDS = (0.01, 0.02, 0.05, 0.1, 0.15, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9)
 
 
-def main_tables(found: Findings) -> list[Table]:
-    tables = [_metrics_table(found.assessment)]
+def main_tables(found: Evaluation) -> list[Table]:
+    tables = [_metrics_table(found)]
     tables += [_coverage_table(found.coverage)] if found.coverage else []
     return tables + ([_subgroups_table(found)] if found.subgroups else [])
 
 
-def _metrics_table(assessment: Assessment) -> Table:
+def _metrics_table(evaluation: Evaluation) -> Table:
     rows: list[list[Cell]] = []
-    for name, value in assessment.metrics.items():
-        values = (value, *assessment.intervals[name])
+    for name, value in evaluation.values.items():
+        values = (value, *evaluation.ends[name])
         rows.append([METRICS[name].title, *(Number(v, METRICS[name].shown(v)) for v in values)])
-    unit = "rows" if assessment.groups is None else "whole groups"
-    note = f"Intervals are from bootstrap samples of {unit}. {assessment.baseline}"
-    if (positive := assessment.scored.positive) is not None:
-        note += f" The positive label is {assessment.labels[positive]!r}."
+    unit = "rows" if evaluation.groups is None else "whole groups"
+    note = f"Intervals are from bootstrap samples of {unit}. {evaluation.baseline}"
+    if evaluation.positive is not None:
+        note += f" The positive label is {evaluation.positive!r}."
         note += (
             " The Brier score sums over the classes, and the binary one is of the positive class "
             "alone. Calibration is best at a slope of 1 and an intercept of 0."
@@ -37,13 +38,13 @@ def _metrics_table(assessment: Assessment) -> Table:
     return Table("metrics", "Metrics", ["Metric", "Value", f"{LEVEL:.0%} from", "to"], rows, note)
 
 
-def class_tables(assessment: Assessment) -> list[Table]:
-    if assessment.scored.is_regression:
+def class_tables(evaluation: Evaluation) -> list[Table]:
+    if evaluation.scored.is_regression:
         return []
-    matrix = assessment.scored.counts.matrix
-    labels = assessment.labels[: len(matrix)]
+    matrix = evaluation.scored.counts.matrix
+    labels = evaluation.labels[: len(matrix)]
     by_class: list[list[Cell]] = [
-        [name, *(number(value, 3) for value in values)] for name, values in assessment.by_class
+        [name, *(number(value, 3) for value in values)] for name, values in evaluation.by_class
     ]
     confusion: list[list[Cell]] = [
         [name, *(Number(cell, f"{cell:.10g}") for cell in row)]
@@ -71,34 +72,34 @@ def _coverage_table(parts: list[dict[str, float]]) -> Table:
     )
 
 
-def _subgroups_table(found: Findings) -> Table:
-    names = list(next(iter(found.subgroups.values())).metrics)
+def _subgroups_table(found: Evaluation) -> Table:
+    names = list(next(iter(found.subgroups.values())).values)
     rows: list[list[Cell]] = []
-    for name, one in found.subgroups.items():
-        sizes = [number(n, 0) for n in (len(one.scored.y), one.events) if n is not None]
-        rows.append([name, *sizes, *(_with_interval(one, metric) for metric in names)])
-    counted = ["Rows"] if found.assessment.events is None else ["Rows", "Events"]
+    for name, part in found.subgroups.items():
+        sizes = [number(n, 0) for n in (len(part.scored.y), part.events) if n is not None]
+        rows.append([name, *sizes, *(_with_interval(part, metric) for metric in names)])
+    counted = ["Rows"] if found.events is None else ["Rows", "Events"]
     header = [str(found.by), *counted, *(METRICS[name].title for name in names)]
     return Table("subgroups", f"By {found.by}", header, rows, f"With {LEVEL:.0%} intervals.")
 
 
-def _with_interval(assessment: Assessment, name: str) -> Number:
-    value, (low, high) = assessment.metrics[name], assessment.intervals[name]
+def _with_interval(evaluation: Evaluation, name: str) -> Number:
+    value, (low, high) = evaluation.values[name], evaluation.ends[name]
     text, shown = METRICS[name].shown(value), METRICS[name].shown
     return Number(
         value, text if np.isnan(value + low) else f"{text} ({shown(low)} to {shown(high)})"
     )
 
 
-def counts_table(found: Findings) -> Table:
-    assessment, counted = found.assessment, {"Rows scored": len(found.places)}
-    if (positive := assessment.scored.positive) is not None:
-        counted[f"Events (rows of {assessment.labels[positive]!r})"] = assessment.events or 0
-    if assessment.groups is not None:
-        counted["Groups"] = len(np.unique(assessment.groups))
-    counted["Rows that the model was trained on"] = found.info.rows
-    counted["Missing values in all"] = found.notes.missing.total()
-    counted |= {f"Missing in {name}": n for name, n in found.notes.missing.most_common(30) if n}
+def counts_table(evaluation: Evaluation, info: ModelInfo, notes: RowNotes) -> Table:
+    counted = {"Rows scored": evaluation.rows}
+    if evaluation.positive is not None:
+        counted[f"Events (rows of {evaluation.positive!r})"] = evaluation.events or 0
+    if evaluation.groups is not None:
+        counted["Groups"] = len(np.unique(evaluation.groups))
+    counted["Rows that the model was trained on"] = info.rows
+    counted["Missing values in all"] = notes.missing.total()
+    counted |= {f"Missing in {name}": n for name, n in notes.missing.most_common(30) if n}
     rows: list[list[Cell]] = [[name, number(count, 0)] for name, count in counted.items()]
     return Table("counts", "Rows, events and missing values", ["What", "Count"], rows)
 

@@ -38,13 +38,13 @@ def ensemble_sizes(
     axes.set_ylabel("Data set")
     axes.xaxis.set_major_locator(MaxNLocator(integer=True, steps=[1, 2, 5, 10]))
     names = [*map(label, kept), whole]
-    bars = [one[0] for one in (*handles, behind)]
+    bars = [bars[0] for bars in (*handles, behind)]
     figure.legend(bars, names, loc="outside upper center", ncols=legend_columns(names))
 
 
 def width_of(name: str) -> int:
     """In narrow characters, as it is shown, and with any short remark after it."""
-    return sum(2 if unicodedata.east_asian_width(one) in "WF" else 1 for one in name[:55])
+    return sum(2 if unicodedata.east_asian_width(letter) in "WF" else 1 for letter in name[:55])
 
 
 def legend_columns(names: Iterable[str], inches: float = 6.5) -> int:

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import jinja2
 
-from wekaens.core.listener import Listener
+from wekaens.base.errors import warn
 from wekaens.report.latex import as_latex, document
 from wekaens.report.style import Plot, fonts_for, render
 from wekaens.report.tables import Link, Table, as_csv, as_markdown
@@ -31,11 +31,7 @@ class Section:
 
 
 def write_page(
-    folder: OutputFolder,
-    title: str,
-    sections: Sequence[Section],
-    names: Iterable[str],
-    listener: Listener,
+    folder: OutputFolder, title: str, sections: Sequence[Section], names: Iterable[str]
 ) -> None:
     """`names` are the users' texts that the plots show."""
     sections = [section for section in sections if section.parts]
@@ -56,5 +52,4 @@ def write_page(
     template = environment.from_string(_TEMPLATE.read_text(encoding="utf-8"))
     page = template.render(title=title, sections=sections, images=images, notices=notices)
     folder.write_all(files | {"report.html": page})
-    for notice in notices + folder.csv.notices:
-        listener.notice(notice)
+    warn(*notices + folder.csv.notices)

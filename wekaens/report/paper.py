@@ -1,40 +1,47 @@
 """paper/: the few tables and figures that go into a paper, each as a complete float."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
+from pathlib import Path
 
 import pandas as pd
 
-from wekaens.core.errors import counted
+from wekaens.base.errors import counted
 from wekaens.report import paper_figures
 from wekaens.report.latex import figure_float, preview, table_floats
-from wekaens.report.references import references
 from wekaens.report.scores import axis_title, describe_protocol, measure_table, scale_of
 from wekaens.report.statistics import SIGN, pairs_table
 from wekaens.report.style import Palette, Plot, fonts_for, render
 from wekaens.report.tables import Cell, Number, Table, mark_best, number, p_value
-from wekaens.study.results import Results
-from wekaens.study.showing import Condition, conditions
-from wekaens.study.significance import LEVEL, Ranking, rank_methods, t_tests
+from wekaens.selection.catalogue import built_in
+from wekaens.study.results.results import Results
+from wekaens.study.results.showing import Condition, conditions
+from wekaens.study.results.significance import LEVEL, Ranking, rank_methods, t_tests
 
 
 def paper_files(results: Results) -> dict[str, str | bytes]:
-    parts = [Condition(one.values, one.with_plain_names()) for one in conditions(results)]
-    rankings = [(one, ranking) for one in parts if (ranking := _ranking(one.results))]
+    parts = [
+        Condition(condition.values, condition.with_plain_names())
+        for condition in conditions(results)
+    ]
+    rankings = [
+        (condition, ranking) for condition in parts if (ranking := _ranking(condition.results))
+    ]
     tables = {
         "datasets": [_datasets(results)],
-        "results": [_main_result(one) for one in parts],
-        "sizes": [_sizes(one) for one in parts],
+        "results": [_main_result(condition) for condition in parts],
+        "sizes": [_sizes(condition) for condition in parts],
         "ranks": [_ranks(rankings)] if rankings else [],
-        "tests": [_tests(*one) for one in rankings],
+        "tests": [_tests(*condition) for condition in rankings],
     }
     files: dict[str, str | bytes] = {
         f"{name}.tex": "\n".join(map(table_floats, some)) for name, some in tables.items() if some
     }
     plots, (fonts, _) = list(_plots(parts, rankings)), fonts_for(results.methods)
     if plots:
-        files["figures.tex"] = "\n".join(figure_float(one.name, one.caption) for one in plots)
+        files["figures.tex"] = "\n".join(figure_float(plot.name, plot.caption) for plot in plots)
     files |= {"main.tex": preview(files), "references.bib": references(results)}
     files |= {f"{plot.name}.pdf": render(plot, fonts, ["pdf"])["pdf"] for plot in plots}
     return {f"paper/{name}": content for name, content in files.items()}
@@ -48,13 +55,17 @@ def _ranking(results: Results) -> Ranking | None:
 
 
 def _datasets(results: Results) -> Table:
-    columns = {"rows": "Rows", "attributes": "Features", "classes": "Classes"}
-    keys = [key for key in columns if any(data[key] for data in results.about.values())]
-    rows: list[list[Cell]] = [
-        [name, *(number(data[key] - (key == "attributes"), 0) for key in keys)]
-        for name, data in results.about.items()
-    ]
-    return Table("datasets", "The data sets", ["Data set", *map(columns.__getitem__, keys)], rows)
+    sets = results.manifest.datasets
+    columns = {
+        "Rows": [data.rows for data in sets],
+        "Features": [(data.attributes or 1) - 1 for data in sets],
+        "Classes": [len(data.labels) for data in sets],
+    }
+    shown = {
+        title: [number(n, 0) for n in counts] for title, counts in columns.items() if any(counts)
+    }
+    rows = list(zip(results.datasets, *shown.values(), strict=True))
+    return Table("datasets", "The data sets", ["Data set", *shown], rows)
 
 
 def _main_result(condition: Condition) -> Table:
@@ -94,7 +105,9 @@ def _sizes(condition: Condition) -> Table:
 
 
 def _ranks(rankings: list[tuple[Condition, Ranking]]) -> Table:
-    methods = list(dict.fromkeys(name for one, _ in rankings for name in one.results.methods))
+    methods = list(
+        dict.fromkeys(name for condition, _ in rankings for name in condition.results.methods)
+    )
     header, columns, tests = ["Method"], [], list[Cell]()
     for condition, ranking in rankings:
         header.append(f"Mean rank{condition.words}")
@@ -123,7 +136,7 @@ def _tests(condition: Condition, ranking: Ranking) -> Table:
 
 def _plots(parts: list[Condition], rankings: list[tuple[Condition, Ranking]]) -> Iterator[Plot]:
     results = parts[0].results
-    diagrams = [(one.words, ranking) for one, ranking in rankings if ranking.friedman]
+    diagrams = [(condition.words, ranking) for condition, ranking in rankings if ranking.friedman]
     if diagrams:
         yield Plot(
             "critical-difference",
@@ -131,10 +144,12 @@ def _plots(parts: list[Condition], rankings: list[tuple[Condition, Ranking]]) ->
             f"cannot part at {LEVEL}.",
             partial(paper_figures.critical_differences, diagrams=diagrams),
         )
-    palette = Palette(name for one in parts for name in one.results.methods)
+    palette = Palette(name for condition in parts for name in condition.results.methods)
     for measure, across in (("size", "Members"), ("nodes", "Nodes")):
         points = [
-            (one.words, found) for one in parts if len(found := _points(one.results, measure)) > 1
+            (condition.words, found)
+            for condition in parts
+            if len(found := _points(condition.results, measure)) > 1
         ]
         if points:
             what = axis_title(results)
@@ -152,3 +167,15 @@ def _points(results: Results, measure: str) -> pd.DataFrame:
     means = results.means(results.metric.name) * scale_of(results.metric)
     points = pd.DataFrame({"score": means, "size": sizes}).reindex(results.methods).dropna()
     return points[selects[points.index] | (measure == "nodes" and selects.any())]
+
+
+def references(results: Results) -> str:
+    used = {"tests"}
+    for method in results.manifest.methods:
+        if known := built_in(method.selector):
+            used.add(known[0])
+        if len(method.learners) == 1:
+            used.update(re.findall(r"\w+", method.learners[0]))
+    entries = Path(__file__).with_name("references.bib").read_text(encoding="utf-8").split("\n\n")
+    wanted = [entry.strip() for entry in entries if used & set(entry.splitlines()[0].split())]
+    return "\n\n".join(wanted) + "\n"

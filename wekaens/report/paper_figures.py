@@ -5,7 +5,7 @@ from matplotlib.figure import Figure
 
 from wekaens.report.figures import legend_columns, rank_diagram, size_axis
 from wekaens.report.style import Palette, label
-from wekaens.study.significance import Ranking
+from wekaens.study.results.significance import Ranking
 
 _COLUMN_INCHES, _POINTS = 3.3, 8
 

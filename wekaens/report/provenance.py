@@ -1,13 +1,16 @@
 """The sections of a report that say what went wrong, and what the numbers were made from."""
 
 import math
-from typing import Any
+from dataclasses import asdict
+from pathlib import Path
 
-from wekaens.core.errors import counted
+import pandas as pd
+
+from wekaens.base.errors import counted
 from wekaens.report.page import Content, Section
 from wekaens.report.tables import Cell, Table, number
-from wekaens.study.reference_copies import is_reference_copy, reference_digests
-from wekaens.study.results import Results
+from wekaens.store.records import DataRecord, MethodRecord
+from wekaens.study.results.results import Results
 
 
 def problems(results: Results) -> list[list[str]]:
@@ -29,7 +32,7 @@ def notices_section(results: Results) -> Section:
         if failures
         else "Nothing failed."
     ]
-    notices = results.outdated + results.manifest.notices
+    notices = results.manifest.outdated + results.manifest.notices
     notices += [
         f"{dataset}, {method}, {counted(count, 'fold')}: left out: {text}"
         for (dataset, method), texts in results.left_out.items()
@@ -55,12 +58,9 @@ def data_table(results: Results, name: str = "data") -> Table:
     digests, words = reference_digests(), {True: "yes", False: "no", None: ""}
     rows: list[list[Cell]] = [
         [
-            *(data["name"], data["class"]),
-            *(
-                number(math.nan if data[key] is None else data[key], 0)
-                for key in ("rows", "attributes", "classes")
-            ),
-            " / ".join(one[:16] for one in (data["digest"], data["test_digest"]) if one),
+            *(data.name, data.target),
+            *(number(n, 0) for n in (data.rows, data.attributes or math.nan, len(data.labels))),
+            " / ".join(digest[:16] for digest in (data.digest, data.test_digest) if digest),
             words[is_reference_copy(data, digests)],
         ]
         for data in results.manifest.datasets
@@ -78,7 +78,7 @@ def provenance_section(results: Results) -> Section:
     facts = manifest.versions | {"seed": str(manifest.seed)}
     facts["filters"] = "; ".join(manifest.filters) or "none"
     methods = [
-        [method["name"], _learners(method, manifest.filters), _selector(method)]
+        [method.name, _learners(method, manifest.filters), _selector(method)]
         for method in manifest.methods
     ]
     return Section(
@@ -92,23 +92,34 @@ def provenance_section(results: Results) -> Section:
     )
 
 
-def _learners(method: dict[str, Any], filters_of_job: list[str]) -> str:
-    pool = method["pool"]
-    if not pool["learners"]:
+def _learners(method: MethodRecord, filters_of_job: list[str]) -> str:
+    if not method.learners:
         return "Stored predictions"
-    if method["selector"]:
-        parts = [f"Pool {method['pool_name']}: {counted(len(pool['learners']), 'learner')}"]
-        parts += [f"{pool['bags']} bags"] if pool["bags"] else []
-        parts.append(f"{pool['validation']} validation")
-    else:
-        parts = [str(pool["learners"][0]["weka"] or pool["learners"][0]["python"])]
-    parts += [f"after {one}" for one in pool.get("filters", ()) if one not in filters_of_job]
-    if pool.get("time_limit"):
-        parts.append(f"at most {pool['time_limit']:g} s")
+    parts = [method.learners[0]]
+    if method.selector:
+        parts = [f"Pool {method.pool_name}: {counted(len(method.learners), 'learner')}"]
+        parts += [f"{method.bags} bags"] if method.bags else []
+        parts.append(f"{method.validation} validation")
+    parts += [f"after {options}" for options in method.filters if options not in filters_of_job]
+    if method.time_limit:
+        parts.append(f"at most {method.time_limit:g} s")
     return ", ".join(parts)
 
 
-def _selector(method: dict[str, Any]) -> str:
-    goal = {f"goal.{name}": value for name, value in (method.get("goal") or {}).items()}
-    stated = (method["selector"] or {}) | goal
+def _selector(method: MethodRecord) -> str:
+    goal = asdict(method.goal) if method.goal else {}
+    stated = (method.selector or {}) | {f"goal.{name}": value for name, value in goal.items()}
     return ", ".join(f"{name}={value}" for name, value in stated.items() if value is not None)
+
+
+def reference_digests() -> dict[str, str]:
+    """For each digest, the data set's name."""
+    table = pd.read_csv(Path(__file__).with_name("reference_copies.csv"))
+    return dict(zip(table.digest, table.dataset, strict=True))
+
+
+def is_reference_copy(data: DataRecord, digests: dict[str, str]) -> bool | None:
+    """None for a data set that has no reference copy."""
+    if data.digest in digests:
+        return True
+    return False if data.name in digests.values() else None

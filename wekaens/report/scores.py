@@ -4,15 +4,15 @@ import operator
 from collections import Counter, defaultdict
 from functools import partial
 
-from wekaens.core.errors import counted, listing
-from wekaens.core.metrics import METRICS, Metric
+from wekaens.base.errors import counted, listing, option
+from wekaens.metrics.catalogue import METRICS, Metric
 from wekaens.report import figures
 from wekaens.report.page import Content, Section
 from wekaens.report.style import Palette, Plot
 from wekaens.report.tables import Cell, Number, Table, mark_best, number
-from wekaens.study.results import Results
-from wekaens.study.showing import conditions
-from wekaens.study.significance import gaps_between, mean_ranks, wins_ties_losses
+from wekaens.study.results.results import Results
+from wekaens.study.results.showing import conditions
+from wekaens.study.results.significance import gaps_between, mean_ranks, wins_ties_losses
 
 # Title, scale and decimals.
 _MEASURES = {
@@ -34,19 +34,16 @@ def describe_protocol(results: Results) -> str:
     """How the rows were divided, with the data sets named if not all were divided alike."""
     protocol, ways = results.manifest.protocol, defaultdict(list)
     for name, data in results.about.items():
-        way = results.resampling(name).description(data.get("group"), results.is_regression)
+        way = results.resampling(name).description(data.group, results.is_regression)
         ways[way].append(name)
     what = "; ".join(
         way if len(ways) == 1 else f"{way} ({listing(names)})" for way, names in ways.items()
     )
-    return f"{what}; {counted(protocol['repeats'], 'repeat')}; seed {results.manifest.seed}."
+    return f"{what}; {counted(protocol.repeats, 'repeat')}; seed {results.manifest.seed}."
 
 
 def _positive_labels(results: Results) -> str:
-    # Release 0.1 named none.
-    if not all("positive" in data for data in results.about.values()):
-        return "The positive label is the rarer of two."
-    named = {name: data["positive"] for name, data in results.about.items() if data["positive"]}
+    named = {name: data.positive for name, data in results.about.items() if data.positive}
     if len(set(named.values())) == 1:
         return f"The positive label is {next(iter(named.values()))!r}."
     pairs = ", ".join(f"{label!r} in {name}" for name, label in named.items())
@@ -75,7 +72,7 @@ def vote_notices(results: Results) -> list[str]:
     return [
         f"Only some methods vote by majority ({listing(by_majority, 5)}). Their probabilities are "
         "coarse, which alone worsens AUC, AUPRC, log loss and Brier score. To compare those "
-        "fairly, use --vote average."
+        f"fairly, use {option('vote', 'average')}."
     ]
 
 
@@ -160,7 +157,7 @@ def summary_section(results: Results) -> Section:
 def other_measures_section(results: Results) -> Section:
     rest = [measure for measure in _MEASURES if measure not in (*main_metrics(results), "size")]
     rest = [measure for measure in rest if measure in results.summary.dropna(axis=1, how="all")]
-    return Section("Other measures", [measure_table(results, one) for one in rest], folded=True)
+    return Section("Other measures", [measure_table(results, name) for name in rest], folded=True)
 
 
 def size_section(results: Results, palette: Palette) -> Section:
@@ -205,8 +202,8 @@ def size_section(results: Results, palette: Palette) -> Section:
 def members_section(results: Results) -> Section:
     pools: dict[str, list[str]] = {}
     for about in results.manifest.methods:
-        if about["selector"] and not about["pool"]["bags"]:  # a bag's number tells nothing
-            pools.setdefault(about["pool_name"], []).append(about["name"])
+        if about.selector and not about.bags:  # a bag's number tells nothing
+            pools.setdefault(about.pool_name, []).append(about.name)
     folds, parts = Counter(results.folds.method), list[Content]()
     for place, (pool, methods) in enumerate(pools.items(), start=1):
         counts = {method: Counter[str]() for method in methods if folds[method]}

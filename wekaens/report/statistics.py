@@ -4,15 +4,15 @@ from functools import partial
 
 import pandas as pd
 
-from wekaens.core.errors import counted, listing
+from wekaens.base.errors import counted, listing
 from wekaens.report import figures
 from wekaens.report.page import Content, Section
 from wekaens.report.style import Palette, Plot
 from wekaens.report.tables import Cell, Number, Table, number, p_value
-from wekaens.study import frames
-from wekaens.study.results import Results
-from wekaens.study.showing import Condition, conditions
-from wekaens.study.significance import (
+from wekaens.study.results import frames
+from wekaens.study.results.results import Results
+from wekaens.study.results.showing import Condition, conditions
+from wekaens.study.results.significance import (
     FEWEST_DATASETS,
     LEVEL,
     Friedman,
@@ -32,13 +32,13 @@ SIGN = "A positive difference and a win favour the method over the one that it i
 def statistics_section(results: Results, palette: Palette) -> Section:
     if results.on_training_rows:
         return Section("Statistics", ["No test is made on training accuracy."])
-    parts = [one for one in conditions(results) if len(one.results.methods) > 1]
+    parts = [condition for condition in conditions(results) if len(condition.results.methods) > 1]
     if not parts:
         return Section("Statistics", ["Too little data for a test: there is only one method."])
     contents: list[Content] = []
     if parts[0].values:
         contents.append("Methods are ranked and tested only against those in the same condition.")
-    contents += [_within_datasets(one) for one in parts]
+    contents += [_within_datasets(condition) for condition in parts]
     if len(ranks := frames.ranks(results)):
         rows: list[list[Cell]] = [
             [name, number(rank), *(Number(value, f"{value:g}") for value in values)]
@@ -47,7 +47,8 @@ def statistics_section(results: Results, palette: Palette) -> Section:
         title = f"Mean ranks by {results.metric.title}; 1 is best"
         contents.append(Table("ranks", title, list(ranks), rows))
     return Section(
-        "Statistics", contents + [x for one in parts for x in _across_datasets(one, palette)]
+        "Statistics",
+        contents + [x for condition in parts for x in _across_datasets(condition, palette)],
     )
 
 

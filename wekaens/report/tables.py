@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
-from wekaens.core.text import visible
+from wekaens.base.text import visible
 from wekaens.store.text_tables import csv_lines
 
 _MARKDOWN_SPECIAL = re.compile(r"[\\`*_\[\]|$~#!]")

@@ -5,33 +5,36 @@ from typing import Annotated, Literal
 
 import numpy as np
 
-from wekaens.core.arrays import Bools, Floats
-from wekaens.core.parameters import Count, Fraction, NonNegative, Positive, about
+from wekaens.base.arrays import Bools, Floats
+from wekaens.base.parameters import Count, Fraction, NonNegative, Positive
 from wekaens.core.predictions import Predictions, Selection
-from wekaens.core.voting import Vote
 from wekaens.selection.scorer import BestSoFar, scorer_for, trim
-from wekaens.selection.selector import Selector
+from wekaens.selection.selector import KeptVote, Selector
 
 LEAVE, TAKE = 0, 1
 
 
 @dataclass(frozen=True, kw_only=True)
 class Acossen(Selector):
-    """Ant colony search (Wang and Su). Its use on numbers is our extension."""
+    """Ants search the subsets, led by trails that good subsets strengthen (Wang and Su).
+
+    Each ant walks the members in order, and takes or leaves each by a coin or by the trails. The
+    best subset of any iteration is kept. Its use on numbers is our extension.
+    """
 
     needs_classes = False
 
-    ants: Annotated[Count, about("Subsets tried in each iteration.")] = 20
-    alpha: Annotated[NonNegative, about("The power of a trail.")] = 1.0
-    beta: Annotated[NonNegative, about("The power of the count taken so far.")] = 2.0
-    rho: Annotated[Fraction, about("The share of a trail that evaporates.")] = 0.1
-    q0: Annotated[Fraction, about("The chance that an ant tosses a coin.")] = 0.5
-    q: Annotated[Positive, about("An ant lays its score divided by this.")] = 10.0
-    first_trail: Annotated[Positive, about("Every trail at the start.")] = 10.0
-    iterations: Annotated[Count, about("The most iterations.")] = 50
-    patience: Annotated[Count, about("Stop after so many with no gain.")] = 10
-    rule: Annotated[Literal["literal", "roulette"], about("As printed, or by chance.")] = "literal"
-    vote: Annotated[Vote, about("How the kept members vote.")] = "majority"
+    ants: Annotated[Count, "Subsets tried in each iteration."] = 20
+    alpha: Annotated[NonNegative, "The power of a trail."] = 1.0
+    beta: Annotated[NonNegative, "The power of the count taken so far."] = 2.0
+    rho: Annotated[Fraction, "The share of a trail that evaporates."] = 0.1
+    q0: Annotated[Fraction, "The chance that an ant tosses a coin."] = 0.5
+    q: Annotated[Positive, "An ant lays its score divided by this."] = 10.0
+    first_trail: Annotated[Positive, "Every trail at the start."] = 10.0
+    iterations: Annotated[Count, "The most iterations."] = 50
+    patience: Annotated[Count, "Stop after so many with no gain."] = 10
+    rule: Annotated[Literal["literal", "roulette"], "As printed, or by chance."] = "literal"
+    vote: KeptVote = "majority"
 
     def select(self, predictions: Predictions, rng: np.random.Generator) -> Selection:
         scorer, best = scorer_for(predictions, self.vote), BestSoFar()

@@ -3,15 +3,18 @@
 from dataclasses import dataclass
 from typing import Annotated
 
-from wekaens.core.parameters import Count, about
+from wekaens.base.parameters import Count
 from wekaens.selection.greedy import Greedy
 
 
 @dataclass(frozen=True, kw_only=True)
 class Auto(Greedy):
-    """The default: greedy on Brier score, over a varied pool validated out of fold."""
+    """This is the default: greedy selection from a varied pool that is validated out of fold.
+
+    It takes fewer steps than `greedy`, and keeps at most eight members.
+    """
 
     default_pool = "auto"
 
-    steps: Annotated[Count, about("Members added, with replacement.")] = 25
-    max_size: Annotated[Count | None, about("The most members to keep.")] = 8
+    steps: Annotated[Count, "Members added, with replacement."] = 25
+    max_size: Annotated[Count | None, "The most members to keep."] = 8

@@ -5,15 +5,14 @@ from typing import Annotated
 
 import numpy as np
 
-from wekaens.core.parameters import Count, about
+from wekaens.base.parameters import Count
 from wekaens.core.predictions import Predictions, Selection
-from wekaens.core.voting import Vote
-from wekaens.selection.selector import Selector
+from wekaens.selection.selector import KeptVote, Selector
 
 
 @dataclass(frozen=True, kw_only=True)
 class Alone(Selector):
-    """For a pool of one learner, which needs validation rows only to set a threshold."""
+    """It keeps the one learner of its pool, and needs validation rows only to set a threshold."""
 
     needs_classes = False
 
@@ -25,11 +24,11 @@ class Alone(Selector):
 
 @dataclass(frozen=True, kw_only=True)
 class All(Selector):
-    """The whole pool, equally weighted."""
+    """It keeps the whole pool, with equal weights."""
 
     needs_classes = False
 
-    vote: Annotated[Vote, about("How the kept members vote.")] = "average"
+    vote: KeptVote = "average"
 
     def select(self, predictions: Predictions, rng: np.random.Generator) -> Selection:
         return predictions.choose(range(self.most_members(predictions)), vote=self.vote)
@@ -37,12 +36,12 @@ class All(Selector):
 
 @dataclass(frozen=True, kw_only=True)
 class TopK(Selector):
-    """The k most accurate members."""
+    """It keeps the k members that are most accurate alone."""
 
     needs_classes = False
 
-    k: Annotated[Count, about("How many to keep.")] = 5
-    vote: Annotated[Vote, about("How the kept members vote.")] = "average"
+    k: Annotated[Count, "How many to keep."] = 5
+    vote: KeptVote = "average"
 
     def select(self, predictions: Predictions, rng: np.random.Generator) -> Selection:
         ranked = np.argsort(-predictions.merits, kind="stable")
@@ -52,7 +51,7 @@ class TopK(Selector):
 
 @dataclass(frozen=True, kw_only=True)
 class Best(Selector):
-    """The most accurate member alone."""
+    """It keeps only the most accurate member."""
 
     needs_classes = False
 
@@ -62,12 +61,12 @@ class Best(Selector):
 
 @dataclass(frozen=True, kw_only=True)
 class RandomSubset(Selector):
-    """k members drawn at random."""
+    """It keeps k members that are drawn at random."""
 
     needs_classes = False
 
-    k: Annotated[Count, about("How many to keep.")] = 5
-    vote: Annotated[Vote, about("How the kept members vote.")] = "average"
+    k: Annotated[Count, "How many to keep."] = 5
+    vote: KeptVote = "average"
 
     def select(self, predictions: Predictions, rng: np.random.Generator) -> Selection:
         kept = rng.permutation(len(predictions))[: min(self.k, self.most_members(predictions))]

@@ -10,15 +10,13 @@ from typing import Any
 
 import numpy as np
 
-from wekaens.core import user_code
+from wekaens.base import user_code
+from wekaens.base.errors import InputError, WekaensError, unknown
+from wekaens.base.parameters import Vote, checked
 from wekaens.core.combiner import Combiner, Thresholded
-from wekaens.core.errors import InputError, WekaensError, unknown
-from wekaens.core.fingerprint import fingerprint, users_modules
 from wekaens.core.goal import Goal
-from wekaens.core.metrics import accuracy
-from wekaens.core.parameters import checked
 from wekaens.core.predictions import Predictions, Selection
-from wekaens.core.voting import Vote
+from wekaens.metrics.catalogue import accuracy
 from wekaens.selection.acossen import Acossen
 from wekaens.selection.auto import Auto
 from wekaens.selection.baselines import All, Alone, Best, RandomSubset, TopK
@@ -93,11 +91,6 @@ SELECTORS: dict[str, type[Selector]] = {
 COMBINERS: dict[str, type[Combiner]] = {
     kind.kind: kind for kind in (Thresholded, Stacker, LinearStacker, Dynamic)
 }
-# With any other library a user's selector might read a database or a clock, so it selects again.
-_ONLY_CALCULATE = {
-    *("wekaens", "numpy", "scipy", "sklearn", "builtins", "abc", "collections", "copyreg"),
-    *("dataclasses", "enum", "functools", "itertools", "math", "operator", "typing", "__future__"),
-}
 ENTRY_POINT_GROUP = "wekaens.selectors"
 
 
@@ -133,17 +126,15 @@ def make_selector(
 ) -> Selector:
     """From a name or an instance, with these parameters in the place of its own."""
     if isinstance(use, str):
-        selector = checked(selector_class(use, folder), parameters, f"Method {use!r}")
-        user_code.watch(users_modules(selector))
-        return selector
+        return checked(selector_class(use, folder), parameters, f"Method {use!r}")
     if not isinstance(use, Selector):
         raise InputError(f"The method is {use!r}. Give a name, or an instance of a Selector.")
-    if not parameters and not _is_ours(use):
+    if not parameters and not is_built_in(use):
         return use
     return checked(type(use), {**selector_parameters(use), **parameters}, type(use).__name__)
 
 
-def _is_ours(selector: Selector) -> bool:
+def is_built_in(selector: Selector) -> bool:
     return type(selector) in SELECTORS.values()
 
 
@@ -161,26 +152,19 @@ def selector_parameters(selector: Selector) -> dict[str, Any]:
 def built_in(identity: Mapping[str, Any] | None) -> tuple[str, dict[str, Any]] | None:
     """The name and parameters behind a stored identity, if it is one of our selectors'."""
     names = {kind.__name__: name for name, kind in SELECTORS.items()}
-    if not identity or identity["selector"] not in names or {"source", "code"} & identity.keys():
+    if not identity or identity["selector"] not in names or "code" in identity:
         return None
     parameters = {k: value for k, value in identity.items() if k not in ("selector", "revision")}
     return names[identity["selector"]], parameters
 
 
 def selector_identity(selector: Selector) -> dict[str, Any] | None:
-    """All that decides a selector's answer. None where nothing is selected."""
+    """Give a selector's class and parameters, or None where nothing is selected."""
     if isinstance(selector, Alone):
         return None
     identity = {"selector": type(selector).__qualname__, "revision": selector.revision}
-    if _is_ours(selector):
-        return identity | selector_parameters(selector)
-    # Other values may print with their address. The fingerprint covers them.
-    plain = {
-        name: value
-        for name, value in selector_parameters(selector).items()
-        if isinstance(value, int | float | str | None)
-    }
-    return identity | plain | {"code": fingerprint(selector, _ONLY_CALCULATE)}
+    own = {} if is_built_in(selector) else {"code": name_of(selector)}
+    return identity | selector_parameters(selector) | own
 
 
 def run_selector(
@@ -233,9 +217,11 @@ def _select(selector: Selector, predictions: Predictions, seed: int | None) -> C
 
 
 def _note_users_line(error: Exception, selector: Selector) -> None:
-    files = {str(user_code.source_file(module)) for module in users_modules(selector)}
+    files = {
+        str(user_code.source_file(module)) for module in user_code.users_modules(type(selector))
+    }
     frames = traceback.extract_tb(error.__traceback__)[1:]
     # A notebook's code belongs to no file, but `select` is the first frame.
     own = [frame for frame in frames if frame.filename in files] or frames[:1]
-    if own and not _is_ours(selector):
+    if own and not is_built_in(selector):
         error.add_note(f"({type(selector).__name__}, at {own[-1].filename}, line {own[-1].lineno})")

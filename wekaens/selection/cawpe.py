@@ -6,18 +6,21 @@ from typing import Annotated
 
 import numpy as np
 
-from wekaens.core.parameters import NonNegative, about
+from wekaens.base.parameters import NonNegative
 from wekaens.core.predictions import Predictions, Selection
 from wekaens.selection.selector import Selector
 
 
 @dataclass(frozen=True, kw_only=True)
 class Cawpe(Selector):
-    """Every member, weighted by a power of its accuracy (Large, Lines and Bagnall)."""
+    """It weighs every member by a power of its accuracy (Large, Lines and Bagnall).
+
+    The power widens small differences in accuracy, so that weak members have little say.
+    """
 
     default_pool = "bagged-holdout"
 
-    alpha: Annotated[NonNegative, about("The power.")] = 4.0
+    alpha: Annotated[NonNegative, "The power."] = 4.0
 
     def select(self, predictions: Predictions, rng: np.random.Generator) -> Selection:
         merits = predictions.merits.clip(min=1e-6)

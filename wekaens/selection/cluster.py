@@ -2,25 +2,25 @@
 of classifiers."""
 
 from dataclasses import dataclass
-from typing import Annotated
 
 import numpy as np
 
-from wekaens.core.arrays import Bools, Floats, Ints
-from wekaens.core.counts import share
-from wekaens.core.parameters import about
+from wekaens.base.arrays import Bools, Floats, Ints
 from wekaens.core.predictions import Predictions, Selection
-from wekaens.core.voting import Vote
+from wekaens.metrics.counts import share
 from wekaens.selection.ordering import LONGEST_PREFIX
 from wekaens.selection.scorer import DECIMALS, scorer_for
-from wekaens.selection.selector import Selector
+from wekaens.selection.selector import KeptVote, Selector
 
 
 @dataclass(frozen=True, kw_only=True)
 class Cluster(Selector):
-    """One member from each cluster of members that err on the same rows."""
+    """It clusters the members that err on the same rows, and keeps one from each cluster.
 
-    vote: Annotated[Vote, about("How the kept members vote.")] = "majority"
+    Every number of clusters is tried, and the one whose vote validates best is taken.
+    """
+
+    vote: KeptVote = "majority"
 
     def select(self, predictions: Predictions, rng: np.random.Generator) -> Selection:
         from scipy.cluster.hierarchy import cut_tree, linkage

@@ -9,22 +9,22 @@ from typing import Annotated
 
 import numpy as np
 
-from wekaens.core.arrays import Floats, Ints
-from wekaens.core.parameters import Count, Positive, about
+from wekaens.base.arrays import Floats, Ints
+from wekaens.base.parameters import Count, Positive
+from wekaens.base.voting import normalised
 from wekaens.core.predictions import Predictions, Selection
-from wekaens.core.voting import normalised
 from wekaens.selection.scorer import BestWeights, heaviest
 from wekaens.selection.selector import Selector
 
 
 @dataclass(frozen=True, kw_only=True)
 class CmaEs(Selector):
-    """An evolution strategy searches the members' weights, from the best member on."""
+    """An evolution strategy searches the members' weights, starting from the best member."""
 
     needs_classes = False
 
-    steps: Annotated[Count, about("Trials for each member, and the parts of the weight.")] = 50
-    sigma: Annotated[Positive, about("The first step size.")] = 0.2
+    steps: Annotated[Count, "Trials for each member, and the parts of the weight."] = 50
+    sigma: Annotated[Positive, "The first step size."] = 0.2
 
     def select(self, predictions: Predictions, rng: np.random.Generator) -> Selection:
         with warnings.catch_warnings(action="ignore"):  # of what it cannot plot

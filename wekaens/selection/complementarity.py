@@ -10,7 +10,7 @@ from wekaens.selection.ordering import Ordering, best_unused, covered_share, wei
 
 @dataclass(frozen=True, kw_only=True)
 class Complementarity(Ordering):
-    """Next comes the member that is right on most rows where the vote is wrong."""
+    """It adds next the member that is right on most rows where the vote is wrong."""
 
     def order(self, predictions: Predictions, length: int) -> list[int]:
         order: list[int] = []

@@ -7,17 +7,17 @@ from typing import Annotated
 
 import numpy as np
 
-from wekaens.core.arrays import Bools, Floats, Ints
-from wekaens.core.parameters import Share, about
+from wekaens.base.arrays import Bools, Floats, Ints
+from wekaens.base.parameters import Share
 from wekaens.selection.dynamic import DynamicSelector, Region
 
 
 @dataclass(frozen=True, kw_only=True)
 class DesKnn(DynamicSelector):
-    """For each row, among the members most accurate nearby, those with fewest double faults."""
+    """For each row, it takes the members that are most accurate nearby and fail least together."""
 
-    accurate: Annotated[Share, about("The share of the pool that is kept for accuracy.")] = 0.5
-    diverse: Annotated[Share, about("The share of the pool that is then kept of those.")] = 0.3
+    accurate: Annotated[Share, "The share of the pool that is kept for accuracy."] = 0.5
+    diverse: Annotated[Share, "The share of the pool that is then kept of those."] = 0.3
 
     def weigh(self, region: Region) -> Bools:
         members = len(region.proba)

@@ -6,23 +6,23 @@ from typing import Annotated
 
 import numpy as np
 
-from wekaens.core.counts import share
-from wekaens.core.parameters import Share, about
+from wekaens.base.parameters import Share
+from wekaens.base.voting import most_probable
 from wekaens.core.predictions import Predictions, Selection
-from wekaens.core.voting import Vote, most_probable
+from wekaens.metrics.counts import share
 from wekaens.selection.ordering import weight_of
 from wekaens.selection.scorer import DECIMALS, scorer_for
-from wekaens.selection.selector import Selector
+from wekaens.selection.selector import KeptVote, Selector
 
 
 @dataclass(frozen=True, kw_only=True)
 class Drep(Selector):
-    """Adds the best of the members that agree least with the vote, while that helps."""
+    """It adds the best of the members that agree least with the vote, for as long as that helps."""
 
     default_pool = "bagged-holdout"
 
-    rho: Annotated[Share, about("The share of the members left that are candidates.")] = 0.25
-    vote: Annotated[Vote, about("How the kept members vote.")] = "majority"
+    rho: Annotated[Share, "The share of the members left that are candidates."] = 0.25
+    vote: KeptVote = "majority"
 
     def select(self, predictions: Predictions, rng: np.random.Generator) -> Selection:
         scorer, places = scorer_for(predictions, self.vote), np.arange(len(predictions))

@@ -3,25 +3,25 @@
 from abc import abstractmethod
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Annotated, Any
 
 import numpy as np
 
-from wekaens.core.arrays import Bools, Floats, Ints
+from wekaens.base.arrays import Bools, Floats, Ints, Matrix
+from wekaens.base.errors import InputError, WekaensError, counted, option
+from wekaens.base.parameters import Count, Vote
+from wekaens.base.voting import Outcome, combine_by_row, most_probable
 from wekaens.core.combiner import OWN_ROWS, Combiner, State
-from wekaens.core.counts import share
-from wekaens.core.errors import InputError, WekaensError, counted
 from wekaens.core.features import Features
-from wekaens.core.matrices import Matrix
-from wekaens.core.metrics import accuracy
-from wekaens.core.neighbours import Neighbours
-from wekaens.core.parameters import Count, about
+from wekaens.core.neighbours import Nearest, Neighbours
 from wekaens.core.predictions import Predictions
-from wekaens.core.voting import Outcome, Vote, combine_by_row, most_probable
+from wekaens.metrics.catalogue import accuracy
+from wekaens.metrics.counts import share
 from wekaens.selection.selector import Selector
 
 _CELLS_AT_ONCE = 2**20
+_ON_ALL_ROWS = {"pool.validation": "out-of-fold"}
 
 
 @dataclass(frozen=True, eq=False)
@@ -113,8 +113,8 @@ class DynamicSelector(Selector):
     default_pool = "bagged-holdout"
     needs_features = True
 
-    k: Annotated[Count, about("The nearest validation rows that judge the members.")] = 7
-    vote: Annotated[Vote, about("How the members chosen for a row vote.")] = "majority"
+    k: Annotated[Count, "The nearest validation rows that judge the members."] = 7
+    vote: Annotated[Vote, "How the members chosen for a row vote."] = "majority"
 
     @abstractmethod
     def weigh(self, region: Region) -> Any:
@@ -134,7 +134,7 @@ class DynamicSelector(Selector):
         if self.k > len(predictions.y):
             raise InputError(
                 f"k is {self.k}, with only {counted(len(predictions.y), 'validation row')}."
-                " Lower k, or validate on more rows, as with --set pool.validation=out-of-fold."
+                f" Lower k, or validate on more rows, as with {option('parameters', _ON_ALL_ROWS)}."
             )
         members, held = np.arange(len(predictions)), predictions
         if (most := self.most_members(predictions)) < len(predictions):
@@ -222,3 +222,24 @@ class Dynamic(Combiner):
         validation = Predictions(*arrays, state["partial"], features=features)
         learnt = {k.removeprefix("learnt-"): v for k, v in state.items() if k.startswith("learnt-")}
         return cls.like(plain, selector=state["selector"], validation=validation, learnt=learnt)
+
+
+def with_similar_answers(region: Region, k: int) -> Nearest:
+    """For each row of the region, the k validation rows with the nearest profiles."""
+    stored = _of_validation(region.validation)
+    if region.own_rows is None:
+        return stored.nearest(_profiles(region.proba), min(k, len(stored)))
+    rows, distances = stored.nearest(None, min(k, len(stored)))
+    return Nearest(rows[region.own_rows], distances[region.own_rows])
+
+
+def _profiles(proba: Floats) -> Floats:
+    return proba.swapaxes(0, 1).reshape(proba.shape[1], len(proba) * proba.shape[2])
+
+
+@lru_cache(maxsize=1)
+def _of_validation(pool: Predictions) -> Neighbours:
+    assert pool.features
+    answers = _profiles(pool.proba)
+    numeric = np.zeros(answers.shape[1], dtype=bool)
+    return Neighbours(answers, numeric, pool.features.neighbours.units, scale=False)

@@ -1,28 +1,25 @@
 """The true optimum, against which any search on a small pool can be judged."""
 
 from dataclasses import dataclass
-from typing import Annotated
 
 import numpy as np
 
-from wekaens.core.arrays import Bools, Ints
-from wekaens.core.errors import InputError
-from wekaens.core.parameters import about
+from wekaens.base.arrays import Bools, Ints
+from wekaens.base.errors import InputError
 from wekaens.core.predictions import Predictions, Selection
-from wekaens.core.voting import Vote
 from wekaens.selection.scorer import BestSoFar, scorer_for
-from wekaens.selection.selector import Selector
+from wekaens.selection.selector import KeptVote, Selector
 
 _LARGEST_POOL = 20
 
 
 @dataclass(frozen=True, kw_only=True)
 class Exhaustive(Selector):
-    """The most accurate of all equally weighted subsets, for pools of up to 20."""
+    """It tries every equally weighted subset of a pool of up to 20, and keeps the best."""
 
     needs_classes = False
 
-    vote: Annotated[Vote, about("How the kept members vote.")] = "majority"
+    vote: KeptVote = "majority"
 
     def check_pool_size(self, members: int) -> None:
         if members > _LARGEST_POOL:

@@ -5,26 +5,29 @@ from typing import Annotated
 
 import numpy as np
 
-from wekaens.core.arrays import Floats
-from wekaens.core.parameters import Count, Fraction, Several, about
+from wekaens.base.arrays import Floats
+from wekaens.base.parameters import Count, Fraction, Several
+from wekaens.base.voting import normalised
 from wekaens.core.predictions import Predictions, Selection
-from wekaens.core.voting import Vote, normalised
 from wekaens.selection.scorer import scorer_for
-from wekaens.selection.selector import Selector
+from wekaens.selection.selector import KeptVote, Selector
 
 
 @dataclass(frozen=True, kw_only=True)
 class Gasen(Selector):
-    """Evolve weights, and keep the members above a threshold (Zhou, Wu and Tang)."""
+    """It evolves weights, and keeps the members above a threshold (Zhou, Wu and Tang).
+
+    The weights only choose the members, who then vote equally.
+    """
 
     needs_classes = False
 
-    population: Annotated[Several, about("Weight vectors in each generation.")] = 20
-    generations: Annotated[Count, about("How long they evolve.")] = 100
-    crossover: Annotated[Fraction, about("The chance that a child has two parents.")] = 0.8
-    mutation: Annotated[Fraction, about("The chance that a weight changes.")] = 0.1
-    threshold: Annotated[Fraction | None, about("Keep weights above this; else 1 / pool.")] = None
-    vote: Annotated[Vote, about("How the kept members vote.")] = "majority"
+    population: Annotated[Several, "Weight vectors in each generation."] = 20
+    generations: Annotated[Count, "How long they evolve."] = 100
+    crossover: Annotated[Fraction, "The chance that a child has two parents."] = 0.8
+    mutation: Annotated[Fraction, "The chance that a weight changes."] = 0.1
+    threshold: Annotated[Fraction | None, "Keep weights above this; else 1 / pool."] = None
+    vote: KeptVote = "majority"
 
     def select(self, predictions: Predictions, rng: np.random.Generator) -> Selection:
         scorer = scorer_for(predictions, self.vote)

@@ -5,29 +5,31 @@ from typing import Annotated
 
 import numpy as np
 
-from wekaens.core.arrays import Bools
-from wekaens.core.errors import InputError
-from wekaens.core.metrics import METRICS, MetricName
-from wekaens.core.parameters import Count, Share, Whole, about
+from wekaens.base.arrays import Bools
+from wekaens.base.errors import InputError
+from wekaens.base.parameters import Count, Share, Whole
 from wekaens.core.predictions import Predictions, Selection
-from wekaens.selection.losses import running_loss
-from wekaens.selection.margins import RunningLoss
+from wekaens.metrics.catalogue import METRICS, MetricName
+from wekaens.selection.losses import RunningLoss, running_loss
 from wekaens.selection.scorer import DECIMALS
 from wekaens.selection.selector import Selector
 
 
 @dataclass(frozen=True, kw_only=True)
 class Greedy(Selector):
-    """Forward selection with replacement (Caruana and others)."""
+    """It adds, again and again, the member that improves the average most (Caruana and others).
+
+    A member can be added many times, and its weight is how often it was.
+    """
 
     needs_classes = False
 
-    steps: Annotated[Count, about("Members added, with replacement.")] = 50
-    metric: Annotated[MetricName, about("What each step improves; rmse for numbers.")] = "brier"
-    sorted_start: Annotated[Whole, about("Begin with so many of the best members.")] = 0
-    bags: Annotated[Count, about("Searches to average.")] = 1
-    bag_fraction: Annotated[Share, about("The share of the pool in each of them.")] = 0.5
-    best_prefix: Annotated[bool, about("Drop the steps after the best one.")] = True
+    steps: Annotated[Count, "Members added, with replacement."] = 50
+    metric: Annotated[MetricName, "What each step improves; rmse for numbers."] = "brier"
+    sorted_start: Annotated[Whole, "Begin with so many of the best members."] = 0
+    bags: Annotated[Count, "Searches to average."] = 1
+    bag_fraction: Annotated[Share, "The share of the pool in each of them."] = 0.5
+    best_prefix: Annotated[bool, "Drop the steps after the best one."] = True
 
     @property
     def heeds_positive(self) -> bool:

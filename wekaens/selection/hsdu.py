@@ -6,13 +6,12 @@ from typing import Annotated, Literal
 
 import numpy as np
 
-from wekaens.core.arrays import Bools, Floats
-from wekaens.core.diversity import interrater_kappa
-from wekaens.core.parameters import Count, Fraction, Positive, Share, about
+from wekaens.base.arrays import Bools, Floats
+from wekaens.base.parameters import Count, Fraction, Positive, Share
 from wekaens.core.predictions import Predictions, Selection
-from wekaens.core.voting import Vote
+from wekaens.metrics.diversity import interrater_kappa
 from wekaens.selection.scorer import DECIMALS, BestSoFar, scorer_for, trim
-from wekaens.selection.selector import Selector
+from wekaens.selection.selector import KeptVote, Selector
 
 # A member that is never right still needs a weight, in case it is the only one.
 _LEAST_WEIGHT = 1e-6
@@ -20,18 +19,22 @@ _LEAST_WEIGHT = 1e-6
 
 @dataclass(frozen=True, kw_only=True)
 class Hsdu(Selector):
-    """Metropolis layers on accuracy and diversity (Wu and others)."""
+    """It draws subsets, and accepts them by accuracy and diversity (Wu and others).
+
+    Each member has a chance to be drawn, which rises when a subset that holds it is accepted. A
+    worse subset is sometimes accepted too, by Metropolis's rule, and the best one seen is kept.
+    """
 
     default_pool = "hsdu"
 
-    alpha: Annotated[Fraction, about("The weight of accuracy against diversity.")] = 0.9
-    temperature: Annotated[Positive, about("How readily a worse subset is accepted.")] = 0.01
-    layers: Annotated[Count, about("Subsets to draw.")] = 200
-    rate: Annotated[Fraction, about("How far chances move to an accepted subset.")] = 0.1
-    lowest: Annotated[Share, about("The least chance of a member.")] = 0.05
-    highest: Annotated[Share, about("The greatest chance of a member.")] = 0.95
-    objective: Annotated[Literal["diversity", "printed"], about("The sign of kappa.")] = "diversity"
-    vote: Annotated[Vote, about("How the kept members vote.")] = "average"
+    alpha: Annotated[Fraction, "The weight of accuracy against diversity."] = 0.9
+    temperature: Annotated[Positive, "How readily a worse subset is accepted."] = 0.01
+    layers: Annotated[Count, "Subsets to draw."] = 200
+    rate: Annotated[Fraction, "How far chances move to an accepted subset."] = 0.1
+    lowest: Annotated[Share, "The least chance of a member."] = 0.05
+    highest: Annotated[Share, "The greatest chance of a member."] = 0.95
+    objective: Annotated[Literal["diversity", "printed"], "The sign of kappa."] = "diversity"
+    vote: KeptVote = "average"
 
     def __post_init__(self) -> None:
         if self.lowest > self.highest:

@@ -4,14 +4,14 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from wekaens.base.voting import most_probable
 from wekaens.core.predictions import Predictions
-from wekaens.core.voting import most_probable
 from wekaens.selection.ordering import Ordering, covered_share, highest_first, votes_by_class
 
 
 @dataclass(frozen=True, kw_only=True)
 class IndividualContribution(Ordering):
-    """First come the members that are right where the majority is wrong or narrow."""
+    """It ranks first the members that are right where the majority is wrong or narrow."""
 
     def order(self, predictions: Predictions, length: int) -> list[int]:
         votes, rows = votes_by_class(predictions), np.arange(len(predictions.y))

@@ -4,15 +4,15 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from wekaens.core.diversity import pairwise_kappa
 from wekaens.core.predictions import Predictions
+from wekaens.metrics.diversity import pairwise_kappa
 from wekaens.selection.ordering import Ordering
 from wekaens.selection.scorer import DECIMALS
 
 
 @dataclass(frozen=True, kw_only=True)
 class Kappa(Ordering):
-    """Pairs of members, from the pair that agrees least."""
+    """It takes members in pairs, starting with the pair that agrees least."""
 
     def order(self, predictions: Predictions, length: int) -> list[int]:
         pairs = np.transpose(np.triu_indices(len(predictions), k=1))

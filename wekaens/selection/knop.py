@@ -3,14 +3,13 @@ systems."""
 
 from dataclasses import dataclass, replace
 
-from wekaens.core.arrays import Floats
-from wekaens.selection.dynamic import DynamicSelector, Region
-from wekaens.selection.output_profiles import with_similar_answers
+from wekaens.base.arrays import Floats
+from wekaens.selection.dynamic import DynamicSelector, Region, with_similar_answers
 
 
 @dataclass(frozen=True, kw_only=True)
 class Knop(DynamicSelector):
-    """As knora-u, but a row's neighbours are the rows on which the pool answers most alike."""
+    """It votes as knora-u does, but finds neighbours by the pool's answers and not by features."""
 
     def weigh(self, region: Region) -> Floats:
         similar = with_similar_answers(region, self.k)

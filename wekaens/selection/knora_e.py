@@ -5,13 +5,16 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from wekaens.core.arrays import Bools
+from wekaens.base.arrays import Bools
 from wekaens.selection.dynamic import DynamicSelector, Region
 
 
 @dataclass(frozen=True, kw_only=True)
 class KnoraE(DynamicSelector):
-    """For each row, the members that are right on all its neighbours, or on the most in a row."""
+    """For each row, the members vote that are right on all its neighbours.
+
+    Where there is none, the farthest neighbour is dropped until there is.
+    """
 
     def weigh(self, region: Region) -> Bools:
         faultless = np.ones(region.proba.shape[:2], dtype=bool)

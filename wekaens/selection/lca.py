@@ -5,21 +5,20 @@ from typing import Annotated, Literal
 
 import numpy as np
 
-from wekaens.core.arrays import Bools
-from wekaens.core.counts import share
-from wekaens.core.parameters import about
-from wekaens.core.voting import most_probable
+from wekaens.base.arrays import Bools
+from wekaens.base.voting import most_probable
+from wekaens.metrics.counts import share
 from wekaens.selection.dynamic import Region, only_best
 from wekaens.selection.ola import Ola
 
 
 @dataclass(frozen=True, kw_only=True)
 class Lca(Ola):
-    """For each row, the one member that is most accurate nearby for the class that it answers."""
+    """For each row, it takes the member that is most accurate nearby for the class it answers."""
 
     among: Annotated[
         Literal["true", "assigned"],
-        about("Neighbours of that true class (DESlib), or assigned to it (the paper)."),
+        "Neighbours of that true class (DESlib), or assigned to it (the paper).",
     ] = "true"
 
     def weigh(self, region: Region) -> Bools:

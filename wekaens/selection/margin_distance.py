@@ -5,16 +5,16 @@ from typing import Annotated
 
 import numpy as np
 
-from wekaens.core.parameters import Share, about
+from wekaens.base.parameters import Share
 from wekaens.core.predictions import Predictions
 from wekaens.selection.ordering import Ordering, along_signatures, best_unused, covered_share
 
 
 @dataclass(frozen=True, kw_only=True)
 class MarginDistance(Ordering):
-    """Next comes the member that brings every row's margin nearest to p."""
+    """It adds next the member that brings every row's margin nearest to p."""
 
-    p: Annotated[Share, about("The margin that every row should reach.")] = 0.075
+    p: Annotated[Share, "The margin that every row should reach."] = 0.075
 
     def order(self, predictions: Predictions, length: int) -> list[int]:
         # Signatures are equally long, so the one that ends nearest the goal is the one that

@@ -5,18 +5,18 @@ from typing import Annotated
 
 import numpy as np
 
-from wekaens.core.arrays import Bools
-from wekaens.core.parameters import Fraction, about
-from wekaens.core.voting import most_probable
+from wekaens.base.arrays import Bools
+from wekaens.base.parameters import Fraction
+from wekaens.base.voting import most_probable
 from wekaens.selection.dynamic import Region
 from wekaens.selection.ola import Ola
 
 
 @dataclass(frozen=True, kw_only=True)
 class Mcb(Ola):
-    """As ola, but only the neighbours count that the pool labels much as it labels the row."""
+    """It chooses as ola does, but counts only the neighbours that the pool labels like the row."""
 
-    similarity: Annotated[Fraction, about("More than this share of members must agree.")] = 0.7
+    similarity: Annotated[Fraction, "More than this share of members must agree."] = 0.7
 
     def weigh(self, region: Region) -> Bools:
         labels = most_probable(region.validation.proba).take(region.neighbours, axis=1)

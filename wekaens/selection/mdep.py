@@ -5,7 +5,7 @@ from typing import Annotated
 
 import numpy as np
 
-from wekaens.core.parameters import Fraction, about
+from wekaens.base.parameters import Fraction
 from wekaens.core.predictions import Predictions
 from wekaens.selection.ordering import (
     Ordering,
@@ -18,10 +18,10 @@ from wekaens.selection.ordering import (
 
 @dataclass(frozen=True, kw_only=True)
 class Mdep(Ordering):
-    """First come the members that are right on rows with a narrow margin and few right votes."""
+    """It ranks first the members that are right on rows with a narrow margin."""
 
-    alpha: Annotated[Fraction, about("The weight of the margin, against diversity.")] = 0.2
-    reverse: Annotated[bool, about("Take the other end first, as PyPruning does.")] = False
+    alpha: Annotated[Fraction, "The weight of the margin, against diversity."] = 0.2
+    reverse: Annotated[bool, "Take the other end first, as PyPruning does."] = False
 
     def order(self, predictions: Predictions, length: int) -> list[int]:
         votes, rows = votes_by_class(predictions), np.arange(len(predictions.y))

@@ -7,19 +7,21 @@ from typing import Annotated, Any
 
 import numpy as np
 
-from wekaens.core.arrays import Bools, Floats
-from wekaens.core.parameters import Count, about
+from wekaens.base.arrays import Bools, Floats
+from wekaens.base.parameters import Count
+from wekaens.base.voting import highest
 from wekaens.core.predictions import Predictions
-from wekaens.core.voting import highest
-from wekaens.selection.dynamic import DynamicSelector, Region
-from wekaens.selection.output_profiles import with_similar_answers
+from wekaens.selection.dynamic import DynamicSelector, Region, with_similar_answers
 
 
 @dataclass(frozen=True, kw_only=True)
 class MetaDes(DynamicSelector):
-    """For each row, the members that a multinomial naive Bayes expects to be right."""
+    """For each row, the members vote that a naive Bayes model expects to be right.
 
-    profiles: Annotated[Count, about("Validation rows with the most similar answers.")] = 5
+    That model learns from how each member did on the validation rows and their neighbours.
+    """
+
+    profiles: Annotated[Count, "Validation rows with the most similar answers."] = 5
 
     def learn(self, regions: Iterator[Region]) -> dict[str, Any]:
         """That classifier's log odds are linear in the evidence, and come from two sums of it."""

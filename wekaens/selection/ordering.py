@@ -6,12 +6,12 @@ from typing import Annotated
 
 import numpy as np
 
-from wekaens.core.arrays import Bools, Floats, Ints
-from wekaens.core.parameters import Count, about
+from wekaens.base.arrays import Bools, Floats, Ints
+from wekaens.base.parameters import Count
+from wekaens.base.voting import most_probable
 from wekaens.core.predictions import Predictions, Selection
-from wekaens.core.voting import Vote, most_probable
 from wekaens.selection.scorer import DECIMALS, scorer_for
-from wekaens.selection.selector import Selector
+from wekaens.selection.selector import KeptVote, Selector
 
 # Ranking all of a large pool would take time that grows with its square.
 LONGEST_PREFIX = 100
@@ -21,8 +21,8 @@ LONGEST_PREFIX = 100
 class Ordering(Selector):
     """Keeps the first `size` members, or else the prefix with the best validation accuracy."""
 
-    size: Annotated[Count | None, about("How many to keep; else the method's own rule.")] = None
-    vote: Annotated[Vote, about("How the kept members vote.")] = "majority"
+    size: Annotated[Count | None, "How many to keep; else the method's own rule."] = None
+    vote: KeptVote = "majority"
 
     @abstractmethod
     def order(self, predictions: Predictions, length: int) -> list[int]:
@@ -54,7 +54,7 @@ def highest_first(merits: Floats, length: int) -> list[int]:
 def votes_by_class(predictions: Predictions) -> Ints:
     """`votes[row, class]`: how many members answer that class."""
     answers, classes = most_probable(predictions.proba), range(predictions.proba.shape[2])
-    return np.column_stack([(answers == one).sum(axis=0) for one in classes])
+    return np.column_stack([(answers == label).sum(axis=0) for label in classes])
 
 
 def weight_of(rows_of_members: Bools, row_weights: Floats) -> Floats:

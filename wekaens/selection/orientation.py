@@ -5,21 +5,20 @@ from typing import Annotated
 
 import numpy as np
 
-from wekaens.core.arrays import Floats
-from wekaens.core.parameters import Count, about
+from wekaens.base.arrays import Floats
+from wekaens.base.parameters import Count
 from wekaens.core.predictions import Predictions, Selection
-from wekaens.core.voting import Vote
 from wekaens.selection.ordering import along_signatures, covered_share
 from wekaens.selection.scorer import DECIMALS
-from wekaens.selection.selector import Selector
+from wekaens.selection.selector import KeptVote, Selector
 
 
 @dataclass(frozen=True, kw_only=True)
 class Orientation(Selector):
-    """The members that point most toward what the whole pool gets wrong."""
+    """It keeps the members that point most toward what the whole pool gets wrong."""
 
-    size: Annotated[Count | None, about("How many to keep; else the method's own rule.")] = None
-    vote: Annotated[Vote, about("How the kept members vote.")] = "majority"
+    size: Annotated[Count | None, "How many to keep; else the method's own rule."] = None
+    vote: KeptVote = "majority"
 
     def select(self, predictions: Predictions, rng: np.random.Generator) -> Selection:
         angles = _angles(predictions).round(DECIMALS)

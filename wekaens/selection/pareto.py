@@ -6,12 +6,11 @@ from typing import Annotated
 
 import numpy as np
 
-from wekaens.core.arrays import Bools
-from wekaens.core.parameters import Count, Whole, about
+from wekaens.base.arrays import Bools
+from wekaens.base.parameters import Count, Whole
 from wekaens.core.predictions import Predictions, Selection
-from wekaens.core.voting import Vote
 from wekaens.selection.scorer import DECIMALS, Scorer, scorer_for, trim
-from wekaens.selection.selector import Selector
+from wekaens.selection.selector import KeptVote, Selector
 
 # The front so far: for each size on it, the accuracy and the subset.
 Front = dict[int, tuple[float, Bools]]
@@ -21,12 +20,12 @@ _MOST_NEIGHBOURS = 25
 
 @dataclass(frozen=True, kw_only=True)
 class Pareto(Selector):
-    """Evolve the front of size against error (Qian, Yu and Zhou)."""
+    """It evolves the front of size against error, and keeps its best (Qian, Yu and Zhou)."""
 
-    iterations: Annotated[Count | None, about("The most mutations; else n^2 log n.")] = None
-    depth: Annotated[Whole, about("Flips in each local search.")] = 20
-    max_evaluations: Annotated[Count, about("Stop near so many subsets.")] = 5000
-    vote: Annotated[Vote, about("How the kept members vote.")] = "majority"
+    iterations: Annotated[Count | None, "The most mutations; else n^2 log n."] = None
+    depth: Annotated[Whole, "Flips in each local search."] = 20
+    max_evaluations: Annotated[Count, "Stop near so many subsets."] = 5000
+    vote: KeptVote = "majority"
 
     def select(self, predictions: Predictions, rng: np.random.Generator) -> Selection:
         members, most = len(predictions), self.most_members(predictions)

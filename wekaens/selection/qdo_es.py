@@ -10,23 +10,23 @@ from typing import Annotated
 
 import numpy as np
 
-from wekaens.core.arrays import Floats, Ints
-from wekaens.core.counts import share
-from wekaens.core.parameters import Count, about
+from wekaens.base.arrays import Floats, Ints
+from wekaens.base.parameters import Count
 from wekaens.core.predictions import Predictions, Selection
+from wekaens.metrics.counts import share
 from wekaens.selection.scorer import BestWeights, heaviest
 from wekaens.selection.selector import Selector
 
 
 @dataclass(frozen=True, kw_only=True)
 class QdoEs(Selector):
-    """Evolves ensembles of many sizes and degrees of diversity, and keeps the best."""
+    """It evolves ensembles of many sizes and degrees of diversity, and keeps the best."""
 
     needs_classes = False
 
-    steps: Annotated[Count, about("Trials for each member of the pool.")] = 50
-    batch: Annotated[Count, about("Trials in a generation.")] = 40
-    grid: Annotated[Count, about("Niches along size, and along correlation.")] = 7
+    steps: Annotated[Count, "Trials for each member of the pool."] = 50
+    batch: Annotated[Count, "Trials in a generation."] = 40
+    grid: Annotated[Count, "Niches along size, and along correlation."] = 7
 
     def select(self, predictions: Predictions, rng: np.random.Generator) -> Selection:
         members, most = len(predictions), self.most_members(predictions)

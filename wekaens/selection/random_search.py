@@ -6,23 +6,22 @@ from typing import Annotated
 
 import numpy as np
 
-from wekaens.core.parameters import Count, Share, about
+from wekaens.base.parameters import Count, Share
 from wekaens.core.predictions import Predictions, Selection
-from wekaens.core.voting import Vote
 from wekaens.selection.acossen import Acossen
 from wekaens.selection.scorer import BestSoFar, scorer_for, trim
-from wekaens.selection.selector import Selector
+from wekaens.selection.selector import KeptVote, Selector
 
 
 @dataclass(frozen=True, kw_only=True)
 class RandomSearch(Selector):
-    """The best of as many random subsets as ACOSSEN tries."""
+    """It keeps the best of as many random subsets as ACOSSEN tries."""
 
     needs_classes = False
 
-    p: Annotated[Share, about("The chance that a member is drawn.")] = 0.25
-    evaluations: Annotated[Count | None, about("Subsets to try; else as the ants.")] = None
-    vote: Annotated[Vote, about("How the kept members vote.")] = "majority"
+    p: Annotated[Share, "The chance that a member is drawn."] = 0.25
+    evaluations: Annotated[Count | None, "Subsets to try; else as the ants."] = None
+    vote: KeptVote = "majority"
 
     def select(self, predictions: Predictions, rng: np.random.Generator) -> Selection:
         ants = Acossen(vote=self.vote, max_size=self.max_size)

@@ -5,18 +5,17 @@ In regression it is the ordered aggregation of Hernandez-Lobato, Martinez-Munoz 
 
 from dataclasses import dataclass
 
-from wekaens.core.arrays import Floats
-from wekaens.core.metrics import METRICS
+from wekaens.base.arrays import Floats
+from wekaens.base.voting import ballots
 from wekaens.core.predictions import Predictions
-from wekaens.core.voting import ballots
-from wekaens.selection.losses import running_loss
-from wekaens.selection.margins import RunningAccuracy
+from wekaens.metrics.catalogue import METRICS
+from wekaens.selection.losses import RunningAccuracy, running_loss
 from wekaens.selection.ordering import Ordering, best_unused
 
 
 @dataclass(frozen=True, kw_only=True)
 class ReducedError(Ordering):
-    """Next comes the member that leaves the vote with the least error."""
+    """It adds next the member that leaves the vote with the least error."""
 
     needs_classes = False
 

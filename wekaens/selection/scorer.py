@@ -24,11 +24,12 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from wekaens.core.arrays import Bools, Floats
+from wekaens.base.arrays import Bools, Floats
+from wekaens.base.parameters import Vote
+from wekaens.base.voting import ballots, combine, normalised
 from wekaens.core.goal import Goal
 from wekaens.core.predictions import Predictions, Selection
-from wekaens.core.voting import Vote, ballots, combine, normalised
-from wekaens.selection.margins import margins_of
+from wekaens.selection.losses import margins_of
 
 _CELLS_AT_ONCE = 2**18
 _FEWEST_AT_ONCE = 16
@@ -64,8 +65,8 @@ class Scorer:
     def _measure(self, subsets: Subsets) -> list[float]:
         pool = self._predictions
         return [
-            pool.merit(pool.choose(one > 0, one, self._vote)) if one.any() else 0.0
-            for one in subsets
+            pool.merit(pool.choose(subset > 0, subset, self._vote)) if subset.any() else 0.0
+            for subset in subsets
         ]
 
 
@@ -114,7 +115,8 @@ class AccuracyScorer(Scorer):
     def _measure(self, subsets: Subsets) -> list[float]:
         judged = zip(subsets, *self._judge(subsets), self._guessed(subsets), strict=True)
         return [
-            self._settle(one, right, unsure) + guessed for one, right, unsure, guessed in judged
+            self._settle(subset, right, unsure) + guessed
+            for subset, right, unsure, guessed in judged
         ]
 
     def upper_bound(self, subsets: Subsets) -> Floats:

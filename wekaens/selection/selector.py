@@ -6,10 +6,12 @@ from typing import Annotated, ClassVar
 
 import numpy as np
 
+from wekaens.base.errors import InputError
+from wekaens.base.parameters import Count, Vote
 from wekaens.core.combiner import Combiner
-from wekaens.core.errors import InputError
-from wekaens.core.parameters import Count, about
 from wekaens.core.predictions import Predictions
+
+KeptVote = Annotated[Vote, "How the kept members vote."]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -45,7 +47,7 @@ class Selector(ABC):
     # Make it False in a selector that also serves regression.
     needs_classes: ClassVar[bool] = True
 
-    max_size: Annotated[Count | None, about("The most members to keep.")] = None
+    max_size: Annotated[Count | None, "The most members to keep."] = None
 
     @abstractmethod
     def select(self, predictions: Predictions, rng: np.random.Generator) -> Combiner:
@@ -53,7 +55,7 @@ class Selector(ABC):
 
     @property
     def heeds_positive(self) -> bool:
-        """May another positive label change its answer? Of a stranger's, that is not known."""
+        """Whether the positive label may change its answer, as it may for any user's selector."""
         return not type(self).__module__.startswith("wekaens.")
 
     def check_suits(self, is_regression: bool) -> None:

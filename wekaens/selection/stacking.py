@@ -6,12 +6,11 @@ from typing import Annotated
 
 import numpy as np
 
-from wekaens.core.arrays import Floats, Ints
+from wekaens.base.arrays import Floats, Ints, Matrix
+from wekaens.base.parameters import Positive
+from wekaens.base.voting import Outcome, answers, combine, normalised
 from wekaens.core.combiner import Combiner, State
-from wekaens.core.matrices import Matrix
-from wekaens.core.parameters import Positive, about
 from wekaens.core.predictions import Predictions
-from wekaens.core.voting import Outcome, answers, combine, normalised
 from wekaens.selection.selector import Selector
 
 _NO_SHARE = 1e-9
@@ -58,17 +57,17 @@ class LinearStacker(Stacker):
 def _filled(outputs: Sequence[Floats]) -> list[Floats]:
     """Where a member has no answer, the average of the others stands in."""
     average = combine(outputs, np.ones(len(outputs))).proba
-    return [np.where(answers(one)[:, None], one, average) for one in outputs]
+    return [np.where(answers(member)[:, None], member, average) for member in outputs]
 
 
 @dataclass(frozen=True, kw_only=True)
 class Stacking(Selector):
-    """A regularised logistic or linear model on the members' validation outputs."""
+    """It fits a regularised logistic or linear model to the members' validation outputs."""
 
     needs_classes = False
     default_pool = "bagged-holdout"
 
-    penalty: Annotated[Positive, about("On the squares of the slopes: 1 / C.")] = 1.0
+    penalty: Annotated[Positive, "On the squares of the slopes: 1 / C."] = 1.0
 
     def select(self, predictions: Predictions, rng: np.random.Generator) -> Combiner:
         best = np.argsort(-predictions.merits, kind="stable")[: self.most_members(predictions)]

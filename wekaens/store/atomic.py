@@ -9,7 +9,7 @@ from typing import BinaryIO
 
 import psutil
 
-from wekaens.core.errors import InputError, WekaensError
+from wekaens.base.errors import InputError, WekaensError
 
 PARTIAL_ENDING = ".wekaens-part"
 

@@ -7,8 +7,10 @@ listed by hand, and one that is added later enters a key only where it is not at
 from collections.abc import Mapping, Sequence
 from typing import Any
 
+from wekaens.base.parameters import given
+from wekaens.base.seeds import key_of
 from wekaens.core.dataset import Dataset
-from wekaens.core.seeds import key_of
+from wekaens.core.goal import Goal
 
 # Raise this when a change alters every pool's predictions, so that stored ones are made again.
 _REVISION = 1
@@ -46,18 +48,13 @@ def training_key(pool: Mapping[str, Any], weka_version: str, outside: Mapping[st
     """All that decides a pool's predictions, but for its rows and seed."""
     fields = {name: pool[name] for name in _POOL_FIELDS}
     fields["learners"] = [
-        {name: one[name] for name in _LEARNER_FIELDS} | _added(one, _ADDED_LEARNER_FIELDS)
-        for one in pool["learners"]
+        {name: learner[name] for name in _LEARNER_FIELDS} | _added(learner, _ADDED_LEARNER_FIELDS)
+        for learner in pool["learners"]
     ]
-    if filters_inside_validation(pool["filters"], pool["validation"]):
+    if pool["filters"] and pool["validation"] not in ("bootstrap", "training", "none"):
         fields["filters_inside_validation"] = True
     fields |= _added(pool, _ADDED_POOL_FIELDS) | _added(outside, ("files", "code", "packages"))
     return key_of(fields, pool["filters"], weka_version, _REVISION)
-
-
-def filters_inside_validation(filters: Sequence[str], validation: str) -> bool:
-    """Release 0.1 fitted these filters before the inner split, so its results must not be found."""
-    return bool(filters) and validation not in ("bootstrap", "training", "none")
 
 
 def pool_key(data: str, split: tuple[object, ...], recipe: str, seed: int, noise: object) -> str:
@@ -65,15 +62,21 @@ def pool_key(data: str, split: tuple[object, ...], recipe: str, seed: int, noise
     return key_of(data, split, recipe, seed, *([noise] if noise else []))
 
 
-def row_numbers_key(rows: str, seed: int) -> str:
+def row_numbers_key(rows: str | None, seed: int) -> str:
     """Of the test rows of one repeat's folds."""
     return key_of(rows, seed)
 
 
-def selector_key(identity: Mapping[str, Any] | None, validation: str, aim: object = None) -> str:
-    """A single learner has no identity here. `aim` is any goal, positive label or outside vote."""
+def selector_key(
+    identity: object, validation: str, goal: Goal | None, positive: str | None, vote: str | None
+) -> str:
+    """A single learner has no identity here."""
     parts: list[object] = [identity]
-    if validation == "out-of-bag":  # both of the first releases compared subsets wrongly there
+    goal_text = goal and (
+        f"Goal(metric={goal.metric!r}, min_sensitivity={goal.min_sensitivity}, cost={goal.cost})"
+    )
+    aim = given(goal=goal_text, positive=positive, vote=vote)
+    if validation == "out-of-bag":
         parts.append("subsets compared on all rows")
     return key_of(*parts, *([aim] if aim else []))
 

@@ -7,26 +7,22 @@ import zlib
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
-from typing import Annotated, Any, BinaryIO
+from typing import Any, BinaryIO
 
-from pydantic import Field
-
-from wekaens.core import limits
+from wekaens.base import limits
+from wekaens.base.errors import InputError
+from wekaens.base.parameters import Count, Positive, Vote, Whole, checked
+from wekaens.base.seeds import key_of
 from wekaens.core.dataset import Header
-from wekaens.core.errors import InputError
-from wekaens.core.parameters import Count, Positive, Whole, checked, given
 from wekaens.core.predictions import Member
-from wekaens.core.seeds import key_of
-from wekaens.core.voting import Vote
-from wekaens.store import legacy
+from wekaens.options.recipe import Recipe
+from wekaens.store import migrate
 from wekaens.store.versions import check_format
 
-FORMAT = 3
+FORMAT = 4
 SIGNATURE = b"wekaens model"
 _MANIFEST, _DETAILS = "manifest.json", "details.json"
 _MOST_MANIFEST_BYTES = 2**28
-# The details hold the header's other fields.
-_MAIN_HEADER = ("columns", "class_index", "left_out", "identifiers", "merged")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -50,10 +46,8 @@ class Profile:
 class Details:
     """How the model was made, and what was found then. It has an entry of its own."""
 
-    # The arguments with which an estimator would fit the same way.
-    recipe: dict[str, Any] | None = None
     # Whether the columns had no names, and so are matched by position.
-    from_array: bool | None = None
+    from_array: bool = False
     # Labels that no training row of an estimator had.
     absent_labels: tuple[str, ...] = ()
     # The pool's scheme, each chosen member's own score there, and the model's metrics there.
@@ -74,13 +68,23 @@ class Details:
     nested: dict[str, tuple[float, float, float]] = field(default_factory=dict)
 
 
+@dataclass(frozen=True)
+class Step:
+    """A combiner's plain values, and the names of its arrays, which are entries of their own."""
+
+    kind: str
+    arrays: list[str]
+    values: dict[str, Any]
+
+
 @dataclass(frozen=True, kw_only=True)
 class ModelInfo:
     """All about a model but its Java objects."""
 
     method: str
     parameters: dict[str, Any]
-    members: Annotated[tuple[Member, ...], Field(min_length=1)]
+    recipe: Recipe
+    members: tuple[Member, ...]
     weights: tuple[Positive, ...]
     vote: Vote
     filters: tuple[str, ...]
@@ -88,7 +92,6 @@ class ModelInfo:
     validation_accuracy: float | None
     left_out: tuple[str, ...]
     block_rows: Count
-    seed: int
     rows: int
     data_digest: str
     versions: dict[str, str]
@@ -99,15 +102,14 @@ class ModelInfo:
     chain_of_model: tuple[Whole, ...] | None = None
     # Whether each chain has an entry with the columns that are derived after its filters.
     has_derived: bool = False
-    # Where there is more than a vote with fixed weights: each step's `kind` and its plain values,
-    # from the innermost out. Its arrays are entries of their own, which `arrays` lists.
-    combiners: tuple[dict[str, Any], ...] | None = None
+    # Where there is more than a vote with fixed weights: its steps, from the innermost out.
+    combiners: tuple[Step, ...] = ()
     # The add-on packages that it needs, each with its version.
-    packages: dict[str, str] | None = None
+    packages: dict[str, str] = field(default_factory=dict)
     details: Details = field(default_factory=Details)
 
     def __post_init__(self) -> None:
-        if len(self.weights) != len(self.members):
+        if not 0 < len(self.weights) == len(self.members):
             raise ValueError("members and weights differ in number")
         if not 0 <= self.header.class_index < len(self.header.columns):
             raise ValueError("the class is not one of the columns")
@@ -126,8 +128,8 @@ class ModelInfo:
     def array_names(self) -> list[dict[str, str]]:
         """For each combiner, the entry of each of its arrays."""
         return [
-            {name: f"combiners/{step}-{name}.npy" for name in combiner["arrays"]}
-            for step, combiner in enumerate(self.combiners or ())
+            {name: f"combiners/{step}-{name}.npy" for name in combiner.arrays}
+            for step, combiner in enumerate(self.combiners)
         ]
 
     def derived_names(self) -> list[str]:
@@ -143,18 +145,6 @@ class ModelInfo:
         return [[f"filters/{chain}-{step}.filter" for step in steps] for chain in chains]
 
 
-def _as_stored(info: ModelInfo) -> dict[str, Any]:
-    """As JSON will give it back, and under the names that the first format chose."""
-    fields = given(**asdict(info))
-    fields["validation_accuracy"] = info.validation_accuracy
-    header = fields["header"]
-    fields["threshold"] = fields.pop("block_rows")
-    header["left_out"] = header.pop("unused_columns")
-    others = [key for key in header if key not in _MAIN_HEADER]
-    fields["details"]["header"] = {key: header.pop(key) for key in others}
-    return json.loads(json.dumps({"format": FORMAT, **fields}, default=repr))
-
-
 def edited(name: str) -> InputError:
     return InputError(
         f"{name} has a manifest that does not match its models, as after an edit. "
@@ -162,26 +152,11 @@ def edited(name: str) -> InputError:
     )
 
 
-def _from_stored(fields: dict[str, Any], name: str) -> ModelInfo:
-    check_format(fields["format"], FORMAT, name)
-    seal = fields.pop("seal", None)
-    if seal or fields["format"] >= 3:
-        is_intact = seal == key_of(fields)
-    else:
-        is_intact = legacy.is_intact(fields, fields.get("details", {}).pop("seal", None))
-    if not is_intact:
-        raise edited(name)
-    del fields["format"], fields["checksums"]
-    fields["block_rows"] = fields.pop("threshold")
-    fields["header"]["unused_columns"] = fields["header"].pop("left_out")
-    fields["header"] |= fields.get("details", {}).pop("header", {})
-    return checked(ModelInfo, fields, f"{name} has a damaged manifest")
-
-
 def write(stream: BinaryIO, info: ModelInfo, objects: Mapping[str, bytes]) -> None:
     """The seal is a digest of the manifest and the details, and so of every other checksum."""
     checksums = {name: hashlib.sha256(data).hexdigest() for name, data in objects.items()}
-    manifest = _as_stored(info) | {"checksums": checksums}
+    fields = {"format": FORMAT, **asdict(info), "checksums": checksums}
+    manifest = json.loads(json.dumps(fields, default=repr))  # as reading will give it back
     manifest["seal"] = key_of(manifest)
     details = manifest.pop("details")
     with zipfile.ZipFile(stream, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
@@ -206,13 +181,18 @@ def read(source: Path | BinaryIO, name: str) -> tuple[ModelInfo, dict[str, bytes
                     return stream.read(sizes[entry] + 1)  # never more than it declares
 
             fields = json.loads(unpack(_MANIFEST))
-            checksums = fields.get("checksums", {})
             if _DETAILS in sizes:
                 fields["details"] = json.loads(unpack(_DETAILS))
-            info = _from_stored(fields, name)
+            check_format(fields["format"], FORMAT, name)
+            if not migrate.is_sealed(fields):
+                raise edited(name)
+            checksums, fields = fields.pop("checksums"), migrate.model_manifest(fields)
+            info = checked(ModelInfo, fields, f"{name} has a damaged manifest")
             if sum(member.models for member in info.members) > len(sizes):
                 raise ValueError("some of its models are missing")
-            wanted = [one for some in (*info.filter_names(), *info.model_names()) for one in some]
+            wanted = [
+                entry for some in (*info.filter_names(), *info.model_names()) for entry in some
+            ]
             wanted += [entry for names in info.array_names() for entry in names.values()]
             wanted += info.derived_names()
             objects = {entry: unpack(entry) for entry in wanted}

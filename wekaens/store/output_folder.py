@@ -6,7 +6,7 @@ from pathlib import Path
 
 from filelock import FileLock, Timeout
 
-from wekaens.core.errors import InputError
+from wekaens.base.errors import InputError, option
 from wekaens.store.atomic import PARTIAL_ENDING, cannot_write, write_bytes
 from wekaens.store.text_tables import CsvEncoding
 
@@ -33,11 +33,12 @@ class OutputFolder:
             (self.path / _LEDGER).touch()
         except Timeout:
             raise InputError(
-                f"{self.path} is in use by another wekaens run. Wait for it, or use another --out."
+                f"{self.path} is in use by another wekaens run. Wait for it, or use another "
+                f"{option('out')}."
             ) from None
         except OSError as error:
             raise InputError(
-                f"Cannot write in {self.path}: {error.strerror}. Choose another --out."
+                f"Cannot write in {self.path}: {error.strerror}. Choose another {option('out')}."
             ) from error
         try:
             for partial in self.store.glob(f".*{PARTIAL_ENDING}"):
@@ -89,7 +90,7 @@ class OutputFolder:
             if name not in ours and (self.path / name).exists():
                 raise InputError(
                     f"{self.path / name} was not written by wekaens, and would be overwritten. "
-                    "Move it away, or choose another --out."
+                    f"Move it away, or choose another {option('out')}."
                 )
 
     def write_all(self, files: Mapping[str, str | bytes]) -> None:

@@ -13,9 +13,9 @@ from typing import Literal, TextIO
 import arff
 import numpy as np
 
-from wekaens.core import limits
+from wekaens.base import limits
+from wekaens.base.errors import InputError
 from wekaens.core.dataset import Column
-from wekaens.core.errors import InputError
 from wekaens.core.predictions import Predictions
 from wekaens.store.text_tables import arff_header, arff_word
 from wekaens.store.versions import check_format

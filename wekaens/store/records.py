@@ -1,17 +1,20 @@
-"""What a run folder stores for each of its two stages."""
+"""What a run folder stores: a record for each of its two stages, and its manifest."""
 
 import base64
 import gzip
 import json
 import zlib
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 
-from wekaens.core.arrays import Floats
+from wekaens.base.arrays import Floats
+from wekaens.base.parameters import Count, Percent, Several, Vote
+from wekaens.core.goal import Goal
 from wekaens.core.predictions import Member
-from wekaens.core.scored import Scored
+from wekaens.metrics.scored import Scored
+from wekaens.options.verbs import Focus
 
 
 def packed(scored: Scored) -> str:
@@ -30,25 +33,7 @@ def from_bytes(data: bytes) -> Any:
         return None
 
 
-@dataclass(frozen=True, kw_only=True)
-class Insight:
-    """What a selection's record tells beyond format 1. It is stored as a file of its own."""
-
-    threshold: float | None = None
-    # The test error of the whole pool, and of the first 1, 2, ... members in the method's order.
-    pool_error: float | None = None
-    curve: list[float] = field(default_factory=list)
-    # The share of test rows on which any member is right.
-    oracle: float | None = None
-    # The mean that vote on a test row, where that is not simply all that were kept.
-    members_per_row: float | None = None
-    # Of the test rows, for "pool" and for "selection".
-    diversity: dict[str, dict[str, float]] = field(default_factory=dict)
-    # For each pair of members, in a first fold: kappa, mean error, and whether both were chosen.
-    pairs: list[tuple[float, float, bool]] = field(default_factory=list)
-
-
-@dataclass(frozen=True, kw_only=True)
+@dataclass(frozen=True)
 class Record:
     members: tuple[Member, ...]
     left_out: tuple[str, ...]
@@ -56,7 +41,7 @@ class Record:
     train_seconds: float
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(frozen=True)
 class PoolRecord(Record):
     """Stage one. `files` gives the path, size and SHA-256 of each role's predictions."""
 
@@ -68,7 +53,7 @@ class SelectionRecord(Record):
     """Stage two. `members` are the chosen ones."""
 
     weights: list[float]
-    vote: str
+    vote: Vote
     pool_size: int
     # Of the whole pool, chosen or not.
     row_caps: dict[str, int]
@@ -80,6 +65,96 @@ class SelectionRecord(Record):
     test_rows: int
     scored: str
 
+    def needs_insight(self, goal: Goal | None) -> bool:
+        """Of one learner with no threshold there is nothing more to tell."""
+        return self.pool_size > 1 or bool(goal and goal.may_set_threshold)
+
     def scored_rows(self) -> Floats:
         """Rows for `Scored.of_array`."""
         return np.frombuffer(base64.b64decode(self.scored), "<f8").reshape(self.test_rows, -1)
+
+
+class Entry(NamedTuple):
+    """One row of results.csv, and the key of its record."""
+
+    dataset: str
+    method: str
+    repeat: int
+    fold: int
+    key: str
+
+
+class Failure(NamedTuple):
+    where: str
+    message: str
+
+
+@dataclass(frozen=True, kw_only=True)
+class DataRecord:
+    name: str
+    file: str = ""
+    rows: int
+    # Stored predictions have none, and say in `stored` what they hold.
+    attributes: int | None = None
+    stored: str = ""
+    target: str
+    labels: tuple[str, ...]
+    positive: str | None
+    digest: str
+    test_digest: str | None = None
+    group: str | None = None
+    time: str | None = None
+    # How many folds came with the data, if any did.
+    given_folds: int | None = None
+    # The start of the keys of its test rows' numbers.
+    rows_key: str | None = None
+
+    @property
+    def positive_index(self) -> int | None:
+        return None if self.positive is None else self.labels.index(self.positive)
+
+
+@dataclass(frozen=True, kw_only=True)
+class MethodRecord:
+    name: str
+    pool_name: str
+    learners: tuple[str, ...] = ()
+    bags: int = 0
+    validation: str = ""
+    filters: tuple[str, ...] = ()
+    time_limit: float | None = None
+    selector: dict[str, Any] | None
+    goal: Goal | None = None
+    label_noise: float = 0.0
+    # In a grid: the method that it is a case of, and each varied key's value.
+    family: str
+    varied: dict[str, Any] = field(default_factory=dict)
+    # Its name without its condition, if a report has renamed it.
+    rival: str = ""
+    # Every setting of its pool, for the reader of the file.
+    pool: object = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class Protocol:
+    kind: Literal["cv", "split", "test-file", "training"] = "cv"
+    folds: Several = 10
+    repeats: Count = 1
+    test_percent: Percent = 100 / 3
+
+
+@dataclass(kw_only=True)
+class Manifest:
+    name: str
+    protocol: Protocol
+    seed: int
+    filters: list[str]
+    versions: dict[str, str]
+    datasets: list[DataRecord]
+    methods: list[MethodRecord]
+    focus: Focus
+    notices: list[str] = field(default_factory=list)
+    # Notices on stored results that have since been found to be wrong.
+    outdated: list[str] = field(default_factory=list)
+    failures: list[Failure] = field(default_factory=list)
+    entries: list[Entry] = field(default_factory=list)

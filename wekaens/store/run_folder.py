@@ -4,58 +4,36 @@ import hashlib
 import io
 import json
 import re
-from collections.abc import Iterable
-from dataclasses import asdict, dataclass, field
-from typing import Any, NamedTuple, TypeVar
+from collections.abc import Iterable, Iterator
+from dataclasses import asdict, is_dataclass
+from pathlib import Path
+from typing import Any, TypeVar
 
-from wekaens.core.errors import InputError
+from wekaens.base.errors import InputError, option
+from wekaens.base.parameters import checked
+from wekaens.core.goal import Goal
 from wekaens.core.predictions import Member
-from wekaens.store import prediction_file
+from wekaens.selection.insight import Insight
+from wekaens.store import migrate
 from wekaens.store.output_folder import OutputFolder
-from wekaens.store.records import Insight, PoolRecord, Record, SelectionRecord, from_bytes, to_bytes
+from wekaens.store.records import (
+    Entry,
+    Manifest,
+    PoolRecord,
+    Record,
+    SelectionRecord,
+    from_bytes,
+    to_bytes,
+)
 from wekaens.store.versions import check_format
 
-FORMAT = 3
+FORMAT = 4
 MANIFEST = "run.json"
 MAIN_OUTPUTS = (MANIFEST, "results.csv", "summary.csv", "results.arff", "report.html")
 
-_SHELVES: dict[type[Record], str] = {PoolRecord: "pools", SelectionRecord: "selections"}
+_FOLDERS: dict[type[Record], str] = {PoolRecord: "pools", SelectionRecord: "selections"}
 
 Kind = TypeVar("Kind", bound=Record)
-
-
-class Entry(NamedTuple):
-    """One row of results.csv, and the key of its record."""
-
-    dataset: str
-    method: str
-    repeat: int
-    fold: int
-    key: str
-
-
-class Failure(NamedTuple):
-    where: str
-    message: str
-
-
-@dataclass(kw_only=True)
-class Manifest:
-    name: str
-    protocol: dict[str, Any]
-    seed: int
-    filters: list[str]
-    versions: dict[str, str]
-    datasets: list[dict[str, Any]]
-    methods: list[dict[str, Any]]
-    notices: list[str] = field(default_factory=list)
-    failures: list[Failure] = field(default_factory=list)
-    entries: list[Entry] = field(default_factory=list)
-    # The job's metric, control and region of equivalence for its report, where it names them.
-    focus: dict[str, Any] = field(default_factory=dict)
-
-    def as_stored(self) -> dict[str, Any]:
-        return {"format": FORMAT, **vars(self)}
 
 
 class RunFolder(OutputFolder):
@@ -69,21 +47,20 @@ class RunFolder(OutputFolder):
             super().check_free(names)
 
     def write_manifest(self, manifest: Manifest) -> None:
-        self.write_all({MANIFEST: json.dumps(manifest.as_stored(), default=repr)})
+        self.write_all({MANIFEST: json.dumps({"format": FORMAT, **vars(manifest)}, default=_plain)})
 
     def read_manifest(self) -> Manifest:
         path = self.path / MANIFEST
         try:
             fields = json.loads(path.read_bytes())
-            check_format(fields.pop("format"), FORMAT, str(path))
-            fields["failures"] = [Failure(*failure) for failure in fields["failures"]]
-            fields["entries"] = [Entry(*entry) for entry in fields["entries"]]
-            return Manifest(**fields)
+            check_format(fields["format"], FORMAT, str(path))
+            return checked(Manifest, migrate.run_manifest(fields, self), f"{path} is damaged")
         except InputError:
             raise
         except OSError as error:
             raise InputError(
-                f"{self.path} is not a run folder: it has no {MANIFEST}. Give a run's --out folder."
+                f"{self.path} is not a run folder: it has no {MANIFEST}. Give a run's "
+                f"{option('out')} folder."
             ) from error
         except (ValueError, KeyError, TypeError, AttributeError) as error:
             raise InputError(f"{path} is damaged. Run the job again to restore it.") from error
@@ -96,7 +73,7 @@ class RunFolder(OutputFolder):
         check_format(found, FORMAT, str(self.path))
 
     def put(self, key: str, record: Record) -> None:
-        self.write_keyed(_place(_SHELVES[type(record)], key), to_bytes(asdict(record)))
+        self.write_keyed(_place(_FOLDERS[type(record)], key), to_bytes(asdict(record)))
 
     def put_insight(self, key: str, insight: Insight) -> None:
         self.write_keyed(_place("insights", key), to_bytes(vars(insight)))
@@ -117,6 +94,20 @@ class RunFolder(OutputFolder):
         for key in selections:
             (self.path / _place("selections", key)).unlink(missing_ok=True)
 
+    def finished(self, manifest: Manifest, entry: Entry) -> tuple[SelectionRecord, Insight] | None:
+        """Give all that is stored of one result."""
+        if not (record := self.selection(entry.key)):
+            return None
+        if migrate.had_no_insight(record):
+            return migrate.result(self, manifest, entry, record)
+        return record, self.insight(entry.key) or Insight()
+
+    def is_whole(self, key: str, goal: Goal | None) -> bool:
+        if not (record := self.selection(key)):
+            return False
+        lacks_nothing = migrate.had_no_insight(record) or not record.needs_insight(goal)
+        return lacks_nothing or self.insight(key) is not None
+
     def selection(self, key: str) -> SelectionRecord | None:
         return self._get(SelectionRecord, key)
 
@@ -125,17 +116,16 @@ class RunFolder(OutputFolder):
         record = self._get(PoolRecord, key)
         return record if record and self.prediction_files(record) is not None else None
 
-    def pools_starting(self, start_of_key: str) -> list[PoolRecord]:
-        paths = self.path.glob(_place("pools", f"{start_of_key}*"))
-        return [pool for path in paths if (pool := self.pool(path.name.partition(".")[0]))]
+    def test_files(self, dataset: str) -> list[Path]:
+        return list((self.path / "predictions" / file_name(dataset)).glob("*.test.arff*"))
 
-    def stored_labels(self, dataset: str) -> tuple[str, ...]:
-        """From its newest prediction file, since a manifest of release 0.1 does not have them."""
-        files = list((self.path / "predictions" / file_name(dataset)).glob("*.test.arff*"))
-        if not files:
-            return ()
-        newest = max(files, key=lambda path: path.stat().st_mtime)
-        return prediction_file.decode(newest.read_bytes(), str(newest)).predictions.labels
+    def pools_of(self, entry: Entry, pool_name: str) -> Iterator[PoolRecord]:
+        """Give every pool of this name that the entry's fold has had."""
+        stem = file_stem(entry.dataset, pool_name, entry.repeat, entry.fold)
+        for file in self.path.glob(f"{stem}-*.test.arff*"):
+            start = file.name.partition(".")[0].rpartition("-")[2]
+            for path in self.path.glob(_place("pools", f"{start}*")):
+                yield from filter(None, [self.pool(path.name.partition(".")[0])])
 
     def prediction_files(self, record: PoolRecord) -> dict[str, bytes] | None:
         """The bytes for each role, or None if any has changed."""
@@ -150,15 +140,15 @@ class RunFolder(OutputFolder):
         return contents
 
     def _get(self, kind: type[Kind], key: str) -> Kind | None:
-        stored = self._read(_SHELVES[kind], key)
+        stored = self._read(_FOLDERS[kind], key)
         try:
-            return kind(**stored | {"members": tuple(Member(**one) for one in stored["members"])})
+            return kind(**stored | {"members": tuple(Member(**row) for row in stored["members"])})
         except (TypeError, KeyError):  # missing or damaged
             return None
 
-    def _read(self, shelf: str, key: str) -> Any:
+    def _read(self, subfolder: str, key: str) -> Any:
         try:
-            return from_bytes(self._bytes(_place(shelf, key)))
+            return from_bytes(self._bytes(_place(subfolder, key)))
         except OSError:
             return None
 
@@ -168,8 +158,12 @@ class RunFolder(OutputFolder):
             return file.read()
 
 
-def _place(shelf: str, key: str) -> str:
-    return f"store/{shelf}/{key[0]}/{key}.json.gz"
+def _plain(value: object) -> object:
+    return vars(value) if is_dataclass(value) else repr(value)
+
+
+def _place(subfolder: str, key: str) -> str:
+    return f"store/{subfolder}/{key[0]}/{key}.json.gz"
 
 
 def file_stem(dataset: str, pool: str, repeat: int, fold: int) -> str:

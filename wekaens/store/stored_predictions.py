@@ -10,11 +10,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from wekaens.core import limits
+from wekaens.base import limits
+from wekaens.base.arrays import Matrix
+from wekaens.base.errors import InputError, listing, option
 from wekaens.core.checking import checked_numbers, checked_predictions
-from wekaens.core.errors import InputError, listing
 from wekaens.core.features import Features
-from wekaens.core.matrices import Matrix
 from wekaens.core.predictions import Predictions
 
 _NEEDED = ("validation", "y_validation", "test", "y_test")
@@ -79,8 +79,8 @@ def _predictions(
     outputs, y, names = arrays[role], arrays[f"y_{role}"], None
     if outputs.ndim != 3 and not is_regression:
         raise InputError(
-            f"{file}: {role!r} has shape {outputs.shape}. Give it as [member, row, class], "
-            "or add --task regression if it holds predicted numbers."
+            f"{file}: {role!r} has shape {outputs.shape}. Give it as [member, row, class], or add "
+            f"{option('task', 'regression')} if it holds predicted numbers."
         )
     if "names" in arrays:
         names = arrays["names"].astype(str).ravel().tolist()

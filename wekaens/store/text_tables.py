@@ -5,6 +5,7 @@ import re
 import sys
 from collections.abc import Iterable, Iterator, Sequence
 
+from wekaens.base.errors import option
 from wekaens.core.dataset import Column
 
 _FORMULA_START = re.compile(r"\s*[=+\-@]|[\t\r]")
@@ -58,7 +59,8 @@ class CsvEncoding:
         if self._bom or self._is_ascii or sys.platform != "win32":
             return []
         return [
-            "Excel will misread letters that are not ASCII. For it, add --bom or set WEKAENS_BOM=1."
+            f"Excel will misread letters that are not ASCII. For it, add {option('bom', True)} or "
+            "set WEKAENS_BOM=1."
         ]
 
 

@@ -1,6 +1,6 @@
 """Every stored format carries a version."""
 
-from wekaens.core.errors import InputError
+from wekaens.base.errors import InputError
 
 
 def check_format(found: object, supported: int, what: str) -> None:

@@ -7,8 +7,8 @@ from typing import Any, NamedTuple
 import arff
 import numpy as np
 
-from wekaens.core.arrays import Floats
-from wekaens.core.errors import InputError, listing
+from wekaens.base.arrays import Floats
+from wekaens.base.errors import InputError, listing
 from wekaens.store.prediction_file import opened, read_bytes
 
 _PREFIX = "distribution_"

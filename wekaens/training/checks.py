@@ -5,11 +5,11 @@ from dataclasses import replace
 
 import numpy as np
 
+from wekaens.base.arrays import column_values, is_sparse
+from wekaens.base.errors import counted, listing, option
 from wekaens.core.dataset import Dataset
-from wekaens.core.errors import counted, listing
-from wekaens.core.matrices import column_values, is_sparse
 from wekaens.core.row_digests import row_digests, share_with_a_twin
-from wekaens.recipe.recipe import Recipe
+from wekaens.recipe.methods import Method
 from wekaens.training.validation import validation_share
 
 # In standard deviations. REPTree's error doubles at 1e7, and a forest's grows sixfold at 1e8.
@@ -26,9 +26,9 @@ def check_data(data: Dataset) -> list[str]:
     return [notice for check in checks for notice in check(data)]
 
 
-def check_recipe(recipe: Recipe, data: Dataset) -> list[str]:
+def check_method(method: Method, data: Dataset) -> list[str]:
     checks = (_large_offset, _threshold_on_few_rows)
-    return [notice for check in checks for notice in check(recipe, data)]
+    return [notice for check in checks for notice in check(method, data)]
 
 
 def _one_large_group(data: Dataset) -> Iterator[str]:
@@ -46,7 +46,10 @@ def _one_large_group(data: Dataset) -> Iterator[str]:
 def _empty_text(data: Dataset) -> Iterator[str]:
     for column in data.header.columns:
         if column.kind == "string" and not any(map(str.strip, column.labels)):
-            yield f"The text column {column.name!r} is empty. Fill it, or take it out of --text."
+            yield (
+                f"The text column {column.name!r} is empty. Fill it, or take it out of "
+                f"{option('text')}."
+            )
 
 
 def _giveaway(data: Dataset) -> Iterator[str]:
@@ -72,7 +75,8 @@ def _giveaway(data: Dataset) -> Iterator[str]:
     if names:
         yield (
             f"The column {listing(names, 5)} alone all but decides {header.target.name!r}. If it "
-            "is known only afterwards, or is made from the target, leave it out with --ignore."
+            "is known only afterwards, or is made from the target, leave it out with "
+            f"{option('ignore')}."
         )
 
 
@@ -84,13 +88,14 @@ def _duplicates(data: Dataset) -> Iterator[str]:
         return
     by_chance, rng = 0.0, np.random.default_rng(0)
     if not is_sparse(data.values):
-        classes = [data.values[data.strata == one] for one in np.unique(data.strata)]
+        classes = [data.values[data.strata == label] for label in np.unique(data.strata)]
         shuffled = np.vstack([rng.permuted(rows, axis=0) for rows in classes])
         by_chance = share_with_a_twin(row_digests(replace(data, values=shuffled)))
     if share > 0.3 + by_chance:
         yield (
-            f"{share:.0%} of the rows have an exact duplicate, so test rows have twins in training "
-            "and every estimate is too high. Remove the copies, or name their source with --group."
+            f"{share:.0%} of the rows have an exact duplicate, so test rows have twins in "
+            "training and every estimate is too high. Remove the copies, or name their source "
+            f"with {option('group')}."
         )
 
 
@@ -112,13 +117,14 @@ def _drift(data: Dataset) -> Iterator[str]:
             name = data.header.columns[at].name
             yield (
                 f"{data.header.target.name!r} drifts along {name!r}, and shuffled folds let a "
-                f"model see the future. To judge a forecast, name {name!r} with --time-column."
+                f"model see the future. To judge a forecast, name {name!r} with "
+                f"{option('time_column')}."
             )
             return
 
 
-def _large_offset(recipe: Recipe, data: Dataset) -> Iterator[str]:
-    trees = [one.title for one in recipe.pool.learners if one.needs_centred_target]
+def _large_offset(method: Method, data: Dataset) -> Iterator[str]:
+    trees = [learner.title for learner in method.pool.learners if learner.needs_centred_target]
     if trees and data.header.is_regression and abs(data.y.mean()) > _LARGE_OFFSET * data.y.std():
         yield (
             f"The target {data.header.target.name!r} is about {data.y.mean():.6g} but varies by "
@@ -127,14 +133,14 @@ def _large_offset(recipe: Recipe, data: Dataset) -> Iterator[str]:
         )
 
 
-def _threshold_on_few_rows(recipe: Recipe, data: Dataset) -> Iterator[str]:
-    goal, positive = recipe.goal, data.header.positive_index
+def _threshold_on_few_rows(method: Method, data: Dataset) -> Iterator[str]:
+    goal, positive = method.goal, data.header.positive_index
     if not goal or not goal.may_set_threshold or positive is None:
         return
-    rows = round(np.count_nonzero(data.y == positive) * validation_share(recipe.pool, len(data)))
+    rows = round(np.count_nonzero(data.y == positive) * validation_share(method.pool, len(data)))
     if rows < _HANDFUL:
         yield (
-            f"The threshold of {recipe.name} rests on about {counted(rows, 'row')} of "
+            f"The threshold of {method.name} rests on about {counted(rows, 'row')} of "
             f"{data.header.positive!r}, so it may not hold for new rows. Add such rows, and "
             "validate out of fold."
         )

@@ -5,9 +5,9 @@ from dataclasses import replace
 
 import numpy as np
 
+from wekaens.base import limits
+from wekaens.base.arrays import Floats, Ints
 from wekaens.bridge.rows import Rows
-from wekaens.core import limits
-from wekaens.core.arrays import Floats, Ints
 from wekaens.core.derived import DATE_PARTS, Derived
 from wekaens.recipe.candidate import View
 
@@ -58,7 +58,7 @@ def derive(
         else:
             parts.append(same)
         fitted += [(one, one.values(cells)) for one in parts]
-    derived = tuple(one for one, _ in fitted)
+    derived = tuple(column for column, _ in fitted)
     if derived == tuple(map(Derived, range(len(columns)))):
         return (), rows
     return derived, rows.derived(derived, [values for _, values in fitted])

@@ -11,23 +11,20 @@ from typing import Generic, TypeVar
 import numpy as np
 from threadpoolctl import threadpool_limits
 
-from wekaens.bridge.queue import Lane
+from wekaens.base.errors import PROGRESS, InputError, TrainingError, listing, log, option
+from wekaens.bridge.queue import Runner
 from wekaens.core.dataset import Dataset
-from wekaens.core.errors import InputError, TrainingError, listing
-from wekaens.core.listener import Listener
 from wekaens.core.predictions import Member, Predictions
 from wekaens.learners.learner import FilteredModel, Learner
-from wekaens.learners.short_cuts import PlainWay, way_to_sweep
 from wekaens.recipe.candidate import Candidate
 from wekaens.recipe.pool import Pool
-from wekaens.training.race import race
-from wekaens.training.sweep import Contest, Trainer
+from wekaens.training.sweep import SeparateTraining, Trainer, Trial, race, training_for_sweep
 from wekaens.training.validation import Validation
 
 _LARGEST_NUMBER = 1e150
 # Of a time limit. The rest is for the winners to finish in.
 _RACE_SHARE = 0.5
-# Loading the members again, writing the file and checking it, for each second of shelving them.
+# Loading the members again, writing the file and checking it, for each second of saving them.
 _AFTERMATH = 2.5
 
 Kept = TypeVar("Kept")
@@ -56,88 +53,91 @@ def fit_pool(
     pool: Pool,
     data: Dataset,
     seed: int,
-    lane: Lane,
+    runner: Runner,
     keep: Callable[[Learner, list[FilteredModel]], Kept],
-    listener: Listener | None = None,
+    tells_progress: bool = False,
 ) -> FittedPool[Kept]:
     """Filter, train and validate. Each member's models go to `keep`, and then leave memory."""
-    validation = Validation(pool, data, seed, lane)
-    contests, left_out = lane.call(lambda: _contests(pool, data, validation))
-    running = list(contests)
-    trainer = Trainer(validation, seed, keep, partial(_tell, running, validation, listener))
+    validation = Validation(pool, data, seed, runner)
+    trials, left_out = runner.call(lambda: _trials(pool, data, validation))
+    running = list(trials)
+    on_member = partial(_tell, running, validation) if tells_progress else lambda: None
+    trainer = Trainer(validation, seed, keep, on_member)
     limit = None if pool.only else pool.time_limit
-    has_python = any(one.weka is None for one in pool.learners)
+    has_python = any(learner.weka is None for learner in pool.learners)
     with python_learners_tamed() if has_python else nullcontext():
         spare = []
         if pool.race and pool.validates_on_unseen_rows and not pool.only:
-            is_late = partial(_race_is_late, contests, limit, lane)
-            starters = _in_turn(contests, limit)
-            running[:] = race(starters, trainer, validation, lane, listener or Listener(), is_late)
+            is_late = partial(_race_is_late, trials, limit, runner)
+            starters = _in_turn(trials, limit)
+            running[:] = race(starters, trainer, validation, runner, tells_progress, is_late)
             # The winners may all be too slow for the limit, so the cheapest goes on too.
-            spare = [one for one in starters[:1] if limit and one.begun and one not in running]
-            for loser in set(contests) - {*running, *spare}:
+            spare = [
+                trial for trial in starters[:1] if limit and trial.begun and trial not in running
+            ]
+            for loser in set(trials) - {*running, *spare}:
                 loser.begun = None
-        _train(pool, [*spare, *running], trainer, lane, limit)
-    left_out += [text for one in contests for _, text in sorted(one.failures.items())]
-    is_cut_short = any(one.is_late for one in contests)
-    kept_on = contests if is_cut_short else [one for one in contests if one in running]
-    placed = [(one, one.member, one.best) for one in kept_on if one.member and one.best]
+        _train(pool, [*spare, *running], trainer, runner, limit)
+    left_out += [text for trial in trials for _, text in sorted(trial.failures.items())]
+    is_cut_short = any(trial.is_late for trial in trials)
+    kept_on = trials if is_cut_short else [trial for trial in trials if trial in running]
+    placed = [(trial, trial.member, trial.best) for trial in kept_on if trial.member and trial.best]
     if not placed and is_cut_short:
         raise InputError(
-            f"Not even the cheapest learner finished in {pool.time_limit:g} s. Raise --time-limit."
+            f"Not even the cheapest learner finished in {pool.time_limit:g} s. Raise "
+            f"{option('time_limit')}."
         )
     if not placed:
         raise TrainingError(f"{left_out[0].rstrip('.')}. Choose another learner or other options.")
-    places = tuple(one.place for one, _, _ in placed)
+    places = tuple(trial.place for trial, _, _ in placed)
     if is_cut_short:
-        late = dict.fromkeys(one.candidate.title for one in contests if one.is_late)
+        late = dict.fromkeys(trial.candidate.title for trial in trials if trial.is_late)
+        again = option("parameters", {"pool.only": list(places)})
         left_out.append(
             f"{listing(late, 20)} did not finish in time, so this result depends on the machine. "
-            f"--set 'pool.only={list(places)}' makes it again with no clock."
+            f"{again} makes it again with no clock."
         )
     members = _with_distinct_names([member for _, member, _ in placed])
     predictions = validation.predictions([best.outputs for _, _, best in placed], members)
-    kept = [one.kept for one, _, _ in placed]
+    kept = [trial.kept for trial, _, _ in placed]
     return FittedPool(members, kept, predictions, tuple(dict.fromkeys(left_out)), places)
 
 
-def _in_turn(contests: list[Contest], limit: float | None) -> list[Contest]:
+def _in_turn(trials: list[Trial], limit: float | None) -> list[Trial]:
     """The slow start first, which keeps cores busy to the end. Under a limit the cheap do."""
-    return sorted(contests, key=lambda one: one.candidate.effort, reverse=not limit)
+    return sorted(trials, key=lambda trial: trial.candidate.effort, reverse=not limit)
 
 
-def _race_is_late(contests: list[Contest], limit: float | None, lane: Lane) -> bool:
-    share = _RACE_SHARE if any(one.begun for one in contests) else 1
-    return limit is not None and lane.busy_seconds > share * limit
+def _race_is_late(trials: list[Trial], limit: float | None, runner: Runner) -> bool:
+    share = _RACE_SHARE if any(trial.begun for trial in trials) else 1
+    return limit is not None and runner.busy_seconds > share * limit
 
 
 def _train(
-    pool: Pool, contests: list[Contest], trainer: Trainer, lane: Lane, limit: float | None
+    pool: Pool, trials: list[Trial], trainer: Trainer, runner: Runner, limit: float | None
 ) -> None:
     def drop_the_late() -> bool:
-        if not limit or limit - lane.busy_seconds >= _AFTERMATH * trainer.keeping_seconds:
+        if not limit or limit - runner.busy_seconds >= _AFTERMATH * trainer.keeping_seconds:
             return False
-        for contest in contests:
-            contest.is_late = not contest.member and contest.finished < len(contest.settings)
+        for trial in trials:
+            trial.is_late = not trial.member and trial.finished < len(trial.settings)
         return True
 
     one_by_one = pool.schedule == "paper" and not limit
-    for together in [[one] for one in contests] if one_by_one else [_in_turn(contests, limit)]:
-        units = [unit for one in together for unit in one.units()]
-        lane.map_until(trainer.run, units, drop_the_late)
+    for together in [[trial] for trial in trials] if one_by_one else [_in_turn(trials, limit)]:
+        units = [unit for trial in together for unit in trial.units()]
+        runner.map_until(trainer.run, units, drop_the_late)
 
 
-def _tell(contests: list[Contest], validation: Validation, listener: Listener | None) -> None:
-    if listener is None:
-        return
-    done = [(one.best, one.member.name) for one in contests if one.member and one.best]
-    text = f"{len(done)}/{len(contests)} learners trained"
+def _tell(trials: list[Trial], validation: Validation) -> None:
+    done = [(trial.best, trial.member.name) for trial in trials if trial.member and trial.best]
+    text = f"{len(done)}/{len(trials)} learners trained"
     if done and len(validation.judged):  # a spare may finish before any of them
         best, name = max(done, key=lambda pair: pair[0].merit)
         alone = validation.predictions([best.outputs])
         score = alone.headline.shown(alone.own_score(0))
         text += f"; the best so far validates at {score} ({name})"
-    listener.progress(text)
+    log.log(PROGRESS, text)
 
 
 def _overflow(data: Dataset) -> str | None:
@@ -149,14 +149,17 @@ def _overflow(data: Dataset) -> str | None:
     return f"column {name!r} holds numbers beyond {_LARGEST_NUMBER:g}; rescale it, or write ?"
 
 
-def _contests(pool: Pool, data: Dataset, validation: Validation) -> tuple[list[Contest], list[str]]:
-    contests, left_out, overflow, place = [], [], _overflow(data), 0
+def _trials(pool: Pool, data: Dataset, validation: Validation) -> tuple[list[Trial], list[str]]:
+    trials, left_out, overflow, place = [], [], _overflow(data), 0
     for candidate in pool.learners:
         settings = candidate.settings()
         rivals = [[setting] for setting in settings] if pool.keep == "all" else [settings]
         cases = [(some, bag) for some in rivals for bag in range(max(pool.bags, 1))]
-        way = _way(pool, candidate)
-        own = [Contest(at, candidate, *case, way=way) for at, case in enumerate(cases, start=place)]
+        training = _training_for(pool, candidate)
+        own = [
+            Trial(at, candidate, *case, training=training)
+            for at, case in enumerate(cases, start=place)
+        ]
         place += len(cases)
         if not candidate.takes_part(len(data), len(data.header.labels)):
             continue
@@ -167,15 +170,15 @@ def _contests(pool: Pool, data: Dataset, validation: Validation) -> tuple[list[C
         if reason := reason or candidate.learner.objection(rows):
             left_out.append(f"{candidate.title} cannot take this data: {reason}.")
         else:
-            contests += [one for one in own if not pool.only or one.place in pool.only]
-    return contests, left_out or ([] if contests else ["No learner of the pool takes part"])
+            trials += [trial for trial in own if not pool.only or trial.place in pool.only]
+    return trials, left_out or ([] if trials else ["No learner of the pool takes part"])
 
 
-def _way(pool: Pool, candidate: Candidate) -> type[PlainWay]:
+def _training_for(pool: Pool, candidate: Candidate) -> type[SeparateTraining]:
     """The paper's schedule is there to be timed, so it takes no short cut."""
     if not (sweep := candidate.sweep) or pool.schedule == "paper" or pool.keep == "all":
-        return PlainWay
-    return way_to_sweep(candidate.learner, sweep.option, sweep.inner)
+        return SeparateTraining
+    return training_for_sweep(candidate.learner, sweep.option, sweep.inner)
 
 
 def _with_distinct_names(members: list[Member]) -> tuple[Member, ...]:

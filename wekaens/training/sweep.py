@@ -9,15 +9,62 @@ from typing import Any
 
 import numpy as np
 
+from wekaens.base.arrays import Floats, Ints
+from wekaens.base.errors import PROGRESS, HeapFullError, TrainingError, log
+from wekaens.base.voting import abstention
+from wekaens.bridge.queue import Runner
+from wekaens.bridge.rows import Rows
 from wekaens.bridge.sampling import tree_seed
-from wekaens.core.arrays import Floats, Ints
-from wekaens.core.errors import HeapFullError, TrainingError
+from wekaens.bridge.sweeps import NeighbourVotes, has_prefixes, is_plain_ibk, prefix_of
 from wekaens.core.predictions import Member
-from wekaens.core.voting import abstention
-from wekaens.learners.learner import FilteredModel, Learner
-from wekaens.learners.short_cuts import PlainWay
+from wekaens.learners.learner import FilteredModel, Learner, Model
+from wekaens.learners.weka_learner import WekaLearner, WekaModel
 from wekaens.recipe.candidate import Candidate, Setting
+from wekaens.selection.greedy import Greedy
 from wekaens.training.validation import Part, Validation
+
+
+class SeparateTraining:
+    def fit(self, learner: Learner, rows: Rows, seed: int) -> Model:
+        return learner.fit(rows, seed)
+
+    def predict(self, model: Model, rows: Rows) -> Floats:
+        return model.predict(rows)
+
+
+class _Prefixes(SeparateTraining):
+    _largest: Model | None = None
+
+    def fit(self, learner: Learner, rows: Rows, seed: int) -> Model:
+        if isinstance(self._largest, WekaModel):
+            return WekaModel(prefix_of(self._largest.classifier, learner.options))
+        self._largest = learner.fit(rows, seed)
+        return self._largest
+
+
+class _OneSearch(SeparateTraining):
+    _votes: NeighbourVotes | None = None
+
+    def fit(self, learner: Learner, rows: Rows, seed: int) -> Model:
+        self._can_share = not rows.is_regression and len(rows) > 0 and (rows.weights == 1).all()
+        return learner.fit(rows, seed)
+
+    def predict(self, model: Model, rows: Rows) -> Floats:
+        if not self._can_share or not isinstance(model, WekaModel):
+            return model.predict(rows)
+        self._votes = self._votes or NeighbourVotes(model.classifier, rows)
+        return self._votes.distributions(model.classifier)
+
+
+def training_for_sweep(learner: Learner, option: str, inner: bool) -> type[SeparateTraining]:
+    if not isinstance(learner, WekaLearner) or learner.filters:
+        return SeparateTraining
+    if option.removeprefix("-") == "I" and not inner and has_prefixes(learner.options):
+        return _Prefixes
+    if option.removeprefix("-") == "K" and inner and is_plain_ibk(learner.options):
+        return _OneSearch
+    return SeparateTraining
+
 
 Keep = Callable[[Learner, list[FilteredModel]], Any]
 
@@ -46,7 +93,7 @@ class Attempt:
 
 
 @dataclass(eq=False)
-class Contest:
+class Trial:
     # Among all the places of the pool.
     place: int
     candidate: Candidate
@@ -61,18 +108,22 @@ class Contest:
     member: Member | None = None
     kept: Any = None
     # How its settings are trained, and what they share on each part while they are.
-    way: type[PlainWay] = PlainWay
-    ways: dict[Part, PlainWay] = field(default_factory=dict)
+    training: type[SeparateTraining] = SeparateTraining
+    trainings: dict[Part, SeparateTraining] = field(default_factory=dict)
     failures: dict[int, str] = field(default_factory=dict)
     lock: threading.Lock = field(default_factory=threading.Lock)
 
-    def units(self) -> list[tuple["Contest", list[int]]]:
+    def units(self) -> list[tuple["Trial", list[int]]]:
         """Its settings, from the last. Those that share work are one unit."""
         indices = list(reversed(range(len(self.settings))))
-        return [(self, [one]) for one in indices] if self.way is PlainWay else [(self, indices)]
+        return (
+            [(self, [index]) for index in indices]
+            if self.training is SeparateTraining
+            else [(self, indices)]
+        )
 
-    def way_on(self, part: Part) -> PlainWay:
-        return self.ways.setdefault(part, self.way())
+    def training_on(self, part: Part) -> SeparateTraining:
+        return self.trainings.setdefault(part, self.training())
 
 
 class Trainer:
@@ -83,52 +134,52 @@ class Trainer:
         self._keep, self._on_member = keep, on_member
         self.keeping_seconds = 0.0
 
-    def begin(self, contest: Contest, parts: int) -> None:
-        with self._may_fail(contest, 0):
-            contest.begun = self._advance(contest, 0, parts)
+    def begin(self, trial: Trial, parts: int) -> None:
+        with self._may_fail(trial, 0):
+            trial.begun = self._advance(trial, 0, parts)
 
-    def run(self, unit: tuple[Contest, list[int]]) -> None:
-        contest, indices = unit
+    def run(self, unit: tuple[Trial, list[int]]) -> None:
+        trial, indices = unit
         for index in indices:
-            self._run(contest, index)
+            self._run(trial, index)
 
-    def _run(self, contest: Contest, index: int) -> None:
+    def _run(self, trial: Trial, index: int) -> None:
         validation, attempt = self._validation, None
-        with self._may_fail(contest, index):
-            attempt = self._advance(contest, index, None)
+        with self._may_fail(trial, index):
+            attempt = self._advance(trial, index, None)
             if len(validation.judged):
                 attempt.merit = validation.predictions([attempt.outputs]).merits[0]
-        with contest.lock:
-            if attempt and attempt.beats(contest.best):
-                contest.best = attempt
-            contest.finished += 1
-            last = contest.finished == len(contest.settings)
-        if last and contest.best:
-            self._crown(contest, contest.best)
+        with trial.lock:
+            if attempt and attempt.beats(trial.best):
+                trial.best = attempt
+            trial.finished += 1
+            last = trial.finished == len(trial.settings)
+        if last and trial.best:
+            self._keep_best(trial, trial.best)
         if last:
-            contest.ways.clear()
+            trial.trainings.clear()
 
     @contextmanager
-    def _may_fail(self, contest: Contest, index: int) -> Iterator[None]:
+    def _may_fail(self, trial: Trial, index: int) -> Iterator[None]:
         """A setting that cannot be trained on this data is left out; a full heap is a failure."""
         try:
             yield
         except HeapFullError:
             raise
         except TrainingError as error:
-            if not contest.is_late:
-                contest.failures[index] = str(error)
+            if not trial.is_late:
+                trial.failures[index] = str(error)
 
-    def _advance(self, contest: Contest, index: int, parts: int | None) -> Attempt:
+    def _advance(self, trial: Trial, index: int, parts: int | None) -> Attempt:
         validation, rows = self._validation, self._validation.rows
         fresh = Attempt(index, np.zeros((len(rows), rows.outputs)), np.zeros(len(rows)))
-        attempt = contest.begun or fresh
-        for part in validation.parts(contest.bag)[attempt.parts_done : parts]:
-            part = validation.seen_as(part, contest.candidate.features)
-            sample = validation.sample(part, contest.bag, contest.candidate.max_rows)
-            model = self._fit(contest, index, part, sample)
+        attempt = trial.begun or fresh
+        for part in validation.parts(trial.bag)[attempt.parts_done : parts]:
+            part = validation.seen_as(part, trial.candidate.features)
+            sample = validation.sample(part, trial.bag, trial.candidate.max_rows)
+            model = self._fit(trial, index, part, sample)
             if len(part.held_out):
-                attempt.total[part.split.test] += contest.way_on(part).predict(
+                attempt.total[part.split.test] += trial.training_on(part).predict(
                     model.model, part.held_out
                 )
                 attempt.votes[part.split.test] += 1
@@ -138,33 +189,78 @@ class Trainer:
             attempt.parts_done += 1
         return attempt
 
-    def _fit(self, contest: Contest, index: int, part: Part, sample: Ints) -> FilteredModel:
-        if contest.is_late:
+    def _fit(self, trial: Trial, index: int, part: Part, sample: Ints) -> FilteredModel:
+        if trial.is_late:
             raise TrainingError("The time limit has come.")
-        learner, bag = contest.settings[index].learner, contest.bag
+        learner, bag = trial.settings[index].learner, trial.bag
         if self._validation.is_forest:
             _, learner = learner.with_option("S", str(tree_seed(self._seed, bag)), inner=False)
         rows = self._validation.rows_of(part, sample, bag)
         return FilteredModel(
-            part.filters, contest.way_on(part).fit(learner, rows, self._seed + bag)
+            part.filters, trial.training_on(part).fit(learner, rows, self._seed + bag)
         )
 
-    def _crown(self, contest: Contest, best: Attempt) -> None:
-        setting, cap = contest.settings[best.index], contest.candidate.max_rows
+    def _keep_best(self, trial: Trial, best: Attempt) -> None:
+        setting, cap = trial.settings[best.index], trial.candidate.max_rows
         models, best.models = best.models, []
-        part = self._validation.final_parts(contest.bag)[0]
-        part = self._validation.seen_as(part, contest.candidate.features)
+        part = self._validation.final_parts(trial.bag)[0]
+        part = self._validation.seen_as(part, trial.candidate.features)
         if self._validation.refit:
-            with self._may_fail(contest, best.index):
-                sample = self._validation.sample(part, contest.bag, cap)
-                models = [self._fit(contest, best.index, part, sample)]
-        if not models or contest.is_late:
+            with self._may_fail(trial, best.index):
+                sample = self._validation.sample(part, trial.bag, cap)
+                models = [self._fit(trial, best.index, part, sample)]
+        if not models or trial.is_late:
             return
         began = time.monotonic()
-        contest.kept = self._keep(setting.learner, models)
+        trial.kept = self._keep(setting.learner, models)
         self.keeping_seconds += time.monotonic() - began
         row_cap = cap if cap and cap < len(part.available) else None
         counts = [count for _, model in models if (count := model.nodes())]
         nodes = sum(counts) if len(counts) == len(models) else None
-        contest.member = Member(setting.name, setting.learner.options, len(models), row_cap, nodes)
+        trial.member = Member(setting.name, setting.learner.options, len(models), row_cap, nodes)
         self._on_member()
+
+
+# It is judged on the first folds that hold so many rows, but on no more than half of them.
+_ROWS = 100
+_JUDGE = Greedy(steps=25, max_size=8, best_prefix=False)
+
+
+def race(
+    trials: list[Trial],
+    trainer: Trainer,
+    validation: Validation,
+    runner: Runner,
+    tells_progress: bool,
+    is_late: Callable[[], bool],
+) -> list[Trial]:
+    """Those that greedy selection takes. They start in the order given."""
+    tests = [part.split.test for part in validation.parts(0)]
+    enough = int(np.searchsorted(np.cumsum([len(test) for test in tests]), _ROWS)) + 1
+    parts = min(enough, max(len(tests) // 2, 1))
+
+    def begin(trial: Trial) -> None:
+        trainer.begin(trial, parts)
+        tried = sum(trial.begun is not None for trial in trials)
+        if tells_progress:
+            log.log(PROGRESS, f"{tried}/{len(trials)} learners tried on a first fold")
+
+    def drop_the_late() -> bool:
+        late = (
+            [trial for trial in trials if not trial.begun and not trial.failures]
+            if is_late()
+            else []
+        )
+        for trial in late:
+            trial.is_late = True
+        return bool(late)
+
+    runner.map_until(begin, trials, drop_the_late)
+    in_order = sorted(trials, key=lambda trial: trial.place)
+    begun = [(trial, trial.begun) for trial in in_order if trial.begun and not trial.is_late]
+    if not begun:
+        return []
+    rows = np.unique(np.concatenate(tests[:parts]))
+    predictions = validation.predictions([attempt.outputs for _, attempt in begun], rows=rows)
+    chosen = _JUDGE.select(predictions, np.random.default_rng(0)).members
+    return [begun[index][0] for index in chosen]

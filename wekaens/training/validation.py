@@ -6,11 +6,11 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
+from wekaens.base.arrays import Floats, Ints
 from wekaens.bridge.filters import Filters
-from wekaens.bridge.queue import Lane
+from wekaens.bridge.queue import Runner
 from wekaens.bridge.rows import Rows
 from wekaens.bridge.sampling import forest_bag, forest_sample, running_sum_samples
-from wekaens.core.arrays import Floats, Ints
 from wekaens.core.dataset import Dataset
 from wekaens.core.features import Features
 from wekaens.core.predictions import Member, Predictions
@@ -23,9 +23,9 @@ from wekaens.core.resampling import (
     Resampling,
     Split,
     bootstrap_sample,
+    in_time_order,
     stratified_sample,
 )
-from wekaens.core.time_folds import in_time_order
 from wekaens.recipe.candidate import View
 from wekaens.recipe.pool import Pool
 from wekaens.training.deriving import derive
@@ -75,9 +75,7 @@ def validation_features(pool: Pool, data: Dataset, seed: int) -> Features | None
     """Of the judged rows, before any filter. None where those are rows that filters made."""
     if _filters_come_first(pool, data):
         return None
-    rows = judged_rows(
-        inner_splits(pool, Population(data.strata, None, data.group_codes, data.times), seed)
-    )
+    rows = judged_rows(inner_splits(pool, data.population, seed))
     nominal = [data.header.columns[index].kind == "nominal" for index in data.header.plain_features]
     units = rows if data.group_codes is None else data.group_codes[rows]
     return Features.of_codes(data.X[rows], nominal, units)
@@ -108,7 +106,7 @@ class Part:
 class Validation:
     """The parts that a pool's models are trained and judged on. All members share them."""
 
-    def __init__(self, pool: Pool, data: Dataset, seed: int, lane: Lane) -> None:
+    def __init__(self, pool: Pool, data: Dataset, seed: int, runner: Runner) -> None:
         self._pool, self._seed = for_rows(pool, len(data)), seed
         self.is_forest = pool.sampler == "forest" and pool.bags > 0
         self._running_sums: dict[int, list[Ints]] = {}
@@ -116,12 +114,14 @@ class Validation:
         grouped = self._groups is not None
         inside = bool(pool.filters) and not _filters_come_first(pool, data)
         outer = () if inside else pool.filters
-        self._outer_filters, self.rows = lane.call(lambda: Filters.fit(outer, Rows.of(data)))
+        self._outer_filters, self.rows = runner.call(lambda: Filters.fit(outer, Rows.of(data)))
         self._inner_filters = pool.filters if inside else ()
         # A filter that was fitted on all rows would have seen those that are out of the bag.
         # And groups are known only before a filter, which may add or remove rows.
         own_filters = pool.validation == "out-of-bag" or (grouped and pool.bags > 0)
-        derives = any(one.features for one in pool.learners) and pool.validates_on_unseen_rows
+        derives = (
+            any(learner.features for learner in pool.learners) and pool.validates_on_unseen_rows
+        )
         self._part_for_each_bag = (inside or derives) and own_filters
         # Groups, and filters inside the bags, need bags that Weka does not draw.
         self._has_wekas_bags = self.is_forest and not grouped and not self._part_for_each_bag
@@ -140,7 +140,7 @@ class Validation:
             splits = [
                 Split(self._bag(s.train, self._groups, bag), s.test) for bag in bags for s in splits
             ]
-        self._parts = lane.map(self._part, splits)
+        self._parts = runner.map(self._part, splits)
 
     def predictions(
         self, outputs: Sequence[Floats], members: Sequence[Member] = (), rows: Ints | None = None

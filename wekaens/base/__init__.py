@@ -1,0 +1,1 @@
+"""What every layer uses: errors and messages, arrays, the two votes, seeds and limits."""

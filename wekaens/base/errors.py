@@ -1,0 +1,135 @@
+"""What users are told: errors, warnings and progress. A message names the cause and the remedy."""
+
+import inspect
+import logging
+import warnings
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+from difflib import get_close_matches
+
+log = logging.getLogger("wekaens")
+# The level of a status that the next one outdates.
+PROGRESS = 15
+_INNER_MODULES = ("wekaens.", "sklearn.", "contextlib")
+
+
+class WekaensError(Exception):
+    """Base of every error that wekaens raises on purpose.
+
+    Examples
+    --------
+    >>> import wekaens
+    >>> issubclass(wekaens.InputError, wekaens.WekaensError)
+    True
+    """
+
+
+class InputError(WekaensError, ValueError):
+    """A file, name or parameter is wrong. The message names the cause and the remedy.
+
+    Examples
+    --------
+    >>> import wekaens
+    >>> try:
+    ...     wekaens.select([[[1, 0]]], [0], "gredy")
+    ... except wekaens.InputError as error:
+    ...     print(error)
+    Unknown method 'gredy'. Did you mean 'greedy'?
+    """
+
+
+class TrainingError(WekaensError):
+    """Weka failed, or ran out of time, on valid input."""
+
+
+class HeapFullError(TrainingError):
+    """The Java heap is too small for the work."""
+
+
+class TimeUpError(TrainingError):
+    """The work passed its time limit, and was stopped."""
+
+
+class WekaensWarning(UserWarning):
+    """Something about the data or the run that a user should know.
+
+    Examples
+    --------
+    >>> import warnings, wekaens
+    >>> with warnings.catch_warnings(action="ignore", category=wekaens.WekaensWarning):
+    ...     frame = wekaens.read_arff("bundled:iris")
+    """
+
+
+def warn(*texts: str) -> None:
+    """Give warnings that point at the line from which wekaens was called."""
+    frame, level = inspect.currentframe(), 1
+    while frame and frame.f_globals.get("__name__", "").startswith(_INNER_MODULES):
+        frame, level = frame.f_back, level + 1
+    for text in texts:
+        warnings.warn(text, WekaensWarning, stacklevel=level)
+
+
+def as_argument(name: str, value: object) -> str:
+    """Spell an option as Python takes it."""
+    shown = repr(value).replace("'", '"')
+    return f"`{name}`" if value is None else f"{name}={shown}"
+
+
+Spelling = Callable[[str, object], str]
+spelling: ContextVar[Spelling] = ContextVar("spelling", default=as_argument)
+
+
+def option(name: str, value: object = None) -> str:
+    """Name an option in a message, as this user types it: as a flag or as an argument."""
+    return spelling.get()(name, value)
+
+
+@contextmanager
+def spelt_by(door: Spelling) -> Iterator[None]:
+    token = spelling.set(door)
+    try:
+        yield
+    finally:
+        spelling.reset(token)
+
+
+def listing(names: Iterable[str], most: int = 12) -> str:
+    """Quote names for a message, cutting a long list short."""
+    names = list(names)
+    shown = ", ".join(repr(name) for name in names[:most])
+    return shown if len(names) <= most else f"{shown} and {len(names) - most} more"
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def nearest(name: str, valid: Iterable[str]) -> str | None:
+    by_lower_case = {choice.lower(): choice for choice in valid}
+    close = get_close_matches(name.lower(), by_lower_case, n=1, cutoff=0.5)
+    return by_lower_case[close[0]] if close else None
+
+
+def unknown(kind: str, name: str, valid: Iterable[str]) -> InputError:
+    """The error for a misspelt name, with the nearest valid one."""
+    valid = list(valid)
+    if meant := nearest(name, valid):
+        remedy = f"Did you mean {meant!r}?"
+    elif valid:
+        remedy = f"Choose from {listing(valid, most=30)}."
+    else:
+        remedy = "None is accepted here: remove it."
+    return InputError(f"Unknown {kind} {name!r}. {remedy}")
+
+
+def message_of(error: BaseException) -> str:
+    """One line for any error, with the notes that say where a user's code raised it."""
+    if isinstance(error, MemoryError):
+        return (
+            f"Python ran out of memory. Use less data, fewer {option('threads')}, or a larger "
+            "machine."
+        )
+    text = str(error) if isinstance(error, WekaensError) else f"{type(error).__name__}: {error}"
+    return " ".join([text, *getattr(error, "__notes__", ())])

@@ -1,0 +1,83 @@
+"""A job: what a job file says, once checked."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Any
+
+from wekaens.base.errors import unknown
+from wekaens.base.parameters import Texts
+from wekaens.bridge.sampling import WekaFolds
+from wekaens.core.resampling import AllRows, Holdout, Resampling
+from wekaens.data.files import PathOrFrame
+from wekaens.data.folders import locate
+from wekaens.metrics.catalogue import metric_named
+from wekaens.options.recipe import ReadOptions
+from wekaens.options.verbs import Focus, JobOptions
+from wekaens.recipe.methods import Method
+from wekaens.store.records import MethodRecord, Protocol
+from wekaens.study.job.given_folds import TestFile
+from wekaens.study.job.varying import rival_name
+
+FORMAT = 1
+DEFAULT_METHODS = ("acossen", "hsdu", "j48", "random-forest")
+DEFAULT_REGRESSION_METHODS = ("auto", "m5p", "linear", "random-forest")
+DEFAULT_STORED_METHODS = ("greedy", "best", "all")
+
+
+@dataclass(frozen=True, kw_only=True)
+class DataSpec(ReadOptions):
+    path: str = ""
+    # A DataFrame in the place of a file.
+    frame: Any = field(default=None, repr=False)
+    name: str | None = None
+    test: Path | None = None
+    # The column that says in which fold each row is tested.
+    fold_column: str | None = None
+    # Methods that run on this data only with --slow.
+    slow: Texts = ()
+
+    def __post_init__(self) -> None:
+        if not self.path and self.frame is None:
+            raise ValueError("The key 'path' is missing. Add it.")
+
+    def table(self, folder: Path = Path()) -> PathOrFrame:
+        return locate(self.path, folder) if self.frame is None else self.frame
+
+
+@dataclass(frozen=True, kw_only=True)
+class Job:
+    options: JobOptions
+    data: tuple[DataSpec, ...]
+    protocol: Protocol
+    methods: tuple[Method, ...]
+    # Relative paths start here.
+    folder: Path
+    notices: tuple[str, ...] = ()
+
+    def into(self, out: Path) -> "Job":
+        return replace(self, options=replace(self.options, out=out))
+
+
+def resampling_of(protocol: Protocol) -> Resampling:
+    return {
+        "cv": WekaFolds(protocol.folds),
+        "split": Holdout(protocol.test_percent),
+        "test-file": TestFile(),
+        "training": AllRows(),
+    }[protocol.kind]
+
+
+def check_focus(
+    focus: Focus, methods: Sequence[Method | MethodRecord], is_regression: bool
+) -> None:
+    """Refuse a report's metric, control or new names that do not suit the job."""
+    if focus.metric:
+        metric_named(focus.metric).check_suits(is_regression)
+    cases = [method.name for method in methods]
+    cases += [rival_name(method.family, method.varied) for method in methods]
+    if focus.control is not None and focus.control not in cases:
+        raise unknown("control method", focus.control, cases)
+    known = [*cases, *(method.family for method in methods)]
+    for name in (focus.rename or {}).keys() - set(known):
+        raise unknown("method to rename", name, known)

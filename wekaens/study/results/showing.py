@@ -1,0 +1,130 @@
+"""Which of a run's methods are shown under which names, and which are compared with each other."""
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from typing import Any, NamedTuple
+
+import pandas as pd
+
+from wekaens.base.errors import InputError, listing, option, unknown
+from wekaens.base.parameters import only
+from wekaens.store.records import MethodRecord
+from wekaens.study.job.varying import CONDITIONS, case_name, rival_name
+from wekaens.study.results.results import Results
+
+
+class Condition(NamedTuple):
+    """The methods that met the same problem. A run that varies no such key has one condition."""
+
+    values: dict[str, float]
+    results: Results
+
+    @property
+    def words(self) -> str:
+        """For the end of a caption."""
+        return "".join(f", at {key.replace('_', ' ')} {x:g}%" for key, x in self.values.items())
+
+    @property
+    def file_ending(self) -> str:
+        return "".join(f"-{key}-{value:g}" for key, value in self.values.items())
+
+    def with_plain_names(self) -> Results:
+        """Without what all its methods' names say of the condition."""
+        methods = self.results.manifest.methods
+        return _only(
+            self.results, {method.name: replace(method, name=_rival(method)) for method in methods}
+        )
+
+
+def conditions(results: Results) -> list[Condition]:
+    keys = [key for key in CONDITIONS if key in results.varied_columns]
+    if not keys:
+        return [Condition({}, results)]
+    groups: dict[tuple[float, ...], dict[str, MethodRecord]] = {}
+    for method in results.manifest.methods:
+        values = tuple(method.varied.get(key, getattr(method, key)) for key in keys)
+        groups.setdefault(values, {})[method.name] = method
+    return [
+        Condition(dict(zip(keys, values, strict=True)), _only(results, methods))
+        for values, methods in groups.items()
+    ]
+
+
+def shown(results: Results, wanted: Sequence[str] | None = None) -> Results:
+    """With only these methods, in this order, and under the names that its focus gives them."""
+    methods, new_names = results.manifest.methods, results.focus.rename or {}
+    if not wanted and not new_names:
+        return results
+    known = [name for method in methods for name in _spellings(method)]
+    for name in set(wanted or ()) - set(known):
+        raise unknown("method", name, known)
+    if wanted:
+        methods = [method for name in wanted for method in methods if name in _spellings(method)]
+    chosen = {method.name: _renamed(method, new_names) for method in methods}
+    counts = Counter(method.name for method in chosen.values())
+    if twice := [name for name, count in counts.items() if count > 1]:
+        raise InputError(f"Two methods would be called {listing(twice)}. Rename them apart.")
+    narrowed = _only(results, chosen)
+    if results.focus.control and not narrowed.focus.control:
+        raise InputError(
+            f"The control {results.focus.control} is not shown. Give {option('control')}."
+        )
+    return narrowed
+
+
+def _rival(method: MethodRecord) -> str:
+    return method.rival or rival_name(method.family, method.varied)
+
+
+def _spellings(method: MethodRecord) -> tuple[str, str, str]:
+    """Give its own name, that without its condition, and that of all its cases."""
+    return method.name, _rival(method), method.family
+
+
+def _renamed(method: MethodRecord, new_names: Mapping[str, str]) -> MethodRecord:
+    own, rival, family = _spellings(method)
+    if new := new_names.get(family):
+        method = replace(method, name=case_name(new, method.varied), family=new)
+    if rival != family and (new := new_names.get(rival)):
+        condition = only(method.varied, CONDITIONS)
+        method = replace(method, name=case_name(new, condition), rival=new)
+    if own != family and (new := new_names.get(own)):
+        method = replace(method, name=new, rival=new)
+    return method
+
+
+def _only(results: Results, methods: Mapping[str, MethodRecord]) -> Results:
+    """`methods` has the new description of each that stays, under its present name."""
+    names = {old: method.name for old, method in methods.items()}
+
+    def rows(table: pd.DataFrame) -> pd.DataFrame:
+        kept = table[table.method.isin(names)].reset_index(drop=True)
+        return kept.assign(method=kept.method.map(names))
+
+    def by_pair(found: dict[tuple[str, str], Any]) -> dict[tuple[str, str], Any]:
+        return {(data, names[old]): value for (data, old), value in found.items() if old in names}
+
+    # The control of one condition stands for the same method in the others.
+    known = results.manifest.methods
+    control = next(
+        (_rival(method) for method in known if results.focus.control in _spellings(method)[:2]),
+        None,
+    )
+    own = [method.name for method in known if method.name in names and _rival(method) == control]
+    part = replace(
+        results,
+        manifest=replace(results.manifest, methods=list(methods.values())),
+        focus=replace(results.focus, control=names[own[0]] if own else None, rename=None),
+        insights={
+            entry._replace(method=names[entry.method]): insight
+            for entry, insight in results.insights.items()
+            if entry.method in names
+        },
+        chosen=by_pair(results.chosen),
+        traces=by_pair(results.traces),
+        row_caps=by_pair(results.row_caps),
+        left_out=by_pair(results.left_out),
+    )
+    part.folds, part.summary = rows(results.folds), rows(results.summary)
+    return part

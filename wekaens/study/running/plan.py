@@ -1,0 +1,212 @@
+"""The flat grid of work that a job asks for, less what its folder already holds."""
+
+import platform
+from collections import Counter
+from collections.abc import Iterable
+from dataclasses import dataclass, field, replace
+
+from wekaens.base import limits
+from wekaens.base.errors import InputError, log, option, unknown, warn
+from wekaens.base.parameters import picked
+from wekaens.base.text import split_names
+from wekaens.bridge import jvm
+from wekaens.bridge.packages import Package, load_packages
+from wekaens.bridge.queue import available_cores
+from wekaens.metrics.catalogue import METRICS
+from wekaens.options.verbs import Focus
+from wekaens.recipe.methods import Method
+from wekaens.selection.catalogue import is_built_in
+from wekaens.store.records import DataRecord, Entry, Failure, Manifest, MethodRecord
+from wekaens.store.run_folder import RunFolder
+from wekaens.study.job.job import Job, resampling_of
+from wekaens.study.job.varying import CONDITIONS
+from wekaens.study.running.sources import find_data, load_sources
+from wekaens.study.running.stored_sources import is_on_stored_predictions, load_stored_sources
+from wekaens.study.running.task import Source, Task
+from wekaens.training.validation import validation_share
+
+# Measured on the pool of `auto`. Trees give shorter probabilities, so there this errs high.
+_BYTES_A_PROBABILITY = {"plain": 17, "gzip": 7, "none": 0}
+
+
+@dataclass
+class Plan:
+    job: Job
+    manifest: Manifest
+    sources: dict[str, Source]
+    packages: list[Package]
+    # False if it selects from stored predictions, and so needs no Java.
+    trains: bool
+    tasks: list[Task] = field(default_factory=list)
+    # Keys of the selections that are still to be made.
+    missing: set[str] = field(default_factory=set)
+
+    @property
+    def to_do(self) -> int:
+        return sum(entry.key in self.missing for entry in self.manifest.entries)
+
+    @property
+    def done(self) -> int:
+        return len(self.manifest.entries) - self.to_do
+
+    def work_left(self) -> list[tuple[str, str, int, int]]:
+        """For each data set and method: the folds that are done, and those to do."""
+        total = Counter(entry[:2] for entry in self.manifest.entries)
+        left = Counter(entry[:2] for entry in self.manifest.entries if entry.key in self.missing)
+        return [(*pair, count - left[pair], left[pair]) for pair, count in total.items()]
+
+    def prediction_bytes(self) -> int:
+        """Estimate the disk that the predictions still to be made will take."""
+        cells, protocol = 0.0, self.job.protocol
+        tested = protocol.test_percent / 100 if protocol.kind == "split" else 1 / protocol.folds
+        for task in self.tasks:
+            if task.file_name and not task.stored:
+                data, pool = self.sources[task.dataset].record, task.training.pool
+                rows = data.rows * (tested + (1 - tested) * validation_share(pool, data.rows))
+                cells += rows * (pool.size * (len(data.labels) or 1) + 1)
+        return round(cells * _BYTES_A_PROBABILITY[self.job.options.keep_predictions])
+
+
+def names_to_redo(job: Job) -> set[str]:
+    """A varied method's own name stands for all its cases."""
+    redo = {name for text in job.options.redo for name in split_names(text)}
+    known = [name for method in job.methods for name in (method.name, method.family)]
+    for name in redo - set(known):
+        raise unknown("method to redo", name, known)
+    # Nothing tells whether a user's own selector has changed.
+    redo |= {
+        method.name
+        for method in job.methods
+        if method.identity and not is_built_in(method.selector)
+    }
+    return {method.name for method in job.methods if {method.name, method.family} & redo}
+
+
+def find_work(plan: Plan, folder: RunFolder) -> None:
+    """Fill in the plan's entries, and the tasks that the folder has no record of.
+
+    A method in `redo` selects again or, if it is a single learner, is trained again.
+    """
+    redo, tasks, stale = names_to_redo(plan.job), dict[str, Task](), set[str]()
+    for name, source in plan.sources.items():
+        for task, request in source.tasks(plan.job):
+            method = request.method
+            plan.manifest.entries.append(
+                Entry(name, method.name, task.repeat, task.fold, request.key)
+            )
+            requests = tasks.setdefault(task.key, task).requests
+            if all(request.key != other.key for other in requests):
+                requests.append(request)
+            if method.name in redo:
+                stale.add(request.key if method.identity else task.key)
+    for task in tasks.values():
+        stored = None if task.key in stale else folder.pool(task.key)
+        is_lost = task.key in stale or (task.file_name and not stored)
+        wanted = [
+            request
+            for request in task.requests
+            if is_lost
+            or request.key in stale
+            or not folder.is_whole(request.key, request.method.goal)
+        ]
+        if wanted:
+            plan.tasks.append(replace(task, requests=wanted, stored=stored))
+            plan.missing.update(request.key for request in wanted)
+
+
+def load_plan(job: Job) -> Plan:
+    """Check the job, read its data and say what was read. Nothing is trained or written."""
+    trains, packages, notices = not is_on_stored_predictions(job), list[Package](), list[str]()
+    loaded: Iterable[Source | Failure] = load_stored_sources(job)
+    if trains:
+        specs, notices = find_data(job)
+        jvm.start(job.options.heap)
+        packages = load_packages(job.options.packages, job.folder)
+        for method in job.methods:
+            method.pool.check()
+        loaded = load_sources(specs, job)
+        notices += dict.fromkeys(text for method in job.methods for text in method.notices)
+    loaded = [_checked(item, job) for item in loaded]
+    sources = {item.record.name: item for item in loaded if isinstance(item, Source)}
+    failures = [item for item in loaded if isinstance(item, Failure)]
+    if not sources:
+        raise InputError("\n".join(failure.message for failure in failures))
+    _check(job, datasets := [source.record for source in sources.values()])
+    for name, source in sources.items():
+        log.info(_summary(source.record))
+        notices += [f"{name}: {text}" for text in dict.fromkeys(source.notices)]
+    if any(method.varied.keys() - set(CONDITIONS) for method in job.methods):
+        notices.append(
+            "The best case of a grid, picked by these test folds, has an optimistic score. "
+            "Report the whole grid, or confirm your choice on other data."
+        )
+    warn(*job.notices, *notices)
+    versions = jvm.versions() if trains else jvm.python_versions()
+    versions["machine"] = f"{platform.system()} {platform.machine()}, {available_cores()} cores"
+    manifest = Manifest(
+        name=job.options.name,
+        protocol=job.protocol,
+        seed=job.options.seed,
+        filters=list(job.options.filters),
+        versions=versions | {package.name: package.identity for package in packages},
+        datasets=datasets,
+        methods=[_record(method, trains) for method in job.methods],
+        focus=picked(Focus, job.options),
+        notices=[*job.notices, *notices],
+        failures=failures,
+    )
+    return Plan(job, manifest, sources, packages, trains)
+
+
+def _checked(item: Source | Failure, job: Job) -> Source | Failure:
+    if isinstance(item, Source):
+        try:
+            for goal in filter(None, (method.goal for method in job.methods)):
+                goal.check(item.record.positive)
+        except InputError as error:
+            return Failure(item.record.name, str(error))
+    return item
+
+
+def _check(job: Job, datasets: list[DataRecord]) -> None:
+    folds = sum(data.given_folds or resampling_of(job.protocol).count for data in datasets)
+    entries = folds * job.protocol.repeats * len(job.methods)
+    limits.TASKS.check(entries, f"This job, with {entries:,},")
+    metric = job.options.metric
+    if metric and METRICS[metric].needs_positive and not any(data.positive for data in datasets):
+        raise InputError(
+            f"No data set has a positive label, which {metric} needs. Use {option('positive')}."
+        )
+
+
+def _summary(data: DataRecord) -> str:
+    size = f"{data.name}: {data.rows:,} rows, " + (data.stored or f"{data.attributes:,} attributes")
+    if not data.labels:
+        return f"{size}, numeric target {data.target!r}"
+    positive = "" if data.positive is None else f", of which {data.positive!r} is positive"
+    return f"{size}, class {data.target!r} with {len(data.labels)} labels{positive}"
+
+
+def _record(method: Method, trains: bool) -> MethodRecord:
+    pool = method.pool
+    record = MethodRecord(
+        name=method.name,
+        pool_name="stored",
+        selector=method.identity,
+        goal=method.goal,
+        label_noise=method.recipe.label_noise,
+        family=method.family,
+        varied=dict(method.varied),
+    )
+    if not trains:
+        return record
+    return replace(
+        record,
+        pool_name=method.pool_name,
+        learners=tuple(learner.weka or str(learner.python) for learner in pool.learners),
+        bags=pool.bags,
+        validation=pool.validation,
+        filters=pool.filters,
+        time_limit=None if pool.only else pool.time_limit,
+        pool=method.recipe.pool or method.recipe.parameters,
+    )

@@ -1,0 +1,99 @@
+"""Training a pool on one set of rows. A model's fit, its folds and a run's tasks all do this."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from functools import cache, partial
+from typing import NamedTuple, Self
+
+import numpy as np
+
+from wekaens.base.arrays import Floats, replace_columns
+from wekaens.base.seeds import derive_seed, stage_seeds
+from wekaens.bridge.filters import Filters
+from wekaens.bridge.queue import Runner
+from wekaens.bridge.rows import Rows
+from wekaens.core.dataset import Dataset
+from wekaens.core.features import Features
+from wekaens.learners.learner import FilteredModel, Learner
+from wekaens.recipe.pool import Pool
+from wekaens.training.bisection import fresh_members, member_output, predict_members
+from wekaens.training.models_on_disk import ModelsOnDisk
+from wekaens.training.pool_fitting import FittedPool, Kept, fit_pool
+from wekaens.training.validation import validation_features
+
+
+class LabelNoise(NamedTuple):
+    """Training labels made wrong on purpose, to see what that does to each method."""
+
+    percent: float
+    seed: int
+
+    def applied(self, data: Dataset) -> Dataset:
+        """Each such row gets another of the classes. More noise adds to the same wrong rows."""
+        rng, y = np.random.default_rng(self.seed), data.y.astype(float)
+        rows = rng.permutation(len(data))[: round(len(data) * self.percent / 100)]
+        classes, place = np.unique(data.y, return_inverse=True)
+        shifts = rng.integers(1, max(len(classes), 2), size=len(data))
+        y[rows] = classes[(place + shifts) % len(classes)][rows]
+        return replace(data, values=replace_columns(data.values, {data.header.class_index: y}))
+
+
+@dataclass(frozen=True)
+class Training:
+    """A pool, with the seeds that one fold gives it."""
+
+    pool: Pool
+    pool_seed: int
+    selection_seed: int
+    noise: LabelNoise | None
+
+    @classmethod
+    def of(cls, pool: Pool, label_noise: float, seed: int, fold: int = 0) -> Self:
+        pool_seed, selection_seed = stage_seeds(seed, fold)
+        noise = LabelNoise(label_noise, derive_seed(pool_seed, "noise")) if label_noise else None
+        return cls(pool, pool.seed_or(pool_seed), selection_seed, noise)
+
+    def fit(
+        self,
+        data: Dataset,
+        runner: Runner,
+        keep: Callable[[Learner, list[FilteredModel]], Kept],
+        tells_progress: bool = False,
+    ) -> FittedPool[Kept]:
+        rows = self.noise.applied(data) if self.noise else data
+        return fit_pool(self.pool, rows, self.pool_seed, runner, keep, tells_progress)
+
+    def features(self, data: Dataset) -> Features | None:
+        rows = self.noise.applied(data) if self.noise else data
+        return validation_features(self.pool, rows, self.pool_seed)
+
+    def predict(self, train: Dataset, test: Dataset, runner: Runner) -> FittedPool[Floats]:
+        """Fit the pool, and keep of each member only its outputs on the test rows."""
+        rows = runner.call(lambda: Rows.of(test).unlabelled())
+        if self.pool.is_swept:
+            return self._predict_after_sweep(train, rows, runner)
+
+        @cache
+        def filtered(filters: Filters) -> Rows:
+            return filters.fresh().apply(rows)
+
+        def at_once(_: Learner, models: list[FilteredModel]) -> Floats:
+            return member_output([model.predict(filtered(filters)) for filters, model in models])
+
+        return self.fit(train, runner, at_once)
+
+    def _predict_after_sweep(
+        self, train: Dataset, test: Rows, runner: Runner
+    ) -> FittedPool[Floats]:
+        """Winners go to disk, and come back a few at a time for the bisection vote."""
+        outputs: list[Floats] = []
+        with ModelsOnDisk() as on_disk:
+            fitted = self.fit(train, runner, on_disk.put)
+            at_once = 2 * runner.threads
+            for start in range(0, len(fitted.kept), at_once):
+                loaded = runner.map(on_disk.load, fitted.kept[start : start + at_once])
+                members = runner.call(partial(fresh_members, loaded))
+                outputs += predict_members(members, test, runner, self.pool.block_rows)
+        return FittedPool(
+            fitted.members, outputs, fitted.validation, fitted.left_out, fitted.places
+        )

@@ -40,7 +40,7 @@ def files(regression: Path, listing: Path) -> Iterator[tuple[Path, ReadOptions]]
 def alarms(data: Dataset) -> list[str]:
     """Before training, and on a third of the rows as new ones."""
     new, old = np.split(np.random.default_rng(0).permutation(len(data)), [len(data) // 3])
-    watch = Watch(profile_of(data.take(old)), data.header)
+    watch = Watch(profile_of(data.take(old)), data.schema)
     watch.add(data.take(new))
     return check_data(data) + watch.notices()
 

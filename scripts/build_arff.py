@@ -16,7 +16,7 @@ import rdata
 
 from wekaens.base.text import number_text
 from wekaens.core.dataset import Column
-from wekaens.data.files import read_sheet
+from wekaens.data.files import read_table
 from wekaens.options.recipe import ReadOptions
 from wekaens.store.text_tables import arff_header, arff_lines
 
@@ -45,9 +45,9 @@ def write(name: str, source: str, data: Data) -> None:
 
 
 def from_weka(root: Path, name: str) -> Data:
-    sheet = read_sheet(root / f"usr/share/doc/weka/examples/{name}.arff", ReadOptions())
-    texts = [sheet.texts(index) for index in range(len(sheet.columns))]
-    return list(sheet.columns), [list(row) for row in zip(*texts, strict=True)]
+    table = read_table(root / f"usr/share/doc/weka/examples/{name}.arff", ReadOptions())
+    texts = [table.texts(index) for index in range(len(table.columns))]
+    return list(table.columns), [list(row) for row in zip(*texts, strict=True)]
 
 
 def from_orange(archive: Path, name: str, renamed: list[str] | None = None) -> Data:

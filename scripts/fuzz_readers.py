@@ -14,7 +14,7 @@ from pathlib import Path
 import atheris
 
 with atheris.instrument_imports(include=["wekaens.data"]):
-    import wekaens.data.csv_reader  # noqa: F401
+    import wekaens.data.readers.csv_files  # noqa: F401
     from wekaens.data.files import load_training
     from wekaens.options.recipe import ReadOptions
 

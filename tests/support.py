@@ -11,7 +11,7 @@ import pandas as pd
 
 from wekaens.bridge import jvm
 from wekaens.bridge.installs import weka_jar
-from wekaens.core.dataset import Column, Dataset, Header
+from wekaens.core.dataset import Column, Dataset, Schema
 from wekaens.core.predictions import Predictions
 from wekaens.data.files import load_training
 from wekaens.data.folders import locate
@@ -74,7 +74,7 @@ def mixed_data(rows=150, seed=0):
     values[rng.random(values.shape) < 0.1] = np.nan
     columns = [Column(name) for name in "uvw"]
     columns += [Column(name, "nominal", ("a", "b", "c")) for name in ("m", "n", "class")]
-    return Dataset(Header(tuple(columns), 5), np.column_stack([values, y]), np.ones(rows))
+    return Dataset(Schema(tuple(columns), 5), np.column_stack([values, y]), np.ones(rows))
 
 
 def as_predictions(proba, y):

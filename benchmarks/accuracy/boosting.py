@@ -27,9 +27,9 @@ def boosting_summary(path: Path, folds: int, repeats: int, seed: int) -> dict[st
 def _repeats(path: Path, folds: int, seeds: range) -> Iterator[dict[str, float]]:
     data = load_training(path, ReadOptions(nominal=("class",)))
     features, y = data.values[:, :-1], data.y
-    nominal = [column.kind == "nominal" for column in data.header.features]
+    nominal = [column.kind == "nominal" for column in data.schema.features]
     for seed in seeds:
-        proba, began = np.zeros((len(y), len(data.header.labels))), time.process_time()
+        proba, began = np.zeros((len(y), len(data.schema.labels))), time.process_time()
         for split in WekaFolds(folds).splits(Population(y), seed):
             model = HistGradientBoostingClassifier(categorical_features=nominal, random_state=seed)
             model.fit(features[split.train], y[split.train])

@@ -50,9 +50,9 @@ OPTIONS = [
 
 def two_classes(rows, seed):
     data = mixed_data(rows, seed)
-    columns = (*data.header.features, Column("class", "nominal", ("a", "b")))
+    columns = (*data.schema.features, Column("class", "nominal", ("a", "b")))
     values = np.column_stack([data.values[:, :-1], data.y > 0])
-    return Dataset(replace(data.header, columns=columns), values, data.weights)
+    return Dataset(replace(data.schema, columns=columns), values, data.weights)
 
 
 @pytest.mark.parametrize("options", OPTIONS)

@@ -75,13 +75,13 @@ def test_a_string_column_is_left_out_and_copied(cli):
 def test_sparse_rows_stay_sparse_and_an_omitted_label_is_the_first():
     data = load(CASES / "sparse.arff")
     rows = (CASES / "sparse.arff").read_text().split("@data")[1].strip().splitlines()
-    omitted = [not re.search(rf"\b{data.header.class_index} ", row) for row in rows]
+    omitted = [not re.search(rf"\b{data.schema.class_index} ", row) for row in rows]
     assert data.values.format == "csr" and any(omitted)
     assert (data.y == 0).tolist() == omitted
 
 
 def test_byte_order_mark_and_labels_in_any_locale():
-    labels = load(CASES / "bom-crlf.arff").header.labels
+    labels = load(CASES / "bom-crlf.arff").schema.labels
     path = shutil.copy(CASES / "bom-crlf.arff", "数据 ${HOME}.arff")
     env = {"LC_ALL": "C", "PYTHONIOENCODING": "ascii"}
     assert process("fit", path, "--model", "m", "--method", "j48", env=env).returncode == 0
@@ -107,7 +107,7 @@ def test_non_finite_values_are_missing_and_counted():
 def test_a_rare_class_gets_a_warning_and_finite_metrics(cli):
     assert "Fewer rows than the 10 folds" in accuracy(cli, "rare-class")[1]
     assert pd.read_csv("out/summary.csv")[["accuracy", "macro_f1", "auc"]].notna().all(axis=None)
-    labels = load(CASES / "rare-class.arff").header.labels
+    labels = load(CASES / "rare-class.arff").schema.labels
     table, _ = predicted(cli, "rare-class", "rare-class")
     assert list(table.columns[1:]) == [f"p_{label}" for label in labels] and len(labels) == 4
 

@@ -14,7 +14,7 @@ import pytest
 
 import wekaens
 from tests.support import CASES, load, python
-from wekaens.data import csv_records
+from wekaens.data.readers import records
 
 ROWS = [f"{n * 1.5},{n % 7},{'ab'[n % 2]}" for n in range(12)]
 CLEAN = ["x,k,class", *ROWS]
@@ -197,8 +197,8 @@ def test_a_long_file_reads_as_a_short_one_does(monkeypatch, odd):
 
     model = wekaens.fit(read(lines[:-1]), "j48")
     expected = outcome()
-    monkeypatch.setattr(csv_records, "_LONG_BYTES", 0)
-    monkeypatch.setattr("wekaens.data.table_body._BLOCK_CHARACTERS", 500)
+    monkeypatch.setattr(records, "_LONG_BYTES", 0)
+    monkeypatch.setattr("wekaens.data.readers.csv_files._BLOCK_CHARACTERS", 500)
     assert outcome() == expected
 
 

@@ -30,7 +30,7 @@ def test_a_workbook_as_people_keep_it_gives_its_clean_csvs_table():
     Path("d.csv").write_text(clean)
     untidy = [[None, *row] for row in [["My study"], [], *ROWS[:2], [], *ROWS[2:]]]
     data = load(workbook(data=untidy))
-    assert (data.header, data.digest) == (load("d.csv").header, load("d.csv").digest)
+    assert (data.schema, data.digest) == (load("d.csv").schema, load("d.csv").digest)
     assert "Row 1 is taken as a title" in data.notices[0]
 
 
@@ -46,7 +46,7 @@ def test_sheets_and_faults_are_named(cli):
 def test_libsvm_stays_sparse_and_a_narrower_file_keeps_its_columns(cli):
     Path("d.libsvm").write_text("+1 1:1 900:2\n-1 2:1\n" * 5)
     data = load("d.libsvm")
-    assert (data.values.shape, data.values.nnz, data.header.labels) == ((10, 901), 20, ("-1", "1"))
+    assert (data.values.shape, data.values.nnz, data.schema.labels) == ((10, 901), 20, ("-1", "1"))
     cli("fit", "d.libsvm", "--model", "m", "--method", "smo")
     Path("new.libsvm").write_text("-1 0:7 2:1\n1 1:1\n")
     assert pd.read_csv(io.StringIO(cli("predict", "m", "new.libsvm").out)).prediction.tolist() == [

@@ -14,9 +14,9 @@ import wekaens
 from tests.support import CASES, ROOT, load, plain_weka
 from wekaens.bridge.jvm import java
 from wekaens.core.dataset import Column
-from wekaens.data.files import read_sheet
-from wekaens.data.sheet import Sheet
-from wekaens.data.writing import arff_text
+from wekaens.data.files import read_table
+from wekaens.data.table import Table
+from wekaens.data.writers.text import arff_text
 from wekaens.options.recipe import ReadOptions
 
 
@@ -68,9 +68,9 @@ def test_spss_and_sas_spell_missing_their_own_way(missing):
 
 def test_class_codes_keep_their_spelling():
     data = load(CASES / "class-codes.csv")
-    assert data.header.labels == ("1", "01", "2") and "'1' and '01'" in data.notices[-1]
+    assert data.schema.labels == ("1", "01", "2") and "'1' and '01'" in data.notices[-1]
     Path("d.csv").write_text("x,c\n" + "1,010\n2,007\n" * 5)
-    assert load("d.csv").header.labels == ("007", "010")
+    assert load("d.csv").schema.labels == ("007", "010")
 
 
 def test_a_point_that_may_group_thousands_gets_a_warning():
@@ -116,13 +116,13 @@ def test_keels_dialect_names_its_class_and_may_lack_spaces():
         "@inputs x, y\n@output c\n@data\na, 1, <null>\nb, <null>, v\n"
     )
     data = load("first.dat")
-    assert data.header.target.name == "c" and np.isnan(data.values).sum() == 2
+    assert data.schema.target.name == "c" and np.isnan(data.values).sum() == 2
 
 
 def test_rs_row_names_are_an_id_column(cli):
     table, _ = predicted(cli, "r-row-names.tsv", "r-row-names.tsv")
     assert table["row name"].tolist() == [str(row) for row in range(1, 41)]
-    assert [one.name for one in load(CASES / "r-row-names.tsv").header.features] == ["len", "wid"]
+    assert [one.name for one in load(CASES / "r-row-names.tsv").schema.features] == ["len", "wid"]
 
 
 def test_a_column_that_was_empty_in_training_takes_anything(cli):
@@ -156,7 +156,7 @@ def test_every_command_warns_of_near_labels(cli):
 
 def test_twenty_thousand_columns():
     pd.DataFrame(np.ones((3, 20_000)) / 3).add_prefix("gene").to_csv("d.csv", index=False)
-    assert read_sheet(Path("d.csv"), ReadOptions()).values.shape == (3, 20_000)
+    assert read_table(Path("d.csv"), ReadOptions()).values.shape == (3, 20_000)
 
 
 def test_a_long_line_is_refused(monkeypatch):
@@ -205,7 +205,9 @@ def test_any_table_that_wekas_csv_saver_writes_reads_back(frame):
         is_text = series.dtype != float
         columns.append(Column(name, "nominal", tuple(labels)) if is_text else Column(name))
         values.append(np.where(codes < 0, np.nan, codes) if is_text else series)
-    text = "".join(arff_text(Sheet(tuple(columns), np.transpose(values), np.ones(len(frame))), "r"))
+    text = "".join(
+        arff_text([Table(tuple(columns), np.transpose(values), np.ones(len(frame)))], "r")
+    )
     saver = java("weka.core.converters.CSVSaver")()
     saver.setInstances(java("weka.core.Instances")(java("java.io.StringReader")(text)))
     saver.setDestination(buffer := java("java.io.ByteArrayOutputStream")())

@@ -14,10 +14,10 @@ from wekaens.base.errors import InputError
 from wekaens.bridge.jvm import java
 from wekaens.bridge.rows import dense_values, labels_of
 from wekaens.core.dataset import Column
-from wekaens.data.files import read_sheet
+from wekaens.data.files import read_table
 from wekaens.data.folders import data_files, dataset_names
-from wekaens.data.sheet import Sheet
-from wekaens.data.writing import arff_text
+from wekaens.data.table import Table
+from wekaens.data.writers.text import arff_text
 from wekaens.options.recipe import ReadOptions
 
 ROWS = "1.5,café,yes\n2.25,thé,no\n?,café,yes\n4.5,?,no\n-5.75,thé,no\n"
@@ -61,7 +61,7 @@ SAME = {
 @pytest.mark.parametrize("name", SAME)
 def test_the_same_table_however_it_is_saved(name):
     data = load(saved(name, SAME[name]))
-    assert [(column.name, column.labels) for column in data.header.columns] == [
+    assert [(column.name, column.labels) for column in data.schema.columns] == [
         *(("size", ()), ("drink", ("café", "thé")), ("class", ("yes", "no")))
     ]
     assert np.array_equal(data.values, VALUES, equal_nan=True)
@@ -138,13 +138,13 @@ def sheets(draw):
         columns.append(Column(name, "nominal" if labels else "numeric", tuple(labels)))
         values.append(draw(st.lists(cells, min_size=rows, max_size=rows)))
     weights = draw(st.lists(st.sampled_from([1.0, 0.25]), min_size=rows, max_size=rows))
-    return Sheet(tuple(columns), np.array(values, dtype=float).T, np.array(weights))
+    return Table(tuple(columns), np.array(values, dtype=float).T, np.array(weights))
 
 
 @given(sheet=sheets())
 def test_any_table_survives_writing_and_both_readers(sheet):
-    text = "".join(arff_text(sheet, "a relation"))
-    back = read_sheet(Path(saved("t.arff", text)), ReadOptions())
+    text = "".join(arff_text([sheet], "a relation"))
+    back = read_table(Path(saved("t.arff", text)), ReadOptions())
     assert back.columns == sheet.columns and np.array_equal(back.weights, sheet.weights)
     assert np.array_equal(back.values, sheet.values, equal_nan=True)
     by_weka = java("weka.core.Instances")(java("java.io.StringReader")(text))

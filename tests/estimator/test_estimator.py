@@ -16,7 +16,7 @@ from sklearn.utils.estimator_checks import parametrize_with_checks
 import wekaens
 from tests.support import BAYES, J48
 from wekaens import EnsembleClassifier, EnsembleRegressor, WekaClassifier, WekaRegressor
-from wekaens.data.frames import sheet_of
+from wekaens.data.readers.frames import table_of
 
 
 def cannot_pass(estimator):
@@ -150,5 +150,5 @@ def test_a_sparse_frame_stays_sparse():
     columns = {
         f"w{i}": pd.arrays.SparseArray(x, fill_value=0) for i, x in enumerate(matrix.toarray().T)
     }
-    values = sheet_of(pd.DataFrame(columns)).values
+    values = table_of(pd.DataFrame(columns)).values
     assert values.nnz == matrix.nnz and (values != matrix).nnz == 0

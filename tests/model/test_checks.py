@@ -30,7 +30,7 @@ def told(function, *arguments, **options):
 def test_clean_data_raises_no_alarm(name):
     data = load(f"bundled:{name}")
     order = np.random.default_rng(0).permutation(len(data))
-    watch = Watch(profile_of(data.take(order[len(data) // 3 :])), data.header)
+    watch = Watch(profile_of(data.take(order[len(data) // 3 :])), data.schema)
     watch.add(data.take(order[: len(data) // 3]))
     assert check_data(data) + watch.notices() == []
 
@@ -50,7 +50,7 @@ def test_training_rows_among_the_scored_are_counted(cli, pima):
 def test_a_large_table_keeps_some_digests_and_estimates_the_rest(monkeypatch):
     monkeypatch.setattr(profiling, "_MOST_DIGESTS", 1000)
     data = load("bundled:waveform-5000")
-    watch = Watch(profile := profile_of(data.take(np.arange(3000))), data.header)
+    watch = Watch(profile := profile_of(data.take(np.arange(3000))), data.schema)
     watch.add(data.take(np.arange(2000, 5000)))
     [notice] = watch.notices()
     assert len(profile.rows) < 11_000 and 900 < int(notice.split()[1].replace(",", "")) < 1100

@@ -130,7 +130,7 @@ def test_contributions_add_up_for_every_kind_of_model_and_are_seeded(data, metho
     if method == "m5p":
         expected = model.predict(rows)
     else:
-        labels = first.get("explained_label", [model._ensemble.info.header.positive] * len(rows))
+        labels = first.get("explained_label", [model._ensemble.info.schema.positive] * len(rows))
         expected = model.predict_proba(rows)[
             np.arange(len(rows)), pd.Index(model.classes_).get_indexer(labels)
         ]

@@ -184,7 +184,12 @@ def test_a_foreign_file_is_neither_loaded_nor_overwritten(cli):
 def test_an_edited_manifest_is_refused_wherever_it_was_sealed(cli, source):
     cli("fit", LABOR, "--model", "new", "--method", "smo")
     path = "new" if source == "new" else FIXTURES / f"{source}.zip"
-    rewritten(lambda manifest, _: manifest["header"]["columns"][-1]["labels"].reverse(), path)
+    rewritten(
+        lambda manifest, _: manifest.get("schema", manifest.get("header"))["columns"][-1][
+            "labels"
+        ].reverse(),
+        path,
+    )
     assert "does not match its models" in cli("predict", "m", LABOR, status=2).err
 
 

@@ -59,7 +59,7 @@ def test_merge_and_nominal_from_python_and_the_command_line(cli):
     frame = pd.DataFrame({"code": np.arange(60) % 3, "class": np.resize(["a", "b", "c"], 60)})
     frame.to_csv("d.csv", index=False)
     merged = load("d.csv", merge={"odd": ["a", "c"]})
-    assert merged.header.labels == ("odd", "b") and merged.y[:3].tolist() == [0, 1, 0]
+    assert merged.schema.labels == ("odd", "b") and merged.y[:3].tolist() == [0, 1, 0]
     # A line cannot part code 1 from codes 0 and 2, unless they are labels.
     smo = {"methods": "smo", "folds": 2, "merge": {"odd": ["a", "c"]}}
     assert wekaens.run("d.csv", **smo).accuracy.max() < 0.7

@@ -12,15 +12,17 @@ import pytest
 
 import wekaens
 from tests.support import CASES, ROOT, mixed_data, results_of
-from wekaens.data.sheet import Sheet
-from wekaens.data.writing import arff_text
+from wekaens.data.table import Table
+from wekaens.data.writers.text import arff_text
 
 PLAIN = CASES / "plain.arff"
 
 
 def write(name, data, y=None):
     values = data.values if y is None else np.column_stack([data.values[:, :-1], y])
-    Path(name).write_text("".join(arff_text(Sheet(data.header.columns, values, data.weights), "r")))
+    Path(name).write_text(
+        "".join(arff_text([Table(data.schema.columns, values, data.weights)], "r"))
+    )
     return name
 
 

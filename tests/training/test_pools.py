@@ -77,7 +77,7 @@ from wekaens.training.bisection import predict_members
 from wekaens.model.saving import read_ensemble
 with new_runner() as runner:
     ensemble = read_ensemble(pathlib.Path("model"), "model", runner)
-    rows = Rows.of(Dataset(ensemble.info.header, np.load("rows.npy"), np.ones(150)))
+    rows = Rows.of(Dataset(ensemble.info.schema, np.load("rows.npy"), np.ones(150)))
     np.save("proba.npy", predict_members(ensemble.members, rows.unlabelled(), runner, 50))
 """)
     expected = predict_members(ensemble.members, Rows.of(rows).unlabelled(), runner, 1000)
@@ -131,7 +131,7 @@ def test_only_the_papers_schemes_let_a_member_see_its_validation_rows(
     data, rng = mixed_data(), np.random.default_rng(0)
     noise = np.column_stack([rng.random((150, 3)), np.zeros((150, 2)), data.y])
     table = table | {"learners": ["weka.classifiers.lazy.IBk"]}
-    pool = trained("p", table, data=Dataset(data.header, noise, data.weights))
+    pool = trained("p", table, data=Dataset(data.schema, noise, data.weights))
     assert (len(pool.validation.y), pool.members[0].models) == (rows, models)
     accuracy = pool.validation.accuracies[0]
     assert accuracy == 1 if sees_its_rows else accuracy < 0.6

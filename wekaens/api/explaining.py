@@ -4,10 +4,10 @@ from typing import Any
 
 import numpy as np
 
-from wekaens.api.models import opened, reading_of
+from wekaens.api.models import opened
 from wekaens.base.errors import InputError, option, warn
 from wekaens.base.parameters import checked, given
-from wekaens.core.dataset import Dataset, Header
+from wekaens.core.dataset import Dataset, Schema
 from wekaens.data.align import Aligner
 from wekaens.data.files import aligned_blocks, joined, load_test
 from wekaens.data.folders import path_or_frame
@@ -15,7 +15,7 @@ from wekaens.metrics.catalogue import metric_named
 from wekaens.model.contributions import contributions
 from wekaens.model.explaining import Explanation, by_contribution, features_used, with_importance
 from wekaens.model.predicting import RowNotes
-from wekaens.options.recipe import ReadOptions
+from wekaens.options.recipe import Layout
 from wekaens.options.verbs import ExplainOptions
 from wekaens.store.output_folder import OutputFolder
 
@@ -45,27 +45,27 @@ def explain(model: Any, data: Any = None, **options: Any) -> Explanation:
     'petalwidth'
     """
     asked = checked(ExplainOptions, given(**options))
-    each_row, background, reading = asked.each_row, asked.background, reading_of(asked)
+    each_row, background = asked.each_row, asked.background
     if (each_row or background is not None) and (data is None or not each_row):
         raise InputError(f"To explain rows, give both the data and {option('each_row', True)}.")
     each, notes = None, None
     with opened(model, asked) as (name, ensemble, runner):
-        header = ensemble.info.header
-        measure = metric_named(asked.metric or ("rmse" if header.is_regression else "brier"))
-        measure.check_suits(header.is_regression)
-        if measure.needs_positive and header.positive is None:
+        schema = ensemble.info.schema
+        measure = metric_named(asked.metric or ("rmse" if schema.is_regression else "brier"))
+        measure.check_suits(schema.is_regression)
+        if measure.needs_positive and schema.positive is None:
             raise InputError(f"This model has no positive label, which {measure.name} needs.")
         if data is None:
             features = features_used(ensemble, runner)
         elif each_row:
-            notes, features = RowNotes(header), features_used(ensemble, runner)
-            rows, others = _rows_and_background(data, background, reading, header, notes)
+            notes, features = RowNotes(schema), features_used(ensemble, runner)
+            rows, others = _rows_and_background(data, background, asked, schema, notes)
             each = contributions(
                 ensemble, rows, others, [feature.name for feature in features], runner
             )
             features = by_contribution(features, each)
         else:
-            rows = load_test(path_or_frame(data), reading, header)
+            rows = load_test(path_or_frame(data), asked, schema)
             warn(*rows.notices)
             features = with_importance(ensemble, rows, measure, asked.shuffles, runner)
     found = Explanation(features, ensemble.info, measure, each, notes.names if notes else {})
@@ -77,18 +77,16 @@ def explain(model: Any, data: Any = None, **options: Any) -> Explanation:
 
 
 def _rows_and_background(
-    data: Any, background: Any, reading: ReadOptions, header: Header, notes: RowNotes
+    data: Any, background: Any, layout: Layout, schema: Schema, notes: RowNotes
 ) -> tuple[Dataset, Dataset]:
     """Join the blocks first, because each numbers its texts in its own way."""
-    aligner, blocks = Aligner(header), []
-    for sheet, block in aligned_blocks(path_or_frame(data), reading, aligner):
-        notes.add(sheet)
+    aligner, blocks = Aligner(schema, layout), []
+    for table, block in aligned_blocks(path_or_frame(data), aligner):
+        notes.add(table)
         blocks.append(block)
     count = sum(map(len, blocks))
     if background is not None:
-        blocks += [
-            block for _, block in aligned_blocks(path_or_frame(background), reading, aligner)
-        ]
+        blocks += [block for _, block in aligned_blocks(path_or_frame(background), aligner)]
     warn(*aligner.notices)
     both, places = joined(blocks), np.arange(sum(map(len, blocks)))
     return both.take(places[:count]), both.take(places[count:] if len(both) > count else places)

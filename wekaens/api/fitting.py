@@ -15,9 +15,11 @@ from wekaens.bridge.packages import load_packages
 from wekaens.bridge.queue import new_runner
 from wekaens.bridge.sampling import WekaFolds
 from wekaens.core.dataset import Dataset
-from wekaens.data.align import Aligner
-from wekaens.data.files import aligned_blocks, load_training
+from wekaens.data.files import read_table, table_name
 from wekaens.data.folders import path_or_frame
+from wekaens.data.infer.roles import training_data
+from wekaens.data.readers.text import reading
+from wekaens.data.table import Table
 from wekaens.model.ensemble import Ensemble
 from wekaens.model.evaluation import Evaluation
 from wekaens.model.fitting import fit_ensemble, out_of_fold
@@ -66,7 +68,7 @@ def fit(
     return estimator_of(ensemble, options.get("packages") or ())
 
 
-def fit_table(table: Any, options: dict[str, Any], began: float) -> Ensemble:
+def fit_table(source: Any, options: dict[str, Any], began: float) -> Ensemble:
     """A time limit counts from `began`, by the monotonic clock."""
     if "metric" in options:
         options["goal"] = options.pop("metric")
@@ -81,17 +83,19 @@ def fit_table(table: Any, options: dict[str, Any], began: float) -> Ensemble:
         )
     if asked.report:
         OutputFolder(asked.report).check_free_for_one_page()
-    method, asked = _from_job(table, asked, options) if asked.job else (make_method(asked), asked)
+    method, asked = _from_job(source, asked, options) if asked.job else (make_method(asked), asked)
     with new_runner(asked.threads, asked.heap) as runner:
         load_packages(asked.packages, asked.job.parent if asked.job else Path())
         if asked.model:
             check_replaceable(asked.model, SIGNATURE)
             check_can_be_saved(method.pool)
-        data = load_training(table := path_or_frame(table), asked, method.pool.reads_text)
-        if asked.by and asked.by not in data.header.names_in_file:
-            raise unknown("column", asked.by, data.header.names_in_file)
+        table = read_table(source := path_or_frame(source), asked)
+        with reading(table_name(source), asked.encoding):
+            data = training_data(table, asked, method.pool.reads_text)
+        if asked.by and asked.by not in data.schema.names_in_file:
+            raise unknown("column", asked.by, data.schema.names_in_file)
         if asked.nested_cv:
-            warn(*WekaFolds(asked.nested_cv).check(data.population, data.header.labels))
+            warn(*WekaFolds(asked.nested_cv).check(data.population, data.schema.labels))
         warn(*([] if method.goal else _rare_class(data)))
         if method.pool_name == "auto" and (hint := _hint_at_mixed(data)):
             log.info(hint)
@@ -104,14 +108,15 @@ def fit_table(table: Any, options: dict[str, Any], began: float) -> Ensemble:
             return ensemble
         log.info(f"The model is ready. Now fitting again in each of {asked.nested_cv} folds.")
         scored, places = out_of_fold(data, method, asked.nested_cv, runner)
-        nested = Evaluation(scored, data.header.labels, (tested := data.take(places)).groups)
+        nested = Evaluation(scored, data.schema.labels, (tested := data.take(places)).groups)
         estimate = {name: (value, *nested.ends[name]) for name, value in nested.values.items()}
         details = replace(ensemble.info.details, nested_folds=asked.nested_cv, nested=estimate)
         ensemble = replace(ensemble, info=replace(ensemble.info, details=details))
         if asked.model:
             save_ensemble(ensemble, asked.model, runner)
     if asked.report:
-        _write_report(OutputFolder(asked.report, asked.bom), table, asked, ensemble, nested, tested)
+        name = source.name if isinstance(source, Path) else "the table"
+        _write_report(name, table, asked, ensemble, nested, tested)
     return ensemble
 
 
@@ -125,18 +130,18 @@ def _from_job(table: Any, asked: FitOptions, options: dict[str, Any]) -> tuple[M
     warn(*job.notices)
     [spec], [method] = job.data, job.methods
     ignored = (*spec.ignore, spec.fold_column) if spec.fold_column else spec.ignore
-    reading: Toml = vars(picked(ReadOptions, spec)) | {"ignore": ignored}
-    recipe = replace(method.recipe, **only(reading, field_names(Roles)))
+    layout: Toml = vars(picked(ReadOptions, spec)) | {"ignore": ignored}
+    recipe = replace(method.recipe, **only(layout, field_names(Roles)))
     return replace(method, recipe=recipe), replace(
-        asked, **vars(picked(Machine, job.options)), **reading
+        asked, **vars(picked(Machine, job.options)), **layout
     )
 
 
 def _hint_at_mixed(data: Dataset) -> str | None:
     """Large tables, many classes, dates and many labels are where it gains most."""
-    header = data.header
-    is_everyday = any(column.kind == "date" or len(column.labels) > 8 for column in header.features)
-    if not (is_everyday or len(header.labels) > 5 or len(data) > 10_000):
+    schema = data.schema
+    is_everyday = any(column.kind == "date" or len(column.labels) > 8 for column in schema.features)
+    if not (is_everyday or len(schema.labels) > 5 or len(data) > 10_000):
         return None
     hint = (
         f"On such a table {option('pool', 'mixed')} is usually better and faster, but plain Weka "
@@ -148,7 +153,7 @@ def _hint_at_mixed(data: Dataset) -> str | None:
 
 
 def _rare_class(data: Dataset) -> list[str]:
-    if data.header.is_regression:
+    if data.schema.is_regression:
         return []
     shares = np.bincount(data.y) / len(data)
     rarest = int(np.where(shares > 0, shares, 1).argmin())
@@ -156,7 +161,7 @@ def _rare_class(data: Dataset) -> list[str]:
     if shares[rarest] >= min(_RARE, shares.max() / 2):
         return []
     return [
-        f"Only {shares[rarest]:.1%} of the rows are {data.header.labels[rarest]!r}, and a model "
+        f"Only {shares[rarest]:.1%} of the rows are {data.schema.labels[rarest]!r}, and a model "
         "that is chosen for accuracy may miss many of them. Consider "
         f"{option('metric', 'g_mean')}, {option('min_sensitivity', 0.9)} or "
         f"{option('cost', _COSTS)}."
@@ -164,8 +169,8 @@ def _rare_class(data: Dataset) -> list[str]:
 
 
 def _write_report(
-    folder: OutputFolder,
-    table: Any,
+    name: str,
+    table: Table,
     asked: FitOptions,
     ensemble: Ensemble,
     nested: Evaluation,
@@ -173,17 +178,16 @@ def _write_report(
 ) -> None:
     from wekaens.report.evaluation import write_evaluation  # matplotlib is slow to import
 
-    notes = RowNotes(tested.header, asked.by)
-    for sheet, _ in aligned_blocks(table, asked, Aligner(tested.header.without_texts())):
-        notes.add(sheet)
+    notes = RowNotes(tested.schema, asked.by)
+    notes.add(table)
     notes.places, how = tested.row_numbers, f"{asked.nested_cv}-fold cross-validation"
     if tested.times is not None:
         how = f"validation on {asked.nested_cv} periods, each from the rows before it"
-    name = table.name if isinstance(table, Path) else "the table"
     about = (
         f"{ensemble.info.method} on {counted(len(tested), 'row')} of {name}, by nested {how}. "
         "Each row was predicted by a model whose filters, members and threshold were chosen "
         "without it."
     )
     nested = replace(notes.with_subgroups(nested), about=about)
+    folder = OutputFolder(asked.report or Path(), asked.bom)
     write_evaluation(folder, name, nested, ensemble, notes, ensemble.notices)

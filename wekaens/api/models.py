@@ -11,21 +11,21 @@ from typing import Any
 import numpy as np
 
 from wekaens.base.errors import InputError, counted, option, unknown, warn
-from wekaens.base.parameters import checked, given, picked
+from wekaens.base.parameters import checked, given
 from wekaens.base.text import visible
 from wekaens.bridge.packages import load_packages, required
 from wekaens.bridge.queue import Runner, new_runner
 from wekaens.core.dataset import label_named
 from wekaens.data.files import table_name
 from wekaens.data.folders import locate, path_or_frame
-from wekaens.data.writing import csv_texts, write_predictions
+from wekaens.data.writers.outputs import check_ending, write_predictions
+from wekaens.data.writers.text import csv_text
 from wekaens.model import exporting
 from wekaens.model.ensemble import Ensemble
 from wekaens.model.evaluation import Evaluation
 from wekaens.model.intervals import coverage, margins_asked
 from wekaens.model.predicting import Predictor, RowNotes, is_scored
 from wekaens.model.saving import read_ensemble
-from wekaens.options.recipe import Layout, ReadOptions
 from wekaens.options.verbs import EvaluateOptions, ExportOptions, Machine, PredictOptions
 from wekaens.store.output_folder import OutputFolder
 from wekaens.store.text_tables import CsvEncoding
@@ -44,10 +44,6 @@ def opened(model: Any, machine: Machine) -> Iterator[tuple[str, Ensemble, Runner
             raise InputError("This is no fitted model. Give a model file, or call `fit` first.")
 
 
-def reading_of(layout: Layout) -> ReadOptions:
-    return ReadOptions(**vars(picked(Layout, layout)))
-
-
 def predict(model: Path, data: str, **options: Any) -> Evaluation | None:
     """Write a file's predictions to `out`, or else to stdout. Scores those that have a class."""
     asked, path = checked(PredictOptions, options), locate(data)
@@ -56,12 +52,12 @@ def predict(model: Path, data: str, **options: Any) -> Evaluation | None:
         raise InputError(f"{out} is the data file itself. Choose another {option('out')}.")
     with opened(model, asked) as (_, ensemble, runner):
         margins = margins_asked(ensemble.info.details, asked.interval, asked.scaled)
-        predictor = Predictor(ensemble, runner)
-        blocks = predictor.sheets(path, reading_of(asked), asked.carry, margins)
+        predictor = Predictor(ensemble, runner, asked)
+        blocks = predictor.tables(path, asked.carry, margins)
         if out:
-            write_predictions(out, blocks, ensemble.info.header, encoding)
+            write_predictions(out, blocks, ensemble.info.schema, encoding)
         else:
-            texts = csv_texts(blocks, encoding)
+            texts = encoding.marked(csv_text(blocks))
             sys.stdout.writelines(map(visible, texts) if sys.stdout.isatty() else texts)
             sys.stdout.flush()
     warn(*predictor.notices, *encoding.notices)
@@ -92,27 +88,28 @@ def export(model: Any, path: str | PathLike[str], *, votes: int = 200, **options
     'The weights are exact, so Weka gives the same labels and probabilities.'
     """
     asked, out = checked(ExportOptions, given(votes=votes, **options)), Path(path)
+    check_ending(out, (".model", ""))
     with opened(model, asked) as (name, ensemble, runner):
         change = exporting.export(ensemble, out, asked.votes, runner)
-    header, needed = ensemble.info.header, required(ensemble.info.packages, name)
-    if change and header.is_regression:
+    schema, needed = ensemble.info.schema, required(ensemble.info.packages, name)
+    if change and schema.is_regression:
         how = f"Weights are rounded. A number moves by at most {change:.2%} of its members' range."
     elif change:
         how = f"Weights are rounded. The largest change to a probability is {change + 5e-7:.6f}."
-    elif header.is_regression:
+    elif schema.is_regression:
         how = "The weights are exact, so Weka gives the same numbers."
     elif ensemble.info.vote == "majority" or ensemble.combiner.cut() is not None:
         how = "The weights are exact, so Weka gives the same labels."
     else:
         how = "The weights are exact, so Weka gives the same labels and probabilities."
-    if any(column.kind == "date" for column in header.columns):
+    if any(column.kind == "date" for column in schema.columns):
         warn("Weka reads dates in Java's time zone. Keep -Duser.timezone=UTC.")
-    if header.unused_columns and header.class_position is None:
+    if schema.unused_columns and schema.class_position is None:
         warn("If the class is not the last column, add -c and its position.")
     for package in (package for package in needed if not package.jars):
         warn(f"Unpack {package.source}, and add its jars to the class path.")
     command = exporting.weka_command(
-        header, out, [jar for package in needed for jar in package.jars]
+        schema, out, [jar for package in needed for jar in package.jars]
     )
     saved = f"Saved {out}. Write its test.arff with `wekaens convert --like`, and then:"
     return f"{how}\n{saved}\n{command}"
@@ -142,29 +139,29 @@ def evaluate(model: Any, data: Any, **options: Any) -> Evaluation:
     >>> wekaens.evaluate(wekaens.fit(iris[::2], "j48"), iris[1::2]).rows
     75
     """
-    asked, table, known = checked(EvaluateOptions, given(**options)), path_or_frame(data), []
+    asked, source, known = checked(EvaluateOptions, given(**options)), path_or_frame(data), []
     with opened(model, asked) as (name, ensemble, runner):
-        header = ensemble.info.header
+        schema = ensemble.info.schema
         if asked.positive is not None:
-            header = replace(header, positive=label_named(asked.positive, header.labels))
-        header = replace(header, group_column=asked.group or header.group_column)
+            schema = replace(schema, positive=label_named(asked.positive, schema.labels))
+        schema = replace(schema, group_column=asked.group or schema.group_column)
         margins = margins_asked(ensemble.info.details, asked.interval, asked.scaled)
-        predictor, notes = Predictor(ensemble, runner, header), RowNotes(header, asked.by)
-        for sheet, block, _ in predictor.blocks(table, reading_of(asked)):
-            if asked.group and asked.group not in sheet.names:
-                raise unknown("column", asked.group, sheet.names)
+        predictor, notes = Predictor(ensemble, runner, asked, schema), RowNotes(schema, asked.by)
+        for table, block, _ in predictor.blocks(source):
+            if asked.group and asked.group not in table.names:
+                raise unknown("column", asked.group, table.names)
             known.append(is_scored(block))
             if asked.out or asked.by:
-                notes.add(sheet)
+                notes.add(table)
     if not (found := predictor.evaluation()):
         raise InputError(
-            f"{table_name(table)}: No row has a class in {header.target.name!r}. Use `predict`."
+            f"{table_name(source)}: No row has a class in {schema.target.name!r}. Use `predict`."
         )
     notices, notes.places = predictor.notices, np.flatnonzero(np.concatenate(known))
-    if header.group_column and found.groups is None:
-        notices.append(f"With no column {header.group_column!r}, intervals are by row.")
+    if schema.group_column and found.groups is None:
+        notices.append(f"With no column {schema.group_column!r}, intervals are by row.")
     warn(*notices)
-    file, scored = table.name if isinstance(table, Path) else "the table", found.scored
+    file, scored = source.name if isinstance(source, Path) else "the table", found.scored
     found = replace(
         notes.with_subgroups(found),
         about=f"{name} on {counted(found.rows, 'row')} of {file}.",

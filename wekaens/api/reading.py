@@ -7,10 +7,10 @@ import pandas as pd
 
 from wekaens.base.errors import warn
 from wekaens.base.parameters import checked, given
-from wekaens.data.files import read_sheet
+from wekaens.data.files import read_table
 from wekaens.data.folders import locate
-from wekaens.data.frames import frame_of
-from wekaens.data.training_data import as_asked
+from wekaens.data.infer.roles import as_asked
+from wekaens.data.readers.frames import frame_of
 from wekaens.options.recipe import ReadOptions
 
 
@@ -38,9 +38,9 @@ def read(path: str | PathLike[str], *, encoding: str = "utf-8", **reading: Any) 
     (150, 4)
     """
     options = checked(ReadOptions, given(encoding=encoding, **reading))
-    sheet = as_asked(read_sheet(locate(path), options), options)
-    warn(*sheet.all_notices)
-    return frame_of(sheet)
+    table = as_asked(read_table(locate(path), options), options)
+    warn(*table.all_notices)
+    return frame_of(table)
 
 
 read_arff = read

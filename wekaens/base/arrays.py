@@ -11,6 +11,8 @@ Ints = NDArray[np.integer[Any]]
 # The codes of classes, or in regression any numbers.
 Targets = NDArray[Any]
 Bools = NDArray[np.bool_]
+# Python's own strings, since numpy's would each take the room of the longest.
+Strings = NDArray[np.object_]
 
 
 def read_only(array: NDArray[Any]) -> NDArray[Any]:

@@ -48,8 +48,8 @@ POOL_REPEATS = Limit("repeats of a pool's validation", 100, "WEKAENS_MAX_POOL_RE
 LARGEST_WEIGHT = 1e100
 UNPACKED_BYTES = Limit("unpacked bytes", 2**31, "WEKAENS_MAX_BYTES")
 # What a small workbook may unfold to, beyond ten cells for each value and 100 bytes for each text.
-EMPTY_CELLS = Limit("empty cells in a sheet", 3_000_000, "WEKAENS_MAX_EMPTY_CELLS")
-REPEATED_TEXT = Limit("bytes of repeated text in a sheet", 2**26, "WEKAENS_MAX_REPEATED_BYTES")
+EMPTY_CELLS = Limit("empty cells in a table", 3_000_000, "WEKAENS_MAX_EMPTY_CELLS")
+REPEATED_TEXT = Limit("bytes of repeated text in a table", 2**26, "WEKAENS_MAX_REPEATED_BYTES")
 ATTRIBUTES = Limit("attributes", 200_000, "WEKAENS_MAX_ATTRIBUTES")
 EXPLAINED_COLUMNS = Limit("features", 500, "WEKAENS_MAX_EXPLAINED_FEATURES")
 CLASSES = Limit("classes", 1_000, "WEKAENS_MAX_CLASSES")

@@ -7,9 +7,9 @@ from wekaens.bridge.filters import Filters
 from wekaens.bridge.jvm import JavaObject, java, java_errors
 from wekaens.bridge.rows import empty_instances
 from wekaens.bridge.serialization import to_bytes
-from wekaens.core.dataset import Header
+from wekaens.core.dataset import Schema
 
-# The name of the saved header, by which an earlier export is known.
+# The name of the saved schema, by which an earlier export is known.
 RELATION = "exported-by-wekaens"
 
 
@@ -21,13 +21,13 @@ def plain_weka_model(
     members: Sequence[Sequence[Voter]],
     counts: Sequence[int],
     vote: Vote,
-    header: Header,
+    schema: Schema,
     threshold: tuple[int, float] | None = None,
 ) -> bytes:
     """What Weka's `-d` would write. A member votes as many times as its count."""
     with java_errors("Exporting"):
         chains = {filters for member in members for filters, _ in member}
-        numeric = empty_instances(header.columns, header.class_index)
+        numeric = empty_instances(schema.columns, schema.class_index)
         steps = {chain: chain.in_plain_weka(numeric) for chain in chains}
         # One chain for all stands outside the vote, so that it sees each row once.
         shared = chains.pop() if len(chains) == 1 else None
@@ -40,13 +40,13 @@ def plain_weka_model(
         classifier = _filtered(steps[shared] if shared else [], _vote(repeated, vote))
         if threshold:
             classifier = _at_threshold(classifier, *threshold)
-        structure = empty_instances(header.columns, header.class_index, True, RELATION)
+        structure = empty_instances(schema.columns, schema.class_index, True, RELATION)
         # `java weka.classifiers.meta.Vote -l` loads only a Vote, so one stays outermost.
-        if not header.unused_columns:
+        if not schema.unused_columns:
             is_vote = isinstance(classifier, java("weka.classifiers.meta.Vote"))
             return to_bytes(classifier if is_vote else _vote([classifier]), structure)
         # The user's files have more columns than the models. Weka would refuse them if the
-        # header were saved, so it maps them by name instead.
+        # schema were saved, so it maps them by name instead.
         classifier = _wrapped("weka.classifiers.misc.InputMappedClassifier", classifier)
         classifier.setModelHeader(structure)
         classifier.setSuppressMappingReport(True)

@@ -1,6 +1,5 @@
 """Weka's Instances, to and from numpy."""
 
-from collections import Counter
 from collections.abc import Sequence
 from functools import cached_property
 
@@ -19,7 +18,7 @@ from wekaens.base.arrays import (
 )
 from wekaens.bridge import handles
 from wekaens.bridge.jvm import JavaObject, java, java_errors
-from wekaens.core.dataset import Column, Dataset, Header, as_targets, strata_of
+from wekaens.core.dataset import Column, Dataset, Kind, Schema, as_targets, strata_of
 from wekaens.core.derived import Derived
 
 _INSTANCE = "weka.core.Instance"
@@ -39,7 +38,7 @@ class Rows:
     @classmethod
     def of(cls, dataset: Dataset) -> "Rows":
         with java_errors("Passing the data to Weka"):
-            instances = empty_instances(dataset.header.columns, dataset.header.class_index)
+            instances = empty_instances(dataset.schema.columns, dataset.schema.class_index)
             _add_rows(instances, _add_texts(instances, dataset), dataset.weights)
             return cls(instances)
 
@@ -119,15 +118,21 @@ class Rows:
 
     def derived(self, derived: Sequence[Derived], values: Sequence[Floats]) -> "Rows":
         """The same rows with other features."""
-        columns, names = [], Counter[str]()
-        for column in derived:
-            source = self.feature_columns[column.source]
-            names[name := column.name(source.name)] += 1
-            own = Column(name if names[name] == 1 else f"{name} #{names[name]}")
-            columns.append(own if column.steps else source)
-        target = Column("the class", "numeric" if self.is_regression else "nominal", self.labels)
+        sources = [self.feature_columns[column.source] for column in derived]
+        taken, columns = {source.name for source in sources}, []
+
+        def unused(name: str) -> str:
+            while name in taken:
+                name += "'"
+            taken.add(name)
+            return name
+
+        for column, source in zip(derived, sources, strict=True):
+            columns.append(Column(unused(column.name(source.name))) if column.steps else source)
+        kind: Kind = "numeric" if self.is_regression else "nominal"
+        target = Column(unused("the class"), kind, self.labels)
         cells = self.y if self.is_regression else np.where(self.y < 0, np.nan, self.y)
-        header = Header((*columns, target), len(columns))
+        header = Schema((*columns, target), len(columns))
         made = _ArrayRows(Dataset(header, np.column_stack([*values, cells]), self.weights))
         made.groups = self.groups
         return made
@@ -171,7 +176,7 @@ class _ArrayRows(Rows):
 
     def __init__(self, data: Dataset) -> None:
         self._data, self._rows = data, len(data)
-        self.feature_columns, self.labels = data.header.features, data.header.labels
+        self.feature_columns, self.labels = data.schema.features, data.schema.labels
         self.X, self.y, self.weights = data.values[:, :-1], data.y, data.weights
 
     @cached_property
@@ -210,7 +215,7 @@ def empty_instances(
 def _add_texts(instances: JavaObject, dataset: Dataset) -> Matrix:
     """Give the string attributes these rows' texts alone. Returns the values, renumbered."""
     renumbered = {}
-    for index, column in enumerate(dataset.header.columns):
+    for index, column in enumerate(dataset.schema.columns):
         if column.kind == "string":
             codes, attribute = column_values(dataset.values, index), instances.attribute(index)
             attribute.addStringValue("")  # a sparse row cannot hold the text numbered 0

@@ -9,7 +9,7 @@ from wekaens.base.arrays import Floats, Ints
 from wekaens.base.errors import InputError, counted, listing, option
 from wekaens.bridge.jvm import JavaObject, java, java_errors
 from wekaens.bridge.rows import Rows
-from wekaens.core.dataset import Column, Dataset, Header
+from wekaens.core.dataset import Column, Dataset, Schema
 from wekaens.core.resampling import Folds, Population, Seed, Split
 
 
@@ -45,7 +45,7 @@ class WekaFolds(Folds):
 def _weka_folds(y: Ints, folds: int, seed: Seed) -> list[Split]:
     # Weka looks only at the class, so a table of row numbers stands in for the data.
     labels = tuple(str(label) for label in range(y.max() + 1))
-    header = Header((Column("row"), Column("class", "nominal", labels)), class_index=1)
+    header = Schema((Column("row"), Column("class", "nominal", labels)), class_index=1)
     numbered = np.column_stack([np.arange(len(y)), y])
     instances = Rows.of(Dataset(header, numbered, np.ones(len(y)))).instances
 
@@ -85,7 +85,7 @@ def forest_bag(rows: Rows, seed: int, tree: int) -> Rows:
 def forest_sample(weights: Floats, seed: int, tree: int) -> Ints:
     """The places of the rows in that bag."""
     numbers = np.arange(len(weights), dtype=float)[:, None]
-    numbered = Rows.of(Dataset(Header((Column("row"),), class_index=0), numbers, weights))
+    numbered = Rows.of(Dataset(Schema((Column("row"),), class_index=0), numbers, weights))
     return forest_bag(numbered, seed, tree).y.astype(np.int64)
 
 

@@ -10,15 +10,15 @@ if TYPE_CHECKING:
 
 
 def describe(info: "ModelInfo") -> None:
-    header, models = info.header, sum(member.models for member in info.members)
-    if header.is_regression:
-        show(f"Target: {header.target.name}, a number")
+    schema, models = info.schema, sum(member.models for member in info.members)
+    if schema.is_regression:
+        show(f"Target: {schema.target.name}, a number")
     else:
-        show(f"Class: {header.target.name}, with labels {listing(header.labels)}")
-    if header.positive is not None:
-        show(f"Positive label: {header.positive!r}")
-    grouped = f", in groups by {header.group_column!r}" if header.group_column else ""
-    features = counted(len(header.features), "feature")
+        show(f"Class: {schema.target.name}, with labels {listing(schema.labels)}")
+    if schema.positive is not None:
+        show(f"Positive label: {schema.positive!r}")
+    grouped = f", in groups by {schema.group_column!r}" if schema.group_column else ""
+    features = counted(len(schema.features), "feature")
     show(f"Trained on {counted(info.rows, 'row')} and {features}{grouped}")
     for name, identity in info.packages.items():
         show(f"Needs the Weka package {name} {identity}")
@@ -46,13 +46,13 @@ def _combiners(info: "ModelInfo") -> None:
     from wekaens.selection.catalogue import COMBINERS
 
     for step in info.combiners:
-        show(COMBINERS[step.kind].remark.format(label=info.header.positive, **step.values))
+        show(COMBINERS[step.kind].remark.format(label=info.schema.positive, **step.values))
 
 
 def _estimates(info: "ModelInfo") -> None:
     from wekaens.metrics.catalogue import METRICS, headline
 
-    details, main = info.details, headline(info.header.is_regression)
+    details, main = info.details, headline(info.schema.is_regression)
     goal = str(info.recipe.goal)
     names = list(dict.fromkeys([main.name, goal, "sensitivity", "specificity", "r2"]))
     for name in filter(details.nested.__contains__, names):
@@ -61,7 +61,7 @@ def _estimates(info: "ModelInfo") -> None:
         show(f"{what}: {value} (an estimate for new rows; 95% interval {low} to {high})")
     if details.class_shares:
         share = max(details.class_shares)
-        commonest = info.header.labels[details.class_shares.index(share)]
+        commonest = info.schema.labels[details.class_shares.index(share)]
         show(f"Always answering {commonest!r} scores {share:.2%}")
     if info.validation_accuracy is None:
         return

@@ -63,7 +63,7 @@ def show_model(
         _show_member(model, member - 1, options)
         return
     describe(info)
-    show(f"Features: {listing((column.name for column in info.header.features), most=40)}")
+    show(f"Features: {listing((column.name for column in info.schema.features), most=40)}")
     show(f"Seed: {info.recipe.seed}\nData digest: {info.data_digest}")
     show("Made with: " + ", ".join(f"{name} {text}" for name, text in info.versions.items()))
 

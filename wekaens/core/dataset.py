@@ -2,18 +2,18 @@
 
 import hashlib
 import json
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Literal
 
 import numpy as np
-from numpy.typing import NDArray
 
 from wekaens.base.arrays import (
     Bools,
     Floats,
     Ints,
     Matrix,
+    Strings,
     Targets,
     column_values,
     is_sparse,
@@ -42,8 +42,29 @@ class Column:
 
 
 @dataclass(frozen=True)
-class Header:
-    """The columns that a model was trained on."""
+class DateStyle:
+    # Of day, month and year, if the training rows showed it.
+    order: str | None = None
+    # A year of two digits lies in the hundred years from this one.
+    first_year: int | None = None
+
+
+@dataclass(frozen=True)
+class Conventions:
+    """How the text of the training table was read. New rows are read in the same way."""
+
+    decimal: str | None = None
+    # The texts that mean missing, if they are not the usual ones.
+    missing: tuple[str, ...] | None = None
+    dates: dict[str, DateStyle] = field(default_factory=dict)
+    # Times are those of the clock as written, unless they were turned into UTC.
+    in_utc: bool = False
+    first_year: int = 1950
+
+
+@dataclass(frozen=True)
+class Schema:
+    """Every decision about a table. `info` prints it, a model stores it, and it reads new rows."""
 
     columns: tuple[Column, ...]
     class_index: int
@@ -65,6 +86,7 @@ class Header:
     time_column: str | None = None
     # The label that sensitivity, precision and a threshold are about.
     positive: str | None = None
+    conventions: Conventions = field(default_factory=Conventions)
 
     @property
     def target(self) -> Column:
@@ -96,7 +118,7 @@ class Header:
     def has_text(self) -> bool:
         return any(column.kind == "string" for column in self.columns)
 
-    def without_texts(self) -> "Header":
+    def without_texts(self) -> "Schema":
         """A string column's labels are the rows' own texts, which a model has no use for."""
         bare = (replace(c, labels=()) if c.kind == "string" else c for c in self.columns)
         return replace(self, columns=tuple(bare))
@@ -118,14 +140,14 @@ def strata_of(y: Targets, is_regression: bool) -> Ints:
 
 @dataclass(frozen=True, eq=False)
 class Dataset:
-    header: Header
+    schema: Schema
     values: Matrix
     weights: Floats
     notices: tuple[str, ...] = ()
     # Each row's place among the rows of its file, from 0; None while that is its place here.
     places: Ints | None = None
     # The name of each row's group.
-    groups: NDArray[np.str_] | None = None
+    groups: Strings | None = None
     times: Floats | None = None
 
     def __len__(self) -> int:
@@ -133,21 +155,21 @@ class Dataset:
 
     @cached_property
     def y(self) -> Targets:
-        cells = column_values(self.values, self.header.class_index)
-        return as_targets(cells, self.header.is_regression)
+        cells = column_values(self.values, self.schema.class_index)
+        return as_targets(cells, self.schema.is_regression)
 
     @property
     def strata(self) -> Ints:
-        return strata_of(self.y, self.header.is_regression)
+        return strata_of(self.y, self.schema.is_regression)
 
     @property
     def has_class(self) -> Bools:
-        return ~np.isnan(column_values(self.values, self.header.class_index))
+        return ~np.isnan(column_values(self.values, self.schema.class_index))
 
     @cached_property
     def digest(self) -> str:
         """SHA-256 of values, weights, labels and their order. Names of columns are left out."""
-        layout = [self.header.class_index, [column.labels for column in self.header.columns]]
+        layout = [self.schema.class_index, [column.labels for column in self.schema.columns]]
         digest = hashlib.sha256(json.dumps(layout).encode())
         values = self.values
         parts = [values.data, values.indices, values.indptr] if is_sparse(values) else [values]
@@ -165,13 +187,13 @@ class Dataset:
         times = None if self.times is None else self.times[rows]
         places = self.row_numbers[rows]
         return Dataset(
-            self.header, self.values[rows], self.weights[rows], (), places, groups, times
+            self.schema, self.values[rows], self.weights[rows], (), places, groups, times
         )
 
     @cached_property
     def X(self) -> Matrix:
         """The features, without any text."""
-        return pick_columns(self.values, self.header.plain_features)
+        return pick_columns(self.values, self.schema.plain_features)
 
     @cached_property
     def population(self) -> Population:

@@ -19,9 +19,9 @@ def text_digests(texts: Iterable[str]) -> Digests:
 
 
 def row_digests(data: Dataset) -> Digests:
-    """Of the features and the target. Equal rows under one header have equal digests."""
+    """Of the features and the target. Equal rows under one schema have equal digests."""
     texts = {}
-    for at, column in enumerate(data.header.columns):
+    for at, column in enumerate(data.schema.columns):
         if column.kind == "string":  # each table numbers its own texts
             own = np.append(text_digests(column.labels) >> 24, 0).astype(float)
             texts[at] = own[np.nan_to_num(column_values(data.values, at), nan=-1).astype(int)]

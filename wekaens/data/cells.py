@@ -1,9 +1,9 @@
-"""A column of a text table or a sheet, before it has a type."""
+"""A column of text, before it has a type."""
 
 import re
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, Self
 
@@ -11,7 +11,6 @@ import numpy as np
 
 from wekaens.base.arrays import Floats, Ints
 from wekaens.base.errors import InputError
-from wekaens.data.sheet import NOT_A_NUMBER
 
 NUMBER = {
     ".": re.compile(r"[+-]?(?:\d+\.?\d*|\.\d+)(?:[eE][+-]?\d+)?", re.ASCII),
@@ -20,7 +19,15 @@ NUMBER = {
         r"[+-]?(?:(?:\d+,?\d*|,\d+)(?:[eE][+-]?\d+)?|[1-9]\d{0,2}(?:\.\d{3})+(?:,\d*)?)", re.ASCII
     ),
 }
-_NOT_A_NUMBER = re.compile(rf"{NOT_A_NUMBER}|\.", re.IGNORECASE)  # SAS and Stata write a point
+# How spreadsheets, R, pandas and databases spell a number that is not there, in lower case.
+NOT_FINITE = r"[+-]?(?:nan|inf|infinity)"
+NOT_A_NUMBER = (
+    rf"{NOT_FINITE}|na|nat|n/a|<na>|null|<null>|none"
+    r"|#n/a|#div/0!|#num!|#value!|#null!|#ref!|#name\?"
+)
+_NOT_A_NUMBER = re.compile(rf"{NOT_A_NUMBER}|\.[a-z]?", re.IGNORECASE)  # SAS and Stata use a point
+# A number that would lose something as a float.
+CODE = re.compile(r"0\d+|\d{16,}")
 _OF_PLAIN_NUMBERS = re.compile(r"[0-9.eE+-]*")
 
 
@@ -52,8 +59,10 @@ class Cells:
     texts: list[str]
     codes: Ints
     lines: Ints
-    # What was made of its spelling, if anything.
-    decision: str = ""
+    # Whether its format says that it is text, as a DataFrame's strings do.
+    is_declared: bool = False
+    # The texts that mean missing, if they are not the usual ones.
+    missing: tuple[str, ...] | None = None
 
     @classmethod
     def of(cls, name: str, raw: Sequence[str], lines: Ints) -> Self:
@@ -76,16 +85,27 @@ class Cells:
         lines = np.concatenate([part.lines for part in parts])
         return cls(parts[0].name, texts, np.concatenate(codes), lines)
 
-    def without_last_row(self) -> "Cells":
-        codes = self.codes[:-1]
-        return Cells(self.name, self.texts[: codes.max() + 1], codes, self.lines[:-1])
+    def head(self, rows: int) -> "Cells":
+        codes = self.codes[:rows]
+        return Cells(self.name, self.texts[: codes.max(initial=0) + 1], codes, self.lines[:rows])
+
+    def respelt(self, spelling: dict[str, str]) -> "Cells":
+        texts, place = _distinct([spelling.get(text, text) for text in self.texts])
+        return replace(self, texts=texts, codes=place[self.codes])
+
+    @property
+    def blanks(self) -> set[str]:
+        """The texts that are missing even among labels."""
+        return {"", *(("?",) if self.missing is None else self.missing)}
 
     def by_row(self) -> list[str | None]:
         return np.array(self.texts, dtype=object)[self.codes].tolist()
 
     @cached_property
     def gaps(self) -> set[str]:
-        """The texts that spell a missing value. None of those ends in a digit."""
+        """The texts that are missing among numbers. None of the usual ones ends in a digit."""
+        if self.missing is not None:
+            return self.blanks & set(self.texts)
         return {text for text in self.texts if not text[-1:].isdigit() and spells_missing(text)}
 
     @cached_property
@@ -106,7 +126,7 @@ class Cells:
 
     @property
     def non_numbers(self) -> Counter[str]:
-        return Counter({text: self.count([text]) for text in sorted(self.gaps - {"", "?"})})
+        return Counter({text: self.count([text]) for text in sorted(self.gaps - self.blanks)})
 
     def count(self, texts: list[str]) -> int:
         wanted = set(texts)
@@ -117,6 +137,9 @@ class Cells:
 
     def refuse(self, text: str, complaint: str) -> CellError:
         line = int(self.lines[np.argmax(self.codes == self.texts.index(text))])
-        error = CellError(f"Line {line}, column {self.name!r}: {text!r} {complaint}")
+        error = CellError(
+            f"{'Row' if self.is_declared else 'Line'} {line}, column {self.name!r}: {text!r} "
+            f"{complaint}"
+        )
         error.line = line
         return error

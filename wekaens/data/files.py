@@ -1,27 +1,29 @@
 """Reading a data file of any supported kind."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
-from itertools import islice
+from itertools import chain, islice, pairwise
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from wekaens.base.errors import InputError, counted, listing, option
-from wekaens.core.dataset import Dataset, Header
+from wekaens.core.dataset import Dataset, Schema
 from wekaens.data.align import Aligner
-from wekaens.data.arff_reader import read_arff_blocks
-from wekaens.data.sheet import Sheet, stack
-from wekaens.data.text import check_size, is_packed, open_text, reading
-from wekaens.data.training_data import training_data
-from wekaens.options.recipe import ReadOptions
+from wekaens.data.infer.roles import training_data
+from wekaens.data.infer.types import with_types
+from wekaens.data.readers.arff import read_arff_blocks
+from wekaens.data.readers.text import check_size, is_packed, open_text, reading
+from wekaens.data.readers.xrff import arff_lines_of
+from wekaens.data.table import Table, stack
+from wekaens.options.recipe import Layout, ReadOptions
 
-DATA_ENDINGS = (".arff", ".csv", ".tsv", ".data", ".dat", ".libsvm", ".svm", ".parquet")
+DATA_ENDINGS = (".arff", ".csv", ".tsv", ".data", ".dat", ".libsvm", ".svm", ".parquet", ".xrff")
 WORKBOOK_ENDINGS = (".xlsx", ".xlsm", ".xls", ".ods")
 _FORMATS = {
-    **{".arff": "ARFF", ".csv": "text", ".tsv": "text", ".parquet": "Parquet"},
+    **{".arff": "ARFF", ".xrff": "XRFF", ".csv": "text", ".tsv": "text", ".parquet": "Parquet"},
     **dict.fromkeys(WORKBOOK_ENDINGS, "workbook"),
     **dict.fromkeys((".libsvm", ".svm", ".svmlight"), "LibSVM"),
 }
@@ -65,7 +67,7 @@ def _format_of(path: Path, encoding: str) -> str:
     return "ARFF" if is_arff else "text"
 
 
-def _blocks(path: PathOrFrame, options: ReadOptions, model: Header | None) -> Iterator[Sheet]:
+def _blocks(path: PathOrFrame, options: Layout, model: Schema | None) -> Iterator[Table]:
     # The readers are imported late, since their libraries load slowly.
     if isinstance(path, Path):
         check_size(path)
@@ -75,98 +77,104 @@ def _blocks(path: PathOrFrame, options: ReadOptions, model: Header | None) -> It
             f"{option('rows')} is for sheets and text tables, and this is {kind}. Remove it."
         )
     if kind == "DataFrame":
-        from wekaens.data.frames import weighted_sheet_of
+        from wekaens.data.readers.frames import weighted_table_of
 
-        yield weighted_sheet_of(path)
+        yield weighted_table_of(path)
     elif kind == "workbook":
-        from wekaens.data.workbooks import read_workbook_blocks
+        from wekaens.data.readers.workbooks import read_workbook_blocks
 
-        for block in read_workbook_blocks(path, options, model):
-            yield _with_empty_columns_named(block, options, model, _NOT_CALCULATED)
+        yield from read_workbook_blocks(path, options, model)
     elif kind == "Parquet":
-        from wekaens.data.parquet import read_parquet_blocks
+        from wekaens.data.readers.parquet import read_parquet_blocks
 
         yield from read_parquet_blocks(path, model)
     elif kind == "text":
-        from wekaens.data.csv_reader import read_csv_blocks
+        from wekaens.data.readers.csv_files import read_csv_blocks
 
         yield from read_csv_blocks(path, ending(path), options, model)
     elif kind == "LibSVM":
-        from wekaens.data.libsvm import read_libsvm
+        from wekaens.data.readers.libsvm import read_libsvm
 
         with open_text(path, options.encoding) as stream:
             yield replace(read_libsvm(stream, model), decisions=("It is in LibSVM's format.",))
     else:
         with open_text(path, options.encoding) as stream:
-            yield from read_arff_blocks(stream, keep_spelling=model is not None)
+            yield from read_arff_blocks(arff_lines_of(stream) if kind == "XRFF" else stream)
 
 
-def _with_empty_columns_named(
-    sheet: Sheet, options: ReadOptions, model: Header | None, remedy: str
-) -> Sheet:
-    names = np.array(sheet.names)[sheet.missing_counts() == len(sheet)].tolist()
-    needed = {one.name for one in model.features} - {*model.empty_columns} if model else set(names)
-    if not (empty := [name for name in names if name in needed and name not in options.ignore]):
-        return sheet
-    notice = f"There is no value at all in the column {listing(empty)}."
-    if any(text.startswith(notice) for text in sheet.notices):
-        return sheet
-    return replace(sheet, notices=(*sheet.notices, f"{notice} {remedy}"))
-
-
-def _some_blocks(path: PathOrFrame, options: ReadOptions, model: Header | None) -> Iterator[Sheet]:
-    empty = True
-    for block in _blocks(path, options, model):
-        empty = False
-        yield block
-    if empty:
-        raise InputError("The file has a header but no rows. Add the data.")
-
-
-def read_sheet(path: PathOrFrame, options: ReadOptions) -> Sheet:
-    with reading(table_name(path), options.encoding):
-        sheet = stack(list(_some_blocks(path, options, None)))
-    return _with_empty_columns_named(
-        sheet, options, None, f"Fill it, or name it in {option('ignore')}."
+def _with_empty_columns_named(table: Table, names: Iterable[str]) -> Table:
+    is_empty = dict(zip(table.names, table.missing_counts() == len(table), strict=True))
+    if not (empty := [name for name in names if is_empty.get(name)]):
+        return table
+    remedy = (
+        _NOT_CALCULATED if table.separator == "" else f"Fill it, or name it in {option('ignore')}."
     )
+    notice = f"There is no value at all in the column {listing(empty)}. {remedy}"
+    return replace(table, notices=(*table.notices, notice))
+
+
+def raw_blocks(path: PathOrFrame, layout: Layout, model: Schema | None) -> Iterator[Table]:
+    """Give a file's rows as its reader finds them: for a model, in blocks of bounded size."""
+    blocks = _blocks(path, layout, model)
+    if (first := next(blocks, None)) is None:
+        raise InputError("The file has a header but no rows. Add the data.")
+    return chain([first], blocks)
+
+
+def read_table(path: PathOrFrame, options: ReadOptions) -> Table:
+    """Read a whole table, and decide the type of each column."""
+    with reading(table_name(path), options.encoding):
+        table = with_types(stack(list(raw_blocks(path, options, None))), options)
+    ignored = {table.names[table.find(name)] for name in options.ignore}
+    return _with_empty_columns_named(table, [name for name in table.names if name not in ignored])
 
 
 def load_training(path: PathOrFrame, options: ReadOptions, keep_strings: bool = False) -> Dataset:
-    sheet = read_sheet(path, options)
+    table = read_table(path, options)
     with reading(table_name(path), options.encoding):
-        return training_data(sheet, options, keep_strings)
+        return training_data(table, options, keep_strings)
 
 
-def aligned_blocks(
-    path: PathOrFrame, options: ReadOptions, aligner: Aligner
-) -> Iterator[tuple[Sheet, Dataset]]:
-    """Each block as it was read, and as the model needs it."""
-    with reading(table_name(path), options.encoding):
-        for block in _some_blocks(path, options, aligner.header):
-            yield block, aligner.align(block)
+def aligned_blocks(path: PathOrFrame, aligner: Aligner) -> Iterator[tuple[Table, Dataset]]:
+    """Give each block with its types, and as the model needs it."""
+    schema = aligner.schema
+    needed = [column.name for column in schema.features if column.name not in schema.empty_columns]
+    with reading(table_name(path), aligner.layout.encoding):
+        blocks = raw_blocks(path, aligner.layout, schema)
+        for block, following in pairwise(chain(blocks, [None])):
+            assert block is not None
+            table = aligner.with_types(block)
+            if table.separator == "":
+                table = _with_empty_columns_named(table, needed)
+            data = aligner.align(table)
+            if following is None:
+                aligner.check_labels()
+            yield table, data
 
 
 def joined(parts: Sequence[Dataset]) -> Dataset:
-    """Rows under one header. Each keeps the number that it has in its own part."""
-    whole = stack([Sheet(part.header.columns, part.values, part.weights) for part in parts])
-    header = replace(parts[0].header, columns=whole.columns)
+    """Rows under one schema. Each keeps the number that it has in its own part."""
+    whole = stack([Table(part.schema.columns, part.values, part.weights) for part in parts])
+    schema = replace(parts[0].schema, columns=whole.columns)
     places = np.concatenate([part.row_numbers for part in parts])
-    named = [np.full(len(part), "") if part.groups is None else part.groups for part in parts]
+    named = [
+        np.full(len(part), "", object) if part.groups is None else part.groups for part in parts
+    ]
     groups = None if parts[0].groups is None else np.concatenate(named)
     timed = [np.full(len(part), np.nan) if part.times is None else part.times for part in parts]
     times = None if parts[0].times is None else np.concatenate(timed)
-    return Dataset(header, whole.values, whole.weights, (), places, groups, times)
+    return Dataset(schema, whole.values, whole.weights, (), places, groups, times)
 
 
-def load_test(path: PathOrFrame, options: ReadOptions, header: Header) -> Dataset:
-    """The labelled rows of a test file, under the training header."""
-    aligner = Aligner(header)
-    blocks = [data for _, data in aligned_blocks(path, options, aligner)]
+def load_test(path: PathOrFrame, options: Layout, schema: Schema) -> Dataset:
+    """The labelled rows of a test file, under the training schema."""
+    aligner = Aligner(schema, options)
+    blocks = [data for _, data in aligned_blocks(path, aligner)]
     dataset = replace(joined(blocks), places=None)
     labelled = np.flatnonzero(dataset.has_class)
-    if not (header.is_regression | (dataset.y[labelled] < len(header.labels))).any():
+    if not (schema.is_regression | (dataset.y[labelled] < len(schema.labels))).any():
         raise InputError(
-            f"{table_name(path)}: No row has a known class in {header.target.name!r}, so nothing "
+            f"{table_name(path)}: No row has a known class in {schema.target.name!r}, so nothing "
             "can be scored. For unlabelled rows use `wekaens fit` and `wekaens predict`."
         )
     notices = aligner.notices

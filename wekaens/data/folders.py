@@ -63,7 +63,7 @@ def stored_prediction_files(entry: str, folder: Path) -> list[Path]:
 
 def data_files(path: Path) -> tuple[list[Path], list[str]]:
     """The data files at or under a path, and notices on what was passed over."""
-    if not path.is_dir():
+    if not path.is_dir() or ending(path) == ".parquet":
         return [path], []
     found, skipped, visited = [], [], set()
 
@@ -77,8 +77,9 @@ def data_files(path: Path) -> tuple[list[Path], list[str]]:
             continue
         visited.add(here.resolve())
         stray = [name for name in folders if _is_hidden(name) or is_output_folder(here / name)]
-        folders[:] = sorted(set(folders) - set(stray))
-        for name in sorted(files):
+        in_parts = [name for name in folders if ending(Path(name)) == ".parquet"]
+        folders[:] = sorted(set(folders) - {*stray, *in_parts})
+        for name in sorted(files + in_parts):
             if ending(here / name) in DATA_ENDINGS and not _is_hidden(name):
                 found.append(here / name)
             else:

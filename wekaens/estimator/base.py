@@ -19,7 +19,7 @@ from sklearn.utils.validation import check_consistent_length, check_is_fitted, v
 
 from wekaens.base.arrays import Floats
 from wekaens.base.errors import InputError, as_argument, listing, spelt_by, warn
-from wekaens.base.parameters import Problem, SeedNumber, checked, field_names, given, only
+from wekaens.base.parameters import Problem, SeedNumber, checked, field_names, given, only, picked
 from wekaens.base.voting import Outcome
 from wekaens.bridge import jvm
 from wekaens.bridge.forks import is_forked
@@ -28,15 +28,16 @@ from wekaens.bridge.queue import new_runner
 from wekaens.core.checking import are_too_small_for_counts, checked_weights
 from wekaens.core.dataset import Column, Dataset
 from wekaens.data.align import Aligner
-from wekaens.data.frames import sheet_of
-from wekaens.data.identifiers import checked_groups
-from wekaens.data.sheet import Sheet, with_column
-from wekaens.data.training_data import training_data, with_labels_as_met
+from wekaens.data.infer.identifiers import checked_groups
+from wekaens.data.infer.roles import training_data
+from wekaens.data.infer.types import with_types
+from wekaens.data.readers.frames import table_of
+from wekaens.data.table import Table, with_column
 from wekaens.model.ensemble import Ensemble
 from wekaens.model.fitting import fit_ensemble
 from wekaens.model.profiling import Watch
 from wekaens.model.saving import read_ensemble, save_ensemble, write_ensemble
-from wekaens.options.recipe import Recipe
+from wekaens.options.recipe import ReadOptions, Recipe
 from wekaens.options.verbs import Machine
 from wekaens.recipe.methods import make_method
 from wekaens.selection.selector import Selector
@@ -100,28 +101,28 @@ class Estimator(BaseEstimator):
         """
         began, recipe = time.monotonic(), self._recipe()
         validate_data(self, X, y, skip_check_array=True)
-        sheet = self._sheet(X, reset=True)
-        check_consistent_length(sheet.weights, y, groups)
+        table = self._table(X, reset=True)
+        check_consistent_length(table.weights, y, groups)
         name = str(getattr(y, "name", None) or "class")
-        while name in sheet.names:
+        while name in table.names:
             name += "_"
         column, cells, classes = self._target(name, y)
-        sheet = replace(with_column(sheet, column, cells), weights=_as_counts(sample_weight, sheet))
+        table = replace(with_column(table, column, cells), weights=_as_counts(sample_weight, table))
         if groups is not None and not recipe.group:
             recipe = replace(recipe, group=str(getattr(groups, "name", None) or "group"))
         method, machine = (
             make_method(recipe),
             checked(Machine, only(vars(self), field_names(Machine))),
         )
-        data = _training_rows(sheet, recipe, method.pool.reads_text, groups)
+        data = _training_rows(table, recipe, method.pool.reads_text, groups)
         with new_runner(machine.threads) as runner:
             load_packages(machine.packages)
             runner.count_as_busy(time.monotonic() - began)
             fitted = fit_ensemble(data, method, runner)
         warn(*fitted.info.left_out)
-        classes = data.header.labels if recipe.merge else classes
-        self._inputs = sheet.names[:-1]
-        absent = np.delete(data.header.labels, np.unique(data.y)).tolist() if classes else []
+        classes = data.schema.labels if recipe.merge else classes
+        self._inputs = table.names[:-1]
+        absent = np.delete(data.schema.labels, np.unique(data.y)).tolist() if classes else []
         details = replace(
             fitted.info.details,
             from_array=not hasattr(self, "feature_names_in_"),
@@ -136,10 +137,10 @@ class Estimator(BaseEstimator):
         self.members_ = [member.options for member in ensemble.info.members]
         self.weights_ = np.array(ensemble.info.weights)
 
-    def _sheet(self, X: Any, reset: bool) -> Sheet:
+    def _table(self, X: Any, reset: bool) -> Table:
         """Named columns are matched by name later on, and others by position here."""
         if isinstance(X, pd.DataFrame) and hasattr(self, "feature_names_in_"):
-            return sheet_of(X)
+            return table_of(X)
         array = validate_data(
             self, X, reset=reset, accept_sparse="csr", dtype=None, ensure_all_finite=False
         )
@@ -148,20 +149,20 @@ class Estimator(BaseEstimator):
             # As objects, so that a list's numbers do not become text beside its words.
             cells = np.array(X, dtype=object if isinstance(X, list | tuple) else None, ndmin=2)
             frame = X if isinstance(X, pd.DataFrame) else pd.DataFrame(cells)
-            return sheet_of(frame.set_axis(names, axis=1))
+            return table_of(frame.set_axis(names, axis=1))
         values = sparse.csr_array(array, dtype=float, copy=True)
         values.sum_duplicates()
         columns = tuple(map(Column, names))
-        return Sheet(columns, values, np.ones(values.shape[0])).with_finite_values()
+        return Table(columns, values, np.ones(values.shape[0])).with_finite_values()
 
     @spelt_by(_as_in_estimators)
     def _vote(self, X: Any) -> Outcome:
         check_is_fitted(self)
         jvm.start()
-        aligner = Aligner(self._ensemble.info.header)
-        watch = Watch(self._ensemble.info.details.profile, self._ensemble.info.header)
-        data = aligner.align(sheet := self._sheet(X, reset=False))
-        watch.add(data, sheet, is_scored=False)
+        aligner = Aligner(self._ensemble.info.schema)
+        watch = Watch(self._ensemble.info.details.profile, self._ensemble.info.schema)
+        data = aligner.align(table := aligner.with_types(self._table(X, reset=False)))
+        watch.add(data, table, is_scored=False)
         warn(*aligner.notices + watch.notices())
         blocks = np.array_split(np.arange(len(data)), len(data) // _BLOCK_ROWS + 1)
         with new_runner(self.threads) as runner:
@@ -198,8 +199,8 @@ class Estimator(BaseEstimator):
         return tags
 
 
-def _as_counts(sample_weight: ArrayLike | None, sheet: Sheet) -> Floats:
-    weights = checked_weights(sample_weight, len(sheet))
+def _as_counts(sample_weight: ArrayLike | None, table: Table) -> Floats:
+    weights = checked_weights(sample_weight, len(table))
     if not are_too_small_for_counts(weights):
         return weights
     warn(
@@ -210,24 +211,24 @@ def _as_counts(sample_weight: ArrayLike | None, sheet: Sheet) -> Floats:
 
 
 def _training_rows(
-    sheet: Sheet, recipe: Recipe, reads_text: bool, groups: ArrayLike | None
+    table: Table, recipe: Recipe, reads_text: bool, groups: ArrayLike | None
 ) -> Dataset:
     """The target is the last column. X need not hold the columns that a recipe leaves out."""
     group = recipe.group
-    if absent := [name for name in recipe.ignore if name not in sheet.names]:
+    if absent := [name for name in recipe.ignore if name not in table.names]:
         warn(f"X has no column {listing(absent)} to ignore.")
-    if group is not None and group not in sheet.names and groups is None:
+    if group is not None and group not in table.names and groups is None:
         raise InputError(
             f"This estimator keeps the groups of {group!r} together. Give `fit` that column in X, "
             "or as `groups`. For rows that are independent, set group=None."
         )
     roles = replace(
         recipe,
-        target=sheet.names[-1],
+        target=table.names[-1],
         ignore=tuple(name for name in recipe.ignore if name not in absent),
-        group=group if group in sheet.names else None,
+        group=group if group in table.names else None,
     )
-    data = training_data(with_labels_as_met(sheet, roles.nominal), roles, reads_text)
+    data = training_data(with_types(table, picked(ReadOptions, roles)), roles, reads_text)
     if groups is None:
         return data
     names = [None if pd.isna(name) else str(name) for name in column_or_1d(groups)]

@@ -17,9 +17,9 @@ from wekaens.base.arrays import Floats
 from wekaens.base.errors import InputError, warn
 from wekaens.base.text import label_text
 from wekaens.base.voting import TIE, Outcome, normalised
-from wekaens.core.dataset import Column, Header
+from wekaens.core.dataset import Column, Schema
 from wekaens.data.align import Aligner
-from wekaens.data.sheet import Sheet
+from wekaens.data.table import Table
 from wekaens.estimator.base import Estimator, Selective
 from wekaens.model.ensemble import Ensemble
 
@@ -35,8 +35,8 @@ class _Classifier(ClassifierMixin, Estimator):
     def _adopt(self, ensemble: Ensemble) -> None:
         super()._adopt(ensemble)
         info = ensemble.info
-        self._labels = np.array(info.classes or info.header.labels)
-        present = [label not in info.details.absent_labels for label in info.header.labels]
+        self._labels = np.array(info.classes or info.schema.labels)
+        present = [label not in info.details.absent_labels for label in info.schema.labels]
         self.classes_ = np.sort(self._labels[present])
         self.threshold_ = ensemble.combiner.cut()
         self.validation_accuracy_ = info.validation_accuracy
@@ -71,11 +71,11 @@ class _Classifier(ClassifierMixin, Estimator):
 
     def score(self, X: Any, y: ArrayLike, sample_weight: ArrayLike | None = None) -> float:
         """Give the accuracy. Labels are matched as in files, so 1 is "1" and True is "true"."""
-        predicted, header = self.predict(X), self._ensemble.info.header
+        predicted, schema = self.predict(X), self._ensemble.info.schema
         classes, codes = _encode(y)
-        target = replace(header.target, labels=tuple(map(label_text, classes)))
-        aligner = Aligner(Header((header.target,), 0, merged=header.merged))
-        truth = aligner.align(Sheet((target,), codes[:, None], np.ones(len(codes)))).y
+        target = replace(schema.target, labels=tuple(map(label_text, classes)))
+        aligner = Aligner(Schema((schema.target,), 0, merged=schema.merged))
+        truth = aligner.align(Table((target,), codes[:, None], np.ones(len(codes)))).y
         warn(*aligner.notices)
         answers = pd.Index(self._labels).get_indexer(predicted)
         return float(accuracy_score(truth, answers, sample_weight=sample_weight))

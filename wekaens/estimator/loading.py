@@ -50,14 +50,14 @@ def estimator_of(
     ensemble: Ensemble, packages: Sequence[str]
 ) -> EnsembleClassifier | EnsembleRegressor:
     info = ensemble.info
-    kind = EnsembleRegressor if info.header.is_regression else EnsembleClassifier
+    kind = EnsembleRegressor if info.schema.is_regression else EnsembleClassifier
     spelt_otherwise = {"metric": info.recipe.goal, "random_state": info.recipe.seed}
     arguments = only(vars(info.recipe) | spelt_otherwise, field_names(kind))
     estimator = kind(**arguments, packages=packages)
     estimator._adopt(ensemble)
-    names = [column.name for column in info.header.features]
+    names = [column.name for column in info.schema.features]
     if info.details.from_array:
-        names = sorted([*names, *info.header.unused_columns], key=lambda name: int(name[1:]))
+        names = sorted([*names, *info.schema.unused_columns], key=lambda name: int(name[1:]))
     else:
         estimator.feature_names_in_ = np.array(names, dtype=object)
     estimator._inputs, estimator.n_features_in_ = names, len(names)

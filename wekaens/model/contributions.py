@@ -39,14 +39,14 @@ class Contributions:
 def contributions(
     ensemble: Ensemble, data: Dataset, background: Dataset, used: list[str], runner: Runner
 ) -> Contributions:
-    """Both tables have one header. Features other than those `used` contribute nothing."""
+    """Both tables have one schema. Features other than those `used` contribute nothing."""
     if len(background) < 2:
         raise InputError(
             f"One row has nothing to be compared with. Give more, or {option('background')} FILE."
         )
-    header, rng = data.header, np.random.default_rng(0)
+    schema, rng = data.schema, np.random.default_rng(0)
     limits.EXPLAINED_COLUMNS.check(len(used), "To explain each row, this model")
-    places = [at for at, column in enumerate(header.columns) if column.name in set(used)]
+    places = [at for at, column in enumerate(schema.columns) if column.name in set(used)]
     count = min(len(background), _MOST_BACKGROUND)
     is_exact = count * 2 ** len(places) <= _EXACT_UP_TO
     if not is_exact:
@@ -54,19 +54,19 @@ def contributions(
     rows, others = _dense(data), _dense(background.take(rng.permutation(len(background))[:count]))
 
     def predict(values: Floats) -> Floats:
-        return ensemble.voter(runner)(Dataset(header, values, np.ones(len(values)))).proba
+        return ensemble.voter(runner)(Dataset(schema, values, np.ones(len(values)))).proba
 
     own, of_others = predict(rows), predict(others)
     outputs = own.argmax(axis=1)
-    if header.positive_index is not None:
-        outputs[:] = header.positive_index
+    if schema.positive_index is not None:
+        outputs[:] = schema.positive_index
     values = np.zeros(rows.shape)
     coalitions = _every_coalition if is_exact else _two_walks
     by_row = _in_blocks(rows, others, places, lambda: coalitions(len(places), count, rng), predict)
     for done, shares in enumerate(by_row):
         values[done, places] = shares[:, outputs[done]]
         log.log(PROGRESS, f"{done + 1}/{len(rows)} rows explained")
-    features = np.delete(values, header.class_index, axis=1)
+    features = np.delete(values, schema.class_index, axis=1)
     return Contributions(data, outputs, of_others.mean(axis=0)[outputs], features, is_exact)
 
 

@@ -6,8 +6,8 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
-from numpy.typing import NDArray
 
+from wekaens.base.arrays import Strings
 from wekaens.base.errors import InputError, option
 from wekaens.metrics import counts
 from wekaens.metrics.catalogue import class_auc, class_auprc, metrics_for
@@ -42,7 +42,7 @@ class Evaluation:
     scored: Scored
     labels: tuple[str, ...]
     # The name of each row's group, where rows are not independent.
-    groups: NDArray[np.str_] | None = None
+    groups: Strings | None = None
     # The metrics to measure, if not all.
     only: tuple[str, ...] = ()
     # What was measured on which rows, in words.
@@ -119,7 +119,10 @@ class Evaluation:
 
     def with_subgroups(self, by: str, values: Sequence[str | None]) -> "Evaluation":
         """`values` has each row's value in the column `by`."""
-        names, found = np.array(["missing" if name is None else name for name in values]), {}
+        names, found = (
+            np.array(["missing" if name is None else name for name in values], object),
+            {},
+        )
         if len(distinct := np.unique(names)) > _MOST_SUBGROUPS:
             raise InputError(
                 f"{option('by')} has {len(distinct):,} values, and at most {_MOST_SUBGROUPS} make "

@@ -53,11 +53,11 @@ class Explanation:
 
         if self.each_row is None:
             raise InputError("No row was explained. Give `explain` each_row=True.")
-        header, each = self.info.header, self.each_row
-        names = [column.name for column in header.features]
+        schema, each = self.info.schema, self.each_row
+        names = [column.name for column in schema.features]
         leading: dict[str, Any] = dict(self.row_names)
-        if header.labels and header.positive is None:
-            leading["explained_label"] = np.array(header.labels)[each.outputs]
+        if schema.labels and schema.positive is None:
+            leading["explained_label"] = np.array(schema.labels)[each.outputs]
         leading["base"] = each.base
         # An ID that is also a feature would stand twice under one name.
         first = pd.DataFrame(leading).rename(columns=lambda x: f"input_{x}" if x in names else x)
@@ -66,7 +66,7 @@ class Explanation:
 
 def by_contribution(features: list[Feature], each: Contributions) -> list[Feature]:
     """With the mean size of each one's contribution as its importance, the largest first."""
-    names = [column.name for column in each.data.header.features]
+    names = [column.name for column in each.data.schema.features]
     sizes = dict(zip(names, np.abs(each.values).mean(axis=0).tolist(), strict=True))
     ranked = sorted(features, key=lambda one: -sizes[one.name])
     return [feature._replace(importance=sizes[feature.name]) for feature in ranked]
@@ -74,7 +74,7 @@ def by_contribution(features: list[Feature], each: Contributions) -> list[Featur
 
 def features_used(ensemble: Ensemble, runner: Runner) -> list[Feature]:
     """Those that pass the filters, the most widely used first."""
-    names = [column.name for column in ensemble.info.header.features]
+    names = [column.name for column in ensemble.info.schema.features]
     votes: dict[Filters, float] = {}
     for weight, member in zip(ensemble.info.weights, ensemble.members, strict=True):
         for filters, _ in member:
@@ -114,11 +114,11 @@ def with_importance(
     if len(data) > _MOST_ROWS:
         warn(f"Importance is measured on {_MOST_ROWS:,} rows drawn at random.")
         data = data.take(np.sort(rng.choice(len(data), _MOST_ROWS, replace=False)))
-    place = {column.name: index for index, column in enumerate(data.header.columns)}
+    place = {column.name: index for index, column in enumerate(data.schema.columns)}
 
     def scored(rows: Dataset) -> Scored:
         return Scored(
-            ensemble.voter(runner)(rows), rows.y, rows.weights, rows.header.positive_index
+            ensemble.voter(runner)(rows), rows.y, rows.weights, rows.schema.positive_index
         )
 
     def loss(rows: Scored) -> float:

@@ -14,7 +14,7 @@ from wekaens.bridge.export import RELATION, plain_weka_model
 from wekaens.bridge.installs import weka_jars
 from wekaens.bridge.jvm import java_install
 from wekaens.bridge.queue import Runner
-from wekaens.core.dataset import Header
+from wekaens.core.dataset import Schema
 from wekaens.learners.weka_learner import WekaModel
 from wekaens.model.ensemble import Ensemble
 from wekaens.store.atomic import check_replaceable, write_bytes
@@ -32,7 +32,7 @@ def whole_weights(weights: Floats, most: int) -> tuple[Ints, float]:
 
 
 def _threshold(ensemble: Ensemble) -> tuple[int, float] | None:
-    combiner, positive = ensemble.combiner, ensemble.info.header.positive_index
+    combiner, positive = ensemble.combiner, ensemble.info.schema.positive_index
     if (threshold := combiner.cut()) is None or positive is None:
         return None
     if combiner.vote == "majority":
@@ -40,7 +40,7 @@ def _threshold(ensemble: Ensemble) -> tuple[int, float] | None:
             "Weka's majority vote gives no shares for the threshold to cut. "
             f"Fit with {option('vote', 'average')}, or use `wekaens predict`."
         )
-    if len(ensemble.info.header.labels) != 2:
+    if len(ensemble.info.schema.labels) != 2:
         raise InputError(
             "Plain Weka can carry a threshold only for two labels. Use `wekaens predict`."
         )
@@ -66,17 +66,17 @@ def export(ensemble: Ensemble, path: Path, most_votes: int, runner: Runner) -> f
         [(filters, model.classifier) for filters, model in member if isinstance(model, WekaModel)]
         for member in ensemble.members
     ]
-    parts = voters, counts.tolist(), info.vote, info.header, _threshold(ensemble)
+    parts = voters, counts.tolist(), info.vote, info.schema, _threshold(ensemble)
     write_bytes(path, runner.call(lambda: plain_weka_model(*parts)))
     return change
 
 
-def weka_command(header: Header, path: Path, more_jars: Sequence[Path] = ()) -> str:
+def weka_command(schema: Schema, path: Path, more_jars: Sequence[Path] = ()) -> str:
     """The command that scores test.arff with an export, as this system's shell takes it."""
     words = [str(java_install().program), "--add-opens", "java.base/java.lang=ALL-UNNAMED"]
-    if any(column.kind == "date" for column in header.columns):
+    if any(column.kind == "date" for column in schema.columns):
         words.append("-Duser.timezone=UTC")
-    if header.has_text or not all(x.isascii() for c in header.columns for x in (c.name, *c.labels)):
+    if schema.has_text or not all(x.isascii() for c in schema.columns for x in (c.name, *c.labels)):
         words.append("-Dfile.encoding=UTF-8")
     words += [
         "-cp",
@@ -84,7 +84,7 @@ def weka_command(header: Header, path: Path, more_jars: Sequence[Path] = ()) -> 
         "weka.classifiers.meta.Vote",
     ]
     words += ["-l", str(path), "-o", "-T", "test.arff"]
-    position = header.class_position
-    if position and position != len(header.columns) + len(header.unused_columns):
+    position = schema.class_position
+    if position and position != len(schema.columns) + len(schema.unused_columns):
         words += ["-c", str(position)]
     return subprocess.list2cmdline(words) if os.name == "nt" else shlex.join(words)

@@ -15,7 +15,7 @@ from wekaens.bridge.options import packages_in
 from wekaens.bridge.queue import Runner
 from wekaens.bridge.sampling import WekaFolds
 from wekaens.core.combiner import Combiner
-from wekaens.core.dataset import Dataset, Header
+from wekaens.core.dataset import Dataset, Schema
 from wekaens.core.predictions import Predictions
 from wekaens.core.resampling import in_time_order
 from wekaens.metrics.catalogue import measure_all
@@ -44,10 +44,10 @@ def fit_ensemble(data: Dataset, method: Method, runner: Runner) -> Ensemble:
         )
     warn(*notices)
     if method.goal:
-        method.goal.check(data.header.positive)
-    if data.header.is_regression and pool.validation == "none":  # for intervals
+        method.goal.check(data.schema.positive)
+    if data.schema.is_regression and pool.validation == "none":  # for intervals
         pool = pool.validated_out_of_fold()
-    pool = pool.for_columns(data.header)
+    pool = pool.for_columns(data.schema)
     pool.check()
     training = Training.of(pool, recipe.label_noise, recipe.seed)
     with ModelsOnDisk() as on_disk:
@@ -62,7 +62,7 @@ def fit_ensemble(data: Dataset, method: Method, runner: Runner) -> Ensemble:
     info = ModelInfo(
         method=method.name,
         parameters=method.identity or {},
-        recipe=_with_names(recipe, data.header),
+        recipe=_with_names(recipe, data.schema),
         members=members,
         weights=tuple(combiner.weights.tolist()),
         vote=combiner.vote,
@@ -73,8 +73,8 @@ def fit_ensemble(data: Dataset, method: Method, runner: Runner) -> Ensemble:
         rows=len(data),
         data_digest=data.digest,
         versions=jvm.versions(),
-        header=data.header.without_texts(),
-        classes=_numbers_of(data.header),
+        schema=data.schema.without_texts(),
+        classes=_numbers_of(data.schema),
         packages=packages_in([*pool.filters, *(member.options for member in members)]),
         details=_details(pool, data, fitted.validation, combiner, not recipe.no_digests),
     )
@@ -84,7 +84,7 @@ def fit_ensemble(data: Dataset, method: Method, runner: Runner) -> Ensemble:
 
 def out_of_fold(data: Dataset, method: Method, folds: int, runner: Runner) -> tuple[Scored, Ints]:
     """Do all that `fit` does again inside each fold. Gives the tested rows' answers and places."""
-    recipe, pool = method.recipe, method.pool.for_columns(data.header)
+    recipe, pool = method.recipe, method.pool.for_columns(data.schema)
     resampling = WekaFolds(folds) if data.times is None else in_time_order(WekaFolds(folds))
     splits = runner.call(lambda: resampling.splits(data.population, recipe.seed))
 
@@ -110,18 +110,18 @@ def out_of_fold(data: Dataset, method: Method, folds: int, runner: Runner) -> tu
         drivers.shutdown(wait=False, cancel_futures=True)
     places = np.concatenate([split.test for split in splits])
     in_order = np.argsort(places)
-    return Scored.of_array(rows[in_order], data.header.positive_index), places[in_order]
+    return Scored.of_array(rows[in_order], data.schema.positive_index), places[in_order]
 
 
-def _with_names(recipe: Recipe, header: Header) -> Recipe:
+def _with_names(recipe: Recipe, schema: Schema) -> Recipe:
     """Name each column that was given by its place, which may differ in another table."""
     return replace(
         recipe,
-        text=tuple(column.name for column in header.columns if column.kind == "string"),
-        nominal=header.made_nominal,
-        ignore=header.ignored,
-        time_column=header.time_column,
-        group=header.group_column or recipe.group,
+        text=tuple(column.name for column in schema.columns if column.kind == "string"),
+        nominal=schema.made_nominal,
+        ignore=schema.ignored,
+        time_column=schema.time_column,
+        group=schema.group_column or recipe.group,
     )
 
 
@@ -132,7 +132,7 @@ def _threshold_notices(info: ModelInfo, combiner: Combiner) -> list[str]:
         return []
     return [
         f"At its threshold the model {'never' if rates[0] == 0 else 'always'} answers "
-        f"{info.header.positive!r} on the validation rows. Ask for another sensitivity or "
+        f"{info.schema.positive!r} on the validation rows. Ask for another sensitivity or "
         "cost, or use a method with finer probabilities, such as auto."
     ]
 
@@ -142,7 +142,7 @@ def _details(
 ) -> Details:
     scheme = for_rows(pool, len(data)).validation
     details = Details(profile=profile_of(data, with_digests), validation=scheme)
-    if labels := len(data.header.labels):
+    if labels := len(data.schema.labels):
         shares = np.bincount(data.y, data.weights, labels) / data.weights.sum()
         details = replace(details, class_shares=tuple(shares.tolist()))
     if not len(validation.y):
@@ -157,9 +157,9 @@ def _details(
     )
 
 
-def _numbers_of(header: Header) -> tuple[int, ...] | None:
+def _numbers_of(schema: Schema) -> tuple[int, ...] | None:
     """The labels as pandas would read them from the same file, if that is as numbers."""
-    if not header.numbered_class or not all(re.fullmatch(r"[+-]?\d+", x) for x in header.labels):
+    if not schema.numbered_class or not all(re.fullmatch(r"[+-]?\d+", x) for x in schema.labels):
         return None
-    numbers = tuple(map(int, header.labels))
+    numbers = tuple(map(int, schema.labels))
     return numbers if len(set(numbers)) == len(numbers) else None

@@ -8,9 +8,9 @@ import numpy as np
 
 from wekaens.base.arrays import Floats, is_sparse
 from wekaens.base.errors import counted, listing, option
-from wekaens.core.dataset import Dataset, Header
+from wekaens.core.dataset import Dataset, Schema
 from wekaens.core.row_digests import Digests, row_digests, share_with_a_twin, text_digests
-from wekaens.data.sheet import Sheet
+from wekaens.data.table import Table
 from wekaens.store.model_file import Profile
 
 _MOST_DIGESTS, _MOST_ROWS_FOR_RANGES = 20_000, 20_000
@@ -18,12 +18,12 @@ _FEWEST_ROWS = 10
 
 
 def profile_of(data: Dataset, with_digests: bool = True) -> Profile:
-    header, names = data.header, [column.name for column in data.header.columns]
-    gaps = Sheet(header.columns, data.values, data.weights).missing_counts() / len(data)
+    schema, names = data.schema, [column.name for column in data.schema.columns]
+    gaps = Table(schema.columns, data.values, data.weights).missing_counts() / len(data)
     # New IDs and new dates lie outside the old ones as a matter of course.
-    rising = {*header.identifiers, header.time_column, header.target.name}
+    rising = {*schema.identifiers, schema.time_column, schema.target.name}
     numeric = [
-        at for at, c in enumerate(header.columns) if c.kind == "numeric" and c.name not in rising
+        at for at, c in enumerate(schema.columns) if c.kind == "numeric" and c.name not in rising
     ]
     numeric = [] if is_sparse(data.values) else [at for at in numeric if gaps[at] < 0.9]
     ends = (
@@ -62,11 +62,11 @@ def _seen(digests: Digests, packed: str) -> tuple[int, int]:
 class Watch:
     """Counts what is unusual in one block of new rows after another."""
 
-    def __init__(self, profile: Profile | None, header: Header) -> None:
+    def __init__(self, profile: Profile | None, schema: Schema) -> None:
         """A model with no profile gets no checks."""
-        self._profile, self._header = profile or Profile(ranges={}, missing={}), header
+        self._profile, self._schema = profile or Profile(ranges={}, missing={}), schema
         self._is_blind = profile is None
-        names = [column.name for column in header.columns]
+        names = [column.name for column in schema.columns]
         self._numeric = [at for at, name in enumerate(names) if name in self._profile.ranges]
         ends = [self._profile.ranges[names[at]] for at in self._numeric]
         least, low, high, greatest = np.reshape(ends, (-1, 4)).T
@@ -78,12 +78,12 @@ class Watch:
         self._groups: set[str] = set()
         self._earlier = 0
 
-    def add(self, data: Dataset, sheet: Sheet | None = None, is_scored: bool = True) -> None:
-        """`sheet` has the rows as they were read, when an unseen label was not yet missing."""
-        sheet = sheet or Sheet(data.header.columns, data.values, data.weights)
-        gaps = dict(zip(sheet.names, sheet.missing_counts(), strict=True))
+    def add(self, data: Dataset, table: Table | None = None, is_scored: bool = True) -> None:
+        """`table` has the rows as they were read, when an unseen label was not yet missing."""
+        table = table or Table(data.schema.columns, data.values, data.weights)
+        gaps = dict(zip(table.names, table.missing_counts(), strict=True))
         self.rows += len(data)
-        self.missing += [gaps.get(column.name, len(data)) for column in self._header.columns]
+        self.missing += [gaps.get(column.name, len(data)) for column in self._schema.columns]
         if self._numeric and not is_sparse(data.values):
             numbers = data.values[:, self._numeric]
             self._known += (~np.isnan(numbers)).sum(axis=0)
@@ -94,10 +94,10 @@ class Watch:
             self._digests.append(row_digests(data)[scored])
         if self._profile.groups and data.groups is not None:
             self._groups.update(np.unique(data.groups[scored]).tolist())
-        if self._profile.span and self._header.time_column in sheet.names:
-            place = sheet.names.index(str(self._header.time_column))
-            if not sheet.columns[place].is_text:
-                self._earlier += int((sheet.column(place)[scored] < self._profile.span[1]).sum())
+        if self._profile.span and self._schema.time_column in table.names:
+            place = table.names.index(str(self._schema.time_column))
+            if not table.columns[place].is_text:
+                self._earlier += int((table.column(place)[scored] < self._profile.span[1]).sum())
 
     def notices(self, of_groups: bool = True) -> list[str]:
         if self._is_blind:
@@ -124,7 +124,7 @@ class Watch:
         if seen:
             yield (
                 f"{_how_many(seen, tried, len(self._groups), 'group')} of "
-                f"{self._header.group_column!r} were in training, so the scores are too high for "
+                f"{self._schema.group_column!r} were in training, so the scores are too high for "
                 "new groups. Leave their rows out."
             )
 
@@ -132,14 +132,14 @@ class Watch:
         if self._earlier:
             yield (
                 f"{counted(self._earlier, 'scored row')} came before the end of training, by "
-                f"{self._header.time_column!r}. To judge a forecast, score later rows only."
+                f"{self._schema.time_column!r}. To judge a forecast, score later rows only."
             )
 
     def _out_of_range(self) -> Iterator[str]:
         is_shifted = (self._known >= _FEWEST_ROWS) & (self._unusual > 0.6 * self._known)
         far = np.flatnonzero(is_shifted | (self._wild > 0.2 * self._known))
         if len(far):
-            names = [self._header.columns[self._numeric[at]].name for at in far]
+            names = [self._schema.columns[self._numeric[at]].name for at in far]
             _, low, high, _ = self._profile.ranges[names[0]]
             yield (
                 f"Many values of {listing(names, 5)} lie far outside the training range, which for "
@@ -149,13 +149,13 @@ class Watch:
 
     def _often_missing(self) -> Iterator[str]:
         names = []
-        for at, column in enumerate(self._header.columns):
+        for at, column in enumerate(self._schema.columns):
             then = self._profile.missing.get(column.name, 0)
             # Far more often, and more than chance allows in so few rows.
             allowed = then + max(
                 0.25, 4 * np.sqrt(max(then * (1 - then), 0.05) / max(self.rows, 1))
             )
-            if at != self._header.class_index and self.missing[at] > allowed * self.rows >= 3:
+            if at != self._schema.class_index and self.missing[at] > allowed * self.rows >= 3:
                 names.append(column.name)
         if names:
             yield (

@@ -29,9 +29,13 @@ class Flag(NamedTuple):
 
 
 def _checked_rows(text: object) -> object:
-    found = re.fullmatch(r"([1-9]\d{0,11})?:([1-9]\d{0,11})?", str(text))
-    if not found or (found[1] and found[2] and int(found[1]) > int(found[2])):
-        raise ValueError("should be FIRST:LAST, counted from 1, such as 3:40 or 3: or :40")
+    found = re.fullmatch(r"(?:([1-9]\d{0,11}),(?=\d))?([1-9]\d{0,11})?:([1-9]\d{0,11})?", str(text))
+    lines = [int(line) for line in found.groups() if line] if found else []
+    if not found or lines != sorted(lines):
+        raise ValueError(
+            "should be FIRST:LAST, counted from 1, such as 3:40 or 3: or :40; or as 1,4: where "
+            "the header's line stands apart"
+        )
     return text
 
 
@@ -52,10 +56,13 @@ class Layout:
     decimal: Annotated[Literal[".", ","] | None, Flag("--decimal MARK", "A point or comma.")] = None
     no_header: Annotated[bool, Flag("--no-header", "The table's first row is data.")] = False
     sheet: Annotated[str | None, Flag("--sheet NAME", "The sheet of a workbook.")] = None
-    rows: Annotated[Lines | None, Flag("--rows FIRST:LAST", "The lines, with the header.")] = None
+    rows: Annotated[Lines | None, Flag("--rows FIRST:LAST", "The lines, or as 1,4:")] = None
     date_order: Annotated[
         Literal["dmy", "mdy", "ymd"] | None,
         Flag("--date-order ORDER", "dmy, mdy or ymd, for dates such as 01/02/2024."),
+    ] = None
+    missing: Annotated[
+        Names | None, Flag("--missing A,B", "The texts that mean missing, in place of the usual.")
     ] = None
 
     @property
@@ -68,8 +75,15 @@ class Layout:
 
     @property
     def lines(self) -> range:
-        first, _, last = (self.rows or ":").partition(":")
+        """From the header on."""
+        first, *_, last = re.split("[,:]", self.rows or ":")
         return range(int(first or 1), int(last or sys.maxsize - 1) + 1)
+
+    @property
+    def skipped_lines(self) -> range:
+        """Those between the header and the table."""
+        header, _, rest = (self.rows or "").rpartition(",")
+        return range(int(header) + 1, int(rest.partition(":")[0])) if header else range(0)
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -24,7 +24,7 @@ from wekaens.base.parameters import (
     listed,
 )
 from wekaens.bridge.options import check_options, named_files, packages_in
-from wekaens.core.dataset import Column, Header
+from wekaens.core.dataset import Column, Schema
 from wekaens.recipe.candidate import Candidate, names_one_that
 
 Validation = Literal[
@@ -117,15 +117,15 @@ class Pool:
     def reads_text(self) -> bool:
         return any(names_one_that("reads_text", options) for options in self.weka_options)
 
-    def for_columns(self, header: Header) -> "Pool":
+    def for_columns(self, schema: Schema) -> "Pool":
         """Text becomes features, unless the pool takes it as it is. Times steer validation."""
         pool = self
-        if header.time_column and self.validation not in ("holdout", "none"):
+        if schema.time_column and self.validation not in ("holdout", "none"):
             # Fold models would each lack the latest rows, so members are trained again on all.
             pool = replace(self.validated_out_of_fold(), repeats=1)
-        if self.reads_text or not header.has_text:
+        if self.reads_text or not schema.has_text:
             return pool
-        return replace(pool, filters=(*text_filters(header), *self.filters))
+        return replace(pool, filters=(*text_filters(schema), *self.filters))
 
     def check(self) -> None:
         """Have Weka read every option string."""
@@ -221,9 +221,9 @@ _UNSPACED = re.compile("[\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff]")
 _LONGEST_WORD, _SAMPLE = 4, 1000
 
 
-def text_filters(header: Header) -> list[str]:
+def text_filters(schema: Schema) -> list[str]:
     texts = [
-        (at, column) for at, column in enumerate(header.columns, start=1) if column.kind == "string"
+        (at, column) for at, column in enumerate(schema.columns, start=1) if column.kind == "string"
     ]
     unspaced = [str(at) for at, column in texts if _has_no_spaces(column)]
     filters = [_CHARACTERS.format(columns=",".join(unspaced))] if unspaced else []

@@ -70,7 +70,7 @@ def write_evaluation(
 
 def _methods(ensemble: Ensemble) -> str:
     """Write a paragraph for a paper, from the model's recipe."""
-    info, header, threshold = ensemble.info, ensemble.info.header, ensemble.combiner.cut()
+    info, header, threshold = ensemble.info, ensemble.info.schema, ensemble.combiner.cut()
     sentences = [
         f"A model of {header.target.name!r} was fitted with wekaens {info.versions['wekaens']} "
         f"(Weka {info.versions['Weka']}, seed {info.recipe.seed}) on {counted(info.rows, 'row')} "

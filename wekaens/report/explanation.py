@@ -33,7 +33,7 @@ def write_explanation(folder: OutputFolder, name: str, found: Explanation) -> No
     names, labels = [feature.name for feature in top], []
     if found.each_row:
         contents[:0] = contribution_parts(found.each_row, names)
-        shown = [column for column in found.info.header.features if column.name in names]
+        shown = [column for column in found.info.schema.features if column.name in names]
         labels = [text for feature in shown for text in feature.labels[:50]]
     elif top:
         caption = "Permutation importance. A line spans one standard deviation over the shuffles."
@@ -68,12 +68,12 @@ def _features_table(found: Explanation) -> Table:
         note += (
             f"Importance is {'the mean size of its contribution' if found.each_row else shuffled}."
         )
-    title = f"The model uses {len(features):,} of {counted(len(info.header.features), 'feature')}"
+    title = f"The model uses {len(features):,} of {counted(len(info.schema.features), 'feature')}"
     return Table("features", title, header, rows, note)
 
 
 def _members_table(info: ModelInfo) -> Table:
-    metric = headline(info.header.is_regression)
+    metric = headline(info.schema.is_regression)
     scores = info.details.member_scores or [float("nan")] * len(info.members)
     rows: list[list[Cell]] = [
         [member.name, number(weight, 4), Number(score, metric.shown(score))]
@@ -101,7 +101,7 @@ _MOST_POINTS, _MOST_SHAPES, _MOST_LABELS = 1000, 6, 10
 
 def contribution_parts(each: Contributions, names: list[str]) -> list[Content]:
     """`names` are the leading features, in order."""
-    header = each.data.header
+    header = each.data.schema
     what = "the probability of its own predicted label"
     if header.is_regression or header.positive is not None:
         what = (
@@ -131,7 +131,7 @@ def contribution_parts(each: Contributions, names: list[str]) -> list[Content]:
 
 def _feature(each: Contributions, name: str) -> tuple[Column, Floats, Floats]:
     """Its column, and its values and contributions on the rows that are drawn."""
-    header, drawn = each.data.header, slice(None, None, len(each.data) // _MOST_POINTS + 1)
+    header, drawn = each.data.schema, slice(None, None, len(each.data) // _MOST_POINTS + 1)
     place = [column.name for column in header.columns].index(name)
     own = each.values[:, place - (place > header.class_index)]
     return header.columns[place], column_values(each.data.values, place)[drawn], own[drawn]

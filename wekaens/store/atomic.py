@@ -2,21 +2,28 @@
 
 import mmap
 import os
-from collections.abc import Iterable, Iterator
+import shutil
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
+from itertools import count
 from pathlib import Path
 from typing import BinaryIO
 
 import psutil
 
-from wekaens.base.errors import InputError, WekaensError
+from wekaens.base.errors import InputError, WekaensError, warn
 
 PARTIAL_ENDING = ".wekaens-part"
 
 
 @contextmanager
-def replacing(path: Path, scratch: Path | None = None) -> Iterator[BinaryIO]:
-    """A stream that becomes `path` if the block ends well. Until then it lies in `scratch`."""
+def replacing(
+    path: Path, scratch: Path | None = None, may_drop: Callable[[Path], bool] | None = None
+) -> Iterator[BinaryIO]:
+    """Give a stream that becomes `path` if the block ends well. Until then it lies in `scratch`.
+
+    `may_drop` is shown the new file, and says whether the old one need not be kept beside it.
+    """
     partial = (scratch or path.parent) / f".{os.getpid()}-{path.name[-100:]}{PARTIAL_ENDING}"
     try:
         try:
@@ -24,7 +31,11 @@ def replacing(path: Path, scratch: Path | None = None) -> Iterator[BinaryIO]:
             if scratch is None:
                 _clear_abandoned(path.parent)
             with partial.open("w+b") as stream:
+                with suppress(OSError):  # there is no old file, or the disk has no permissions
+                    shutil.copymode(path, partial)
                 yield stream
+            if may_drop and path.is_file() and path.stat().st_size and not may_drop(partial):
+                keep_aside(path)
             partial.replace(path)
         except BaseException:
             if partial.exists():
@@ -32,6 +43,13 @@ def replacing(path: Path, scratch: Path | None = None) -> Iterator[BinaryIO]:
             raise
     except OSError as error:
         raise cannot_write(path, error) from error
+
+
+def keep_aside(path: Path) -> None:
+    """Move a file that someone may have changed out of a new one's way."""
+    names = (path.with_name(f"{path.stem}.kept-{number}{path.suffix}") for number in count(1))
+    kept = path.rename(next(name for name in names if not name.exists()))
+    warn(f"{path} is not as wekaens left it, so it is kept as {kept.name}.")
 
 
 def cannot_write(path: Path, error: OSError) -> WekaensError:
@@ -58,11 +76,6 @@ def write_bytes(path: Path, data: bytes, scratch: Path | None = None) -> None:
         stream.write(data)
 
 
-def write_texts(path: Path, texts: Iterable[str]) -> None:
-    with replacing(path) as stream:
-        stream.writelines(text.encode() for text in texts)
-
-
 def check_replaceable(path: Path, signature: bytes) -> None:
     """Refuse to replace a file unless it bears the mark of an earlier output of this kind."""
     if path.is_dir():
@@ -73,7 +86,11 @@ def check_replaceable(path: Path, signature: bytes) -> None:
         with path.open("rb") as file, mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as data:
             if data.find(signature) >= 0:
                 return
-    raise InputError(
+    raise not_ours(path)
+
+
+def not_ours(path: Path) -> InputError:
+    return InputError(
         f"{path} exists, and is not an earlier output of this command. "
         "Choose another name, or remove the file."
     )

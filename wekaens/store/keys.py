@@ -38,7 +38,7 @@ def _added(table: Mapping[str, Any], names: Sequence[str]) -> dict[str, Any]:
 
 def data_key(train: Dataset, test: Dataset | None) -> str:
     # Filters can pick columns by name, so names count.
-    names = [column.name for column in train.header.columns]
+    names = [column.name for column in train.schema.columns]
     groups = [] if train.group_codes is None else [train.group_codes.tolist()]
     times = [] if train.times is None else [{"times": train.times.tolist()}]
     return key_of(train.digest, names, test.digest if test else None, *groups, *times)

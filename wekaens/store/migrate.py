@@ -54,10 +54,11 @@ def model_manifest(fields: Stored) -> Stored:
     if fields.pop("format") >= 4:
         return fields
     details = fields.setdefault("details", {})
-    header = fields["header"] = fields["header"] | details.pop("header", {})
+    header = fields["schema"] = fields.pop("header") | details.pop("header", {})
     header["unused_columns"], fields["block_rows"] = header.pop("left_out"), fields.pop("threshold")
     if not header["unused_columns"]:
         header["class_position"] = header["class_index"] + 1
+    header["conventions"] = {"in_utc": True, "first_year": 1969}
     target = header["columns"][header["class_index"]]
     if details.get("from_array") is None:
         names = [column["name"] for column in header["columns"] if column is not target]

@@ -13,7 +13,7 @@ from wekaens.base import limits
 from wekaens.base.errors import InputError
 from wekaens.base.parameters import Count, Positive, Vote, Whole, checked
 from wekaens.base.seeds import key_of
-from wekaens.core.dataset import Header
+from wekaens.core.dataset import Schema
 from wekaens.core.predictions import Member
 from wekaens.options.recipe import Recipe
 from wekaens.store import migrate
@@ -95,8 +95,8 @@ class ModelInfo:
     rows: int
     data_digest: str
     versions: dict[str, str]
-    header: Header
-    # The labels as a Python user gave them, in the header's order.
+    schema: Schema
+    # The labels as a Python user gave them, in the schema's order.
     classes: tuple[bool | int | float | str, ...] | None = None
     # Where filters were fitted fold by fold: for each model in turn, the chain before it.
     chain_of_model: tuple[Whole, ...] | None = None
@@ -111,9 +111,9 @@ class ModelInfo:
     def __post_init__(self) -> None:
         if not 0 < len(self.weights) == len(self.members):
             raise ValueError("members and weights differ in number")
-        if not 0 <= self.header.class_index < len(self.header.columns):
+        if not 0 <= self.schema.class_index < len(self.schema.columns):
             raise ValueError("the class is not one of the columns")
-        if self.classes is not None and len(self.classes) != len(self.header.labels):
+        if self.classes is not None and len(self.classes) != len(self.schema.labels):
             raise ValueError("classes and labels differ in number")
         models, chains = sum(member.models for member in self.members), self.chain_of_model
         if chains is not None and (len(chains) != models or max(chains) >= models):

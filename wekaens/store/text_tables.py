@@ -10,7 +10,7 @@ from wekaens.core.dataset import Column
 
 _FORMULA_START = re.compile(r"\s*[=+\-@]|[\t\r]")
 _HARMLESS = re.compile(r"[+-]+|[+-]?(?:\d+\.?\d*|\.\d+)(?:[eE][+-]?\d+)?")
-_NEEDS_CSV_QUOTES = re.compile(r'[,"\r\n]')
+_NEEDS_CSV_QUOTES = re.compile(r'[,"\t\r\n]')
 _NEEDS_QUOTES = re.compile(r"""[\x00-\x20,'"%{}\\]|^\??$|^@""")
 _ESCAPES = str.maketrans({"\\": "\\\\", "'": "\\'", "\n": "\\n", "\r": "\\r", "\t": "\\t"})
 

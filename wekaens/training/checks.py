@@ -44,7 +44,7 @@ def _one_large_group(data: Dataset) -> Iterator[str]:
 
 
 def _empty_text(data: Dataset) -> Iterator[str]:
-    for column in data.header.columns:
+    for column in data.schema.columns:
         if column.kind == "string" and not any(map(str.strip, column.labels)):
             yield (
                 f"The text column {column.name!r} is empty. Fill it, or take it out of "
@@ -57,24 +57,24 @@ def _giveaway(data: Dataset) -> Iterator[str]:
     if len(data) < _FEWEST_ROWS or is_sparse(data.values):
         return
     rows = data.take(np.random.default_rng(0).permutation(len(data))[:_SAMPLE])
-    header, y, names = data.header, rows.y, []
-    if header.is_regression:  # by ranks, so that a few large targets do not decide
+    schema, y, names = data.schema, rows.y, []
+    if schema.is_regression:  # by ranks, so that a few large targets do not decide
         y = np.searchsorted(np.sort(y), y) / len(y)
         by_chance, most = 2 * y.var(), _GIVEAWAY_OF_NUMBERS
     else:
         by_chance, most = 1 - ((np.bincount(y) / len(y)) ** 2).sum(), _GIVEAWAY_OF_CLASSES
-    for at in header.plain_features:
-        column, order = header.columns[at], np.argsort(rows.values[:, at], kind="stable")
+    for at in schema.plain_features:
+        column, order = schema.columns[at], np.argsort(rows.values[:, at], kind="stable")
         steps = np.diff(y[order])
         if column.kind == "nominal":  # only rows of one label are neighbours
             steps = steps[np.diff(np.nan_to_num(rows.values[order, at], nan=-1)) == 0]
-        unlike = steps**2 if header.is_regression else steps != 0
-        is_time = column.kind == "date" or column.name == header.time_column
+        unlike = steps**2 if schema.is_regression else steps != 0
+        is_time = column.kind == "date" or column.name == schema.time_column
         if not is_time and 2 * len(steps) > len(y) and unlike.mean() < most * by_chance:
             names.append(column.name)
     if names:
         yield (
-            f"The column {listing(names, 5)} alone all but decides {header.target.name!r}. If it "
+            f"The column {listing(names, 5)} alone all but decides {schema.target.name!r}. If it "
             "is known only afterwards, or is made from the target, leave it out with "
             f"{option('ignore')}."
         )
@@ -101,10 +101,10 @@ def _duplicates(data: Dataset) -> Iterator[str]:
 
 def _drift(data: Dataset) -> Iterator[str]:
     """The target's mean differs between periods by far more than chance allows."""
-    dates = [at for at in data.header.plain_features if data.header.columns[at].kind == "date"]
+    dates = [at for at in data.schema.plain_features if data.schema.columns[at].kind == "date"]
     if data.times is not None or not dates:
         return
-    is_number, commonest = data.header.is_regression, np.bincount(data.strata).argmax()
+    is_number, commonest = data.schema.is_regression, np.bincount(data.strata).argmax()
     target = data.y if is_number else (data.y == commonest) * 1.0
     for at in dates:
         times = column_values(data.values, at)
@@ -114,9 +114,9 @@ def _drift(data: Dataset) -> Iterator[str]:
         period = np.searchsorted(np.sort(times), times) * _PERIODS // len(y)
         means = np.bincount(period, y) / np.maximum(np.bincount(period), 1)
         if means[period].var() > max(0.1, 4 * _PERIODS / len(y)) * y.var():
-            name = data.header.columns[at].name
+            name = data.schema.columns[at].name
             yield (
-                f"{data.header.target.name!r} drifts along {name!r}, and shuffled folds let a "
+                f"{data.schema.target.name!r} drifts along {name!r}, and shuffled folds let a "
                 f"model see the future. To judge a forecast, name {name!r} with "
                 f"{option('time_column')}."
             )
@@ -125,22 +125,22 @@ def _drift(data: Dataset) -> Iterator[str]:
 
 def _large_offset(method: Method, data: Dataset) -> Iterator[str]:
     trees = [learner.title for learner in method.pool.learners if learner.needs_centred_target]
-    if trees and data.header.is_regression and abs(data.y.mean()) > _LARGE_OFFSET * data.y.std():
+    if trees and data.schema.is_regression and abs(data.y.mean()) > _LARGE_OFFSET * data.y.std():
         yield (
-            f"The target {data.header.target.name!r} is about {data.y.mean():.6g} but varies by "
+            f"The target {data.schema.target.name!r} is about {data.y.mean():.6g} but varies by "
             f"only {data.y.std():.2g}, and rounding hides that from {listing(trees)}. Subtract "
             "that offset from the target, or use the method auto."
         )
 
 
 def _threshold_on_few_rows(method: Method, data: Dataset) -> Iterator[str]:
-    goal, positive = method.goal, data.header.positive_index
+    goal, positive = method.goal, data.schema.positive_index
     if not goal or not goal.may_set_threshold or positive is None:
         return
     rows = round(np.count_nonzero(data.y == positive) * validation_share(method.pool, len(data)))
     if rows < _HANDFUL:
         yield (
             f"The threshold of {method.name} rests on about {counted(rows, 'row')} of "
-            f"{data.header.positive!r}, so it may not hold for new rows. Add such rows, and "
+            f"{data.schema.positive!r}, so it may not hold for new rows. Add such rows, and "
             "validate out of fold."
         )

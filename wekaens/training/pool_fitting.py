@@ -145,7 +145,7 @@ def _overflow(data: Dataset) -> str | None:
     columns = np.flatnonzero((abs(data.values) > _LARGEST_NUMBER).sum(axis=0))
     if not len(columns):
         return None
-    name = data.header.columns[columns[0]].name
+    name = data.schema.columns[columns[0]].name
     return f"column {name!r} holds numbers beyond {_LARGEST_NUMBER:g}; rescale it, or write ?"
 
 
@@ -161,7 +161,7 @@ def _trials(pool: Pool, data: Dataset, validation: Validation) -> tuple[list[Tri
             for at, case in enumerate(cases, start=place)
         ]
         place += len(cases)
-        if not candidate.takes_part(len(data), len(data.header.labels)):
+        if not candidate.takes_part(len(data), len(data.schema.labels)):
             continue
         rows = validation.seen_as(validation.parts(0)[0], candidate.features).source
         reason = None if candidate.takes_any_number else overflow

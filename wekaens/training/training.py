@@ -35,7 +35,7 @@ class LabelNoise(NamedTuple):
         classes, place = np.unique(data.y, return_inverse=True)
         shifts = rng.integers(1, max(len(classes), 2), size=len(data))
         y[rows] = classes[(place + shifts) % len(classes)][rows]
-        return replace(data, values=replace_columns(data.values, {data.header.class_index: y}))
+        return replace(data, values=replace_columns(data.values, {data.schema.class_index: y}))
 
 
 @dataclass(frozen=True)

@@ -76,7 +76,7 @@ def validation_features(pool: Pool, data: Dataset, seed: int) -> Features | None
     if _filters_come_first(pool, data):
         return None
     rows = judged_rows(inner_splits(pool, data.population, seed))
-    nominal = [data.header.columns[index].kind == "nominal" for index in data.header.plain_features]
+    nominal = [data.schema.columns[index].kind == "nominal" for index in data.schema.plain_features]
     units = rows if data.group_codes is None else data.group_codes[rows]
     return Features.of_codes(data.X[rows], nominal, units)
 
@@ -110,7 +110,7 @@ class Validation:
         self._pool, self._seed = for_rows(pool, len(data)), seed
         self.is_forest = pool.sampler == "forest" and pool.bags > 0
         self._running_sums: dict[int, list[Ints]] = {}
-        self._groups, self._positive = data.group_codes, data.header.positive_index
+        self._groups, self._positive = data.group_codes, data.schema.positive_index
         grouped = self._groups is not None
         inside = bool(pool.filters) and not _filters_come_first(pool, data)
         outer = () if inside else pool.filters
@@ -125,7 +125,7 @@ class Validation:
         self._part_for_each_bag = (inside or derives) and own_filters
         # Groups, and filters inside the bags, need bags that Weka does not draw.
         self._has_wekas_bags = self.is_forest and not grouped and not self._part_for_each_bag
-        self._dates = {column.name for column in data.header.columns if column.kind == "date"}
+        self._dates = {column.name for column in data.schema.columns if column.kind == "date"}
         self.rows.groups = self._groups
 
         population = Population(self.rows.strata, None, self._groups, data.times)

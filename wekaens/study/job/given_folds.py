@@ -9,8 +9,8 @@ from pathlib import Path
 from typing import ClassVar, Literal
 
 import numpy as np
-from numpy.typing import NDArray
 
+from wekaens.base.arrays import Strings
 from wekaens.base.errors import InputError, counted, option
 from wekaens.core.resampling import Population, Resampling, Seed, Split
 from wekaens.data.folders import short_name
@@ -112,7 +112,7 @@ def consecutive_splits(sizes: Sequence[int]) -> list[Split]:
     return [Split(*pair) for pair in zip(parts[0::2], parts[1::2], strict=True)]
 
 
-def splits_by_column(fold_of_row: NDArray[np.str_]) -> list[Split]:
+def splits_by_column(fold_of_row: Strings) -> list[Split]:
     folds = sorted(set(fold_of_row.tolist()), key=lambda name: (len(name), name))  # 2 before 10
     if len(folds) < 2:
         raise InputError("The fold column has one value only. It needs two or more.")

@@ -221,7 +221,7 @@ def _own_copy(name: str, files: list[Path], folder: str | Path) -> dict[str, str
             f"{folder} has no data file named {name!r}. Add it, or leave it out with "
             f"{option('datasets')}."
         )
-    if len({path.read_bytes() for path in copies}) > 1:
+    if len(copies) > 1 and len({path.is_dir() or path.read_bytes() for path in copies}) > 1:
         raise InputError(
             f"{folder} has different files named {name!r}: {listing(map(str, copies))}. "
             "Give a folder that has one."

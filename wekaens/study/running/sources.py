@@ -3,15 +3,18 @@
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 
 from wekaens.base.errors import HeapFullError, InputError, listing, option
 from wekaens.base.seeds import key_of
-from wekaens.core.dataset import Dataset
 from wekaens.core.resampling import Population, in_time_order
-from wekaens.data.files import joined, load_test, load_training
+from wekaens.data.files import joined, load_test, read_table
 from wekaens.data.folders import data_files, dataset_names, locate
-from wekaens.data.text import reading
+from wekaens.data.infer.identifiers import checked_groups
+from wekaens.data.infer.roles import training_data
+from wekaens.data.readers.text import reading
+from wekaens.data.table import Table
 from wekaens.model.profiling import Watch, profile_of
 from wekaens.store.keys import data_key
 from wekaens.store.records import DataRecord, Failure
@@ -84,9 +87,15 @@ def load_sources(specs: list[Found], job: Job) -> Iterator[Source | Failure]:
     reads_text = [method.pool.reads_text for method in job.methods]
     for spec in specs:
         try:
-            source = _source(spec, job, keep_strings=all(reads_text))
+            files = [path for pair in spec.fold_files for path in pair]
+            ignored = (*spec.ignore, spec.fold_column) if spec.fold_column else spec.ignore
+            first = replace(spec, ignore=ignored, path=str(files[0]) if files else spec.path)
+            table = read_table(first.table(), first)
+            others = [spec.test] if spec.test else files[1:]
+            make = partial(_source, spec, job, table, first, others)
+            source = make(all(reads_text))
             if any(reads_text) and not all(reads_text) and not spec.text:
-                source = replace(source, with_strings=_source(spec, job, True))
+                source = replace(source, with_strings=make(True))
             yield source
         except InputError as error:
             yield Failure(str(spec.name), str(error))
@@ -94,22 +103,16 @@ def load_sources(specs: list[Found], job: Job) -> Iterator[Source | Failure]:
             yield Failure(str(spec.name), f"{spec.path}: {error}")
 
 
-def _parts(spec: Found, keep_strings: bool) -> list[Dataset]:
-    """The rows of each file: the first to train on, and any others under its header."""
-    files = [path for pair in spec.fold_files for path in pair]
-    ignored = (*spec.ignore, spec.fold_column) if spec.fold_column else spec.ignore
-    first = replace(spec, ignore=ignored, path=str(files[0]) if files else spec.path)
-    train = load_training(first.table(), first, keep_strings)
-    others = [spec.test] if spec.test else files[1:]
-    parts = [train, *(load_test(path, spec, train.header) for path in others)]
-    classes = len(train.header.labels)
+def _source(
+    spec: Found, job: Job, table: Table, first: Found, files: list[Path], keep_strings: bool
+) -> TableSource:
+    """`first` says how the table was read. The rows of the other files come under its schema."""
+    with reading(first.path or str(spec.name), spec.encoding):
+        train = training_data(table, first, keep_strings)
+    others = [load_test(path, spec, train.schema) for path in files]
+    parts, classes = [train, *others], len(train.schema.labels)
     if classes and any(part.y.max() >= classes for part in parts[2::2]):
         raise InputError(f"{spec.path}: The folds declare different classes. Give all one header.")
-    return parts
-
-
-def _source(spec: Found, job: Job, keep_strings: bool) -> TableSource:
-    train, *others = parts = _parts(spec, keep_strings)
     test = joined(others) if others else None
     data = joined(parts) if others else train
     given = consecutive_splits([len(part) for part in parts]) if others else None
@@ -117,9 +120,8 @@ def _source(spec: Found, job: Job, keep_strings: bool) -> TableSource:
     if spec.fold_files and spec.time_column is not None:
         raise InputError(f"{spec.path}: It has folds of its own. Remove {option('time_column')}.")
     if spec.fold_column and not others:
-        by_fold = load_training(spec.table(), replace(spec, group=spec.fold_column), keep_strings)
-        assert by_fold.groups is not None
-        given = splits_by_column(by_fold.groups)
+        folds = table.texts(table.find(spec.fold_column))
+        given = splits_by_column(checked_groups([folds[row] for row in train.row_numbers]))
     resampling = resampling_of(job.protocol)
     resampling = resampling if train.times is None else in_time_order(resampling)
     if given and not spec.test:
@@ -127,28 +129,28 @@ def _source(spec: Found, job: Job, keep_strings: bool) -> TableSource:
         resampling = GivenFolds(len(given), key_of([split.test.tolist() for split in given]))
     population = Population(data.strata, given, data.group_codes, data.times)
     with reading(spec.path or str(spec.name), spec.encoding):
-        notices += resampling.check(population, train.header.labels)
+        notices += resampling.check(population, train.schema.labels)
     if spec.test and test:
-        watch = Watch(profile_of(train), train.header)
+        watch = Watch(profile_of(train), train.schema)
         watch.add(test)
         notices += [f"In the test file: {notice}" for notice in watch.notices(of_groups=False)]
     notices += check_data(train)
     notices += [text for method in job.methods for text in check_method(method, data)]
     slow = [method.name for method in job.methods if {method.name, method.family} & set(spec.slow)]
     notices += [f"{name} is slow here, and runs only with {option('slow', True)}." for name in slow]
-    key, header = data_key(train, test), train.header
+    key, schema = data_key(train, test), train.schema
     record = DataRecord(
         name=str(spec.name),
         file=Path(spec.path).name,
         rows=sum(map(len, parts[:2])) if spec.fold_files else len(train),
-        attributes=len(header.columns),
-        target=header.target.name,
-        labels=header.labels,
-        positive=header.positive,
+        attributes=len(schema.columns),
+        target=schema.target.name,
+        labels=schema.labels,
+        positive=schema.positive,
         digest=train.digest,
         test_digest=test.digest if test else None,
-        group=header.group_column,
-        time=header.time_column,
+        group=schema.group_column,
+        time=schema.time_column,
         given_folds=len(given) if given and not spec.test else None,
         rows_key=key_of(key, resampling.key(0, 0), data.row_numbers.tolist()),
     )

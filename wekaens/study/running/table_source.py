@@ -46,7 +46,7 @@ class TableSource(Source):
         pools, folds = [], range(self.resampling.count)
         for method in job.methods:
             source = self._as_read_by(reads_text := method.pool.reads_text)
-            pool = method.pool.for_columns(source.data.header)
+            pool = method.pool.for_columns(source.data.schema)
             pool_key = keys.training_key(asdict(pool), weka_version(), pool.outside_influences())
             if not {method.name, method.family} & set(self.slow):
                 pools.append((method, pool, reads_text, source.key, pool_key))

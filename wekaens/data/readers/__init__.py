@@ -1,0 +1,1 @@
+"""One reader for each format. It finds the columns, and decides nothing about them."""

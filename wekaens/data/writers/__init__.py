@@ -1,0 +1,1 @@
+"""Writing tables, in the format that the file's ending names."""

@@ -59,9 +59,9 @@ def test_a_doubtful_table_is_refused_with_the_very_rows_to_use(lines, rows):
     assert read(lines, rows=rows).equals(read(CLEAN))
 
 
-def test_totals_with_no_name_stay_with_a_warning(cli):
-    with pytest.warns(wekaens.WekaensWarning, match=r'Row 14 .* rows=":13"'):
-        assert len(read([*CLEAN, "99.0,31,a"])) == 13
+def test_totals_with_no_name_are_refused(cli):
+    with pytest.raises(wekaens.InputError, match=r'Line 14: .* rows=":13"'):
+        read([*CLEAN, "99.0,31,a"])
     shown = cli("info", CASES / "totals-row.csv", "--task", "regression")
     assert "30 rows" in shown.out and "Row 32" in shown.err and "--rows :31" in shown.err
     assert "this is ARFF" in cli("info", "bundled:iris", "--rows", "2:", status=2).err
@@ -119,12 +119,12 @@ DAY = pd.Timestamp("2024-01-31")
             ([text, "NaT"], [DAY, pd.NaT])
             for text in (
                 *("31 Jan 2024", "31-Jan-24", '"January 31st, 2024"', "31JAN2024", "1/31/24"),
-                *("31.01.2024", "2024/1/31", "2024年1月31日", "2024-01-31 02:00:00 +02:00"),
+                *("31.01.2024", "2024/1/31", "2024年1月31日", "2024-01-31 00:00:00 +02:00"),
                 '"Wed, 31 Jan 2024 00:00:00 GMT"',
             )
         ),
         (["31/01/2024 0:00", "01/02/2024 6:00 PM"], [DAY, pd.Timestamp("2024-02-01 18:00")]),
-        (["2024-01-31T02:00+02:00", "2024-01-31"], [DAY, DAY]),
+        (["2024-01-31T00:00+02:00", "2024-01-31"], [DAY, DAY]),
     ],
 )
 def test_what_a_cell_means(cells, expected):

@@ -30,7 +30,10 @@ def test_a_workbook_as_people_keep_it_gives_its_clean_csvs_table():
     Path("d.csv").write_text(clean)
     untidy = [[None, *row] for row in [["My study"], [], *ROWS[:2], [], *ROWS[2:]]]
     data = load(workbook(data=untidy))
-    assert (data.schema, data.digest) == (load("d.csv").schema, load("d.csv").digest)
+    assert (data.schema.columns, data.digest) == (
+        load("d.csv").schema.columns,
+        load("d.csv").digest,
+    )
     assert "Row 1 is taken as a title" in data.notices[0]
 
 

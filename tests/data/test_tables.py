@@ -73,8 +73,7 @@ def test_class_codes_keep_their_spelling():
     assert load("d.csv").schema.labels == ("007", "010")
 
 
-def test_a_point_that_may_group_thousands_gets_a_warning():
-    assert "decimal=" in load(CASES / "thousands-point.csv").notices[0]
+def test_a_point_that_groups_thousands():
     assert load(CASES / "thousands-point.csv", decimal=",").values[:2, 0].tolist() == [248, 9568]
     Path("d.csv").write_text("a;b;c\n9.568;1,5;x\n1.200,5;2;y\n")
     assert load("d.csv").values[:, :2].tolist() == [[9568, 1.5], [1200.5, 2]]
@@ -151,7 +150,7 @@ def test_every_command_warns_of_near_labels(cli):
     path, fit = CASES / "near-labels.csv", ["--model", "m", "--method", "j48"]
     commands = [("info", path), ("convert", path, "--out=c.arff"), ("fit", path, *fit)]
     for command in [*commands, ("predict", "m", path), ("run", path, "--methods", "j48")]:
-        assert "'KEPT' and 'kept' count as two labels" in cli(*command).err
+        assert "Read 'KEPT' as 'kept'" in cli(*command).err
 
 
 def test_twenty_thousand_columns():

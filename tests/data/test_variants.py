@@ -159,7 +159,7 @@ def test_a_curly_apostrophe_beside_a_straight_one_gets_a_warning():
     assert any("count as two labels" in notice for notice in load("data.csv").notices)
 
 
-@pytest.mark.parametrize("spelling", ["Café", "cafe\u0301", "café.", "\uff43afé"])
+@pytest.mark.parametrize("spelling", ["cafe\u0301", "café.", "\uff43afé"])
 def test_a_label_spelt_two_ways_gets_a_warning(spelling):
     Path("data.csv").write_text(CSV.replace("café", spelling, 1), encoding="utf-8")
     assert load("data.csv").notices == (

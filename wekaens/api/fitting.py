@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from wekaens.api.experiments import data_entry
-from wekaens.base.errors import InputError, counted, log, option, unknown, warn
+from wekaens.base.errors import InputError, TrainingError, counted, log, option, unknown, warn
 from wekaens.base.parameters import checked, field_names, given, only, picked
 from wekaens.bridge.packages import load_packages
 from wekaens.bridge.queue import new_runner
@@ -22,7 +22,7 @@ from wekaens.data.readers.text import reading
 from wekaens.data.table import Table
 from wekaens.model.ensemble import Ensemble
 from wekaens.model.evaluation import Evaluation
-from wekaens.model.fitting import fit_ensemble, out_of_fold
+from wekaens.model.fitting import can_cross_fit, estimated_metrics, fit_ensemble, out_of_fold
 from wekaens.model.predicting import RowNotes
 from wekaens.model.saving import check_can_be_saved, save_ensemble
 from wekaens.options.recipe import ReadOptions, Roles
@@ -37,6 +37,7 @@ from wekaens.study.job.job_file import Toml, load_job
 if TYPE_CHECKING:
     from wekaens.estimator import EnsembleClassifier, EnsembleRegressor
 
+_SMALL_FOR_ONE_LEARNER, _SMALL_FOR_A_POOL = 5000, 500
 _RARE, _COSTS = 0.1, {"fn": 10, "fp": 1}
 
 
@@ -73,10 +74,6 @@ def fit_table(source: Any, options: dict[str, Any], began: float) -> Ensemble:
     if "metric" in options:
         options["goal"] = options.pop("metric")
     asked = checked(FitOptions, options)
-    if asked.report and not asked.nested_cv:
-        raise InputError(
-            f"{option('report')} shows predictions made out of fold. Add {option('nested_cv', 5)}."
-        )
     if asked.by and not asked.report:
         raise InputError(
             f"{option('by')} is for the page of the nested estimate. Add {option('report')}."
@@ -101,16 +98,23 @@ def fit_table(source: Any, options: dict[str, Any], began: float) -> Ensemble:
             log.info(hint)
         log.info(f"Fitting {method.name} on {counted(len(data), 'row')}.")
         runner.count_as_busy(time.monotonic() - began)
-        ensemble = fit_ensemble(data, method, runner)
+        ensemble = fit_ensemble(data, method, runner, estimates=not asked.nested_cv)
         if asked.model:
             ensemble = replace(ensemble, info=save_ensemble(ensemble, asked.model, runner))
-        if not asked.nested_cv:
+        folds = asked.nested_cv or _folds_for_estimate(method, data, bool(asked.report))
+        if not folds:
             return ensemble
-        log.info(f"The model is ready. Now fitting again in each of {asked.nested_cv} folds.")
-        scored, places = out_of_fold(data, method, asked.nested_cv, runner)
-        nested = Evaluation(scored, data.schema.labels, (tested := data.take(places)).groups)
-        estimate = {name: (value, *nested.ends[name]) for name, value in nested.values.items()}
-        details = replace(ensemble.info.details, nested_folds=asked.nested_cv, nested=estimate)
+        log.info(f"The model is ready. Now fitting again in each of {folds} folds.")
+        try:
+            scored, places = out_of_fold(data, method, folds, runner)
+        except (InputError, TrainingError) as error:
+            if asked.nested_cv or asked.report:
+                raise
+            warn(f"The model has no estimate, since its folds failed. {error}")
+            return ensemble
+        shown = () if asked.nested_cv or asked.report else estimated_metrics(method)
+        nested = Evaluation(scored, data.schema.labels, (tested := data.take(places)).groups, shown)
+        details = replace(ensemble.info.details, nested_folds=folds, nested=nested.estimates)
         ensemble = replace(ensemble, info=replace(ensemble.info, details=details))
         if asked.model:
             save_ensemble(ensemble, asked.model, runner)
@@ -118,6 +122,16 @@ def fit_table(source: Any, options: dict[str, Any], began: float) -> Ensemble:
         name = source.name if isinstance(source, Path) else "the table"
         _write_report(name, table, asked, ensemble, nested, tested)
     return ensemble
+
+
+def _folds_for_estimate(method: Method, data: Dataset, is_needed: bool) -> int | None:
+    """Nested folds cost a fit each, so they come unasked only on a small table."""
+    is_lone = not method.identity
+    folds, most_rows = (10, _SMALL_FOR_ONE_LEARNER) if is_lone else (5, _SMALL_FOR_A_POOL)
+    units = len(data) if data.groups is None else len(np.unique(data.groups))
+    is_small = folds <= units and len(data) * max(len(data.schema.columns) / 40, 1) <= most_rows
+    is_cheap = is_small and not method.pool.time_limit and not can_cross_fit(method)
+    return folds if is_needed or is_cheap else None
 
 
 def _from_job(table: Any, asked: FitOptions, options: dict[str, Any]) -> tuple[Method, FitOptions]:
@@ -180,9 +194,10 @@ def _write_report(
 
     notes = RowNotes(tested.schema, asked.by)
     notes.add(table)
-    notes.places, how = tested.row_numbers, f"{asked.nested_cv}-fold cross-validation"
+    folds = ensemble.info.details.nested_folds
+    notes.places, how = tested.row_numbers, f"{folds}-fold cross-validation"
     if tested.times is not None:
-        how = f"validation on {asked.nested_cv} periods, each from the rows before it"
+        how = f"validation on {folds} periods, each from the rows before it"
     about = (
         f"{ensemble.info.method} on {counted(len(tested), 'row')} of {name}, by nested {how}. "
         "Each row was predicted by a model whose filters, members and threshold were chosen "

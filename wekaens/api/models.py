@@ -102,6 +102,8 @@ def export(model: Any, path: str | PathLike[str], *, votes: int = 200, **options
         how = "The weights are exact, so Weka gives the same labels."
     else:
         how = "The weights are exact, so Weka gives the same labels and probabilities."
+    if ensemble.combiner.cut() is not None:
+        how += f" Its probabilities are 0 and 1, and {exporting.risks_path(out)} gives the risks."
     if any(column.kind == "date" for column in schema.columns):
         warn("Weka reads dates in Java's time zone. Keep -Duser.timezone=UTC.")
     if schema.unused_columns and schema.class_position is None:

@@ -82,7 +82,9 @@ def prune(
         raise InputError("A scikit-learn forest averages its trees. Remove `vote`.")
     leaves = forest.apply(X).T
     if _were_trained_on(forest, leaves):
-        warn("These seem to be the training rows, on which every tree is good. Give unseen rows.")
+        raise InputError(
+            "These are the training rows, on which every tree is good. Give unseen rows."
+        )
     predictions = _predictions(forest, leaves, np.asarray(y), sample_weight)
     selector = make_selector(method, parameters)
     chosen = None if selector.needs_features else run_selector(selector, predictions, seed, goal)
@@ -94,9 +96,12 @@ def prune(
 
 
 def _were_trained_on(forest: Any, leaves: Ints) -> bool:
-    """Then each leaf gets at least the rows that it was grown on."""
+    """Then each leaf gets at least the rows that it was grown on.
+
+    So do the leaves of far more new rows, but those also lack the count of the training rows.
+    """
     trees = [tree.tree_ for tree in forest.estimators_]
-    return leaves.shape[1] <= trees[0].weighted_n_node_samples[0] + 0.5 and all(
+    return leaves.shape[1] == forest._n_samples and all(
         (np.bincount(own, minlength=tree.node_count) >= tree.n_node_samples)[
             tree.children_left < 0
         ].all()

@@ -11,6 +11,7 @@ from wekaens.core.dataset import Schema
 
 # The name of the saved schema, by which an earlier export is known.
 RELATION = "exported-by-wekaens"
+_TIE = 1e-12
 
 
 # A trained classifier, and the filters that stand before it.
@@ -48,6 +49,8 @@ def plain_weka_model(
         # The user's files have more columns than the models. Weka would refuse them if the
         # schema were saved, so it maps them by name instead.
         classifier = _wrapped("weka.classifiers.misc.InputMappedClassifier", classifier)
+        classifier.setIgnoreCaseForNames(False)
+        classifier.setTrim(False)
         classifier.setModelHeader(structure)
         classifier.setSuppressMappingReport(True)
         return to_bytes(_vote([classifier]))
@@ -56,8 +59,9 @@ def plain_weka_model(
 def _at_threshold(classifier: JavaObject, positive: int, threshold: float) -> JavaObject:
     """Of two classes. The least expected cost is the positive one's from the threshold up."""
     costs = java("weka.classifiers.CostMatrix")(2)
+    threshold -= _TIE  # Weka gives a tie to the first class, where we give it to the positive one
     costs.setElement(positive, 1 - positive, 1 - threshold)
-    costs.setElement(1 - positive, positive, threshold or -1.0)  # at 0, even a tie is positive
+    costs.setElement(1 - positive, positive, threshold)
     wrapper = _wrapped("weka.classifiers.meta.CostSensitiveClassifier", classifier)
     wrapper.setCostMatrix(costs)
     wrapper.setMinimizeExpectedCost(True)

@@ -55,29 +55,16 @@ def _estimates(info: "ModelInfo") -> None:
     details, main = info.details, headline(info.schema.is_regression)
     goal = str(info.recipe.goal)
     names = list(dict.fromkeys([main.name, goal, "sensitivity", "specificity", "r2"]))
+    how = "Cross-fitted"
+    if details.nested_folds:
+        how = f"{'Nested ' * bool(info.parameters)}{details.nested_folds}-fold CV"
     for name in filter(details.nested.__contains__, names):
         value, low, high = map(METRICS[name].shown, details.nested[name])
-        what = f"Nested {details.nested_folds}-fold CV {METRICS[name].title}"
+        what = f"{how} {METRICS[name].title}"
         show(f"{what}: {value} (an estimate for new rows; 95% interval {low} to {high})")
+    if not details.nested:
+        show("It has no estimate for new rows. To get one, fit with --nested-cv 5.")
     if details.class_shares:
         share = max(details.class_shares)
         commonest = info.schema.labels[details.class_shares.index(share)]
         show(f"Always answering {commonest!r} scores {share:.2%}")
-    if info.validation_accuracy is None:
-        return
-    show(f"Validation {main.title}: {main.shown(info.validation_accuracy)} ({_caveat(info)})")
-    others = [
-        f"{METRICS[name].title} {METRICS[name].shown(details.validation_metrics[name])}"
-        for name in names[1:]
-        if name in details.validation_metrics
-    ]
-    if others:
-        show(f"On the same rows: {', '.join(others)}")
-
-
-def _caveat(info: "ModelInfo") -> str:
-    if info.details.validation in ("bootstrap", "training"):
-        return "optimistic: the members were trained on these rows"
-    if info.parameters or info.combiners:
-        return "optimistic: selection used these rows"
-    return "on rows that it was not trained on"

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from wekaens.base.arrays import Floats, Ints
-from wekaens.base.errors import InputError, listing, warn
+from wekaens.base.errors import InputError, listing
 from wekaens.base.limits import LARGEST_WEIGHT
 from wekaens.base.voting import total
 from wekaens.core.predictions import Predictions
@@ -68,11 +68,6 @@ def checked_weights(sample_weight: ArrayLike | None, rows: int) -> Floats:
     return weights
 
 
-def are_too_small_for_counts(weights: Floats) -> bool:
-    """Weka takes weights as counts of rows, so that weights of 1/n would leave J48 one leaf."""
-    return bool(weights.any() and (weights.max() < 1 or weights[weights > 0].mean() < 0.5))
-
-
 def _stacked(proba: ArrayLike, names: Sequence[str] | None) -> Floats:
     if isinstance(proba, list | tuple):
         for index, member in enumerate(proba):
@@ -116,9 +111,9 @@ def _class_codes(
     if labels is None:
         labels = list(range(classes)) if set(present) <= set(range(classes)) else present
         if labels is not present and 0 not in present:
-            warn(
-                f"y holds {listing(map(str, present))}, which are taken as column numbers from 0. "
-                f"If they are labels, give `labels`, one for each of the {classes} columns."
+            raise InputError(
+                f"y holds {listing(map(str, present))}, which may count from 0 or from 1. "
+                f"Give `labels`, one for each of the {classes} columns."
             )
     columns = list(labels)
     if len(set(columns)) != classes or len(columns) != classes or not set(present) <= set(columns):

@@ -95,6 +95,7 @@ _STEPS: dict[str, Callable[..., Any]] = {
     "is": lambda value, wanted: (value == wanted) * 1.0,
     "mean target": _looked_up,
     "scaled": _softly_clipped,
+    "standardised": lambda value, centre, spread: (value - centre) / spread,
     "above": lambda value, knot: (value - knot + abs(value - knot)) / 2,
     "sine": lambda value, period: np.sin(value * (2 * np.pi / period)),
     "cosine": lambda value, period: np.cos(value * (2 * np.pi / period)),

@@ -1,5 +1,6 @@
-"""Short digests of rows and names, by which one that comes again is known."""
+"""Short digests of rows, by which one that comes again is known."""
 
+import base64
 import hashlib
 from collections.abc import Iterable
 from typing import Any
@@ -11,6 +12,8 @@ from wekaens.base.arrays import Floats, column_values, is_sparse, replace_column
 from wekaens.core.dataset import Dataset
 
 Digests = NDArray[np.uint64]
+# With so few, a third of all strangers match, and no one row can be shown to have been there.
+BITS_A_ROW = 2.4
 
 
 def text_digests(texts: Iterable[str]) -> Digests:
@@ -47,3 +50,21 @@ def _mixed(cells: Floats, columns: NDArray[np.integer]) -> Digests:
 def share_with_a_twin(digests: Digests) -> float:
     counts = np.unique(digests, return_counts=True)[1]
     return float(counts[counts > 1].sum() / len(digests))
+
+
+def marks_of(digests: Digests, bits_a_row: float = BITS_A_ROW) -> str:
+    """Each digest sets one bit of a row of bits, which is given in base 64."""
+    bits = np.zeros(8 * max(round(len(np.unique(digests)) * bits_a_row / 8), 1), dtype=bool)
+    bits[digests % np.uint64(len(bits))] = True
+    return base64.b64encode(np.packbits(bits).tobytes()).decode()
+
+
+def matches(digests: Digests, marks: str) -> tuple[int, float]:
+    """How many find their bit set, and the share of strangers that would."""
+    bits = np.unpackbits(np.frombuffer(base64.b64decode(marks), np.uint8))
+    return int(bits[digests % np.uint64(len(bits))].sum()), float(bits.mean())
+
+
+def sampled(digests: Digests, share: float) -> Digests:
+    """The same rows are in the sample wherever they come."""
+    return np.unique(digests[digests <= share * 2.0**64])

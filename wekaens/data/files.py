@@ -12,6 +12,7 @@ import numpy as np
 from wekaens.base.errors import InputError, counted, listing, option
 from wekaens.core.dataset import Dataset, Schema
 from wekaens.data.align import Aligner
+from wekaens.data.infer.dependence import copy_groups
 from wekaens.data.infer.roles import training_data
 from wekaens.data.infer.types import with_types
 from wekaens.data.readers.arff import read_arff_blocks
@@ -182,4 +183,6 @@ def load_test(path: PathOrFrame, options: Layout, schema: Schema) -> Dataset:
         notices.append(f"{option('rows', options.rows)} holds for {table_name(path)} too.")
     if unlabelled := len(dataset) - len(labelled):
         notices.append(f"Left out {counted(unlabelled, 'test row')} with no class.")
+    if schema.groups_copies:
+        dataset = replace(dataset, groups=copy_groups(dataset))
     return replace(dataset.take(labelled), notices=tuple(notices))

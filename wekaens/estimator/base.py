@@ -25,7 +25,7 @@ from wekaens.bridge import jvm
 from wekaens.bridge.forks import is_forked
 from wekaens.bridge.packages import load_packages
 from wekaens.bridge.queue import new_runner
-from wekaens.core.checking import are_too_small_for_counts, checked_weights
+from wekaens.core.checking import checked_weights
 from wekaens.core.dataset import Column, Dataset
 from wekaens.data.align import Aligner
 from wekaens.data.infer.identifiers import checked_groups
@@ -61,6 +61,7 @@ class Estimator(BaseEstimator):
     ignore: Sequence[str] = ()
     group: str | None = None
     time_column: str | None = None
+    as_weka: bool = False
     no_digests: bool = False
     packages: Sequence[str] = ()
     threads: int | None = None
@@ -107,7 +108,9 @@ class Estimator(BaseEstimator):
         while name in table.names:
             name += "_"
         column, cells, classes = self._target(name, y)
-        table = replace(with_column(table, column, cells), weights=_as_counts(sample_weight, table))
+        table = replace(
+            with_column(table, column, cells), weights=checked_weights(sample_weight, len(table))
+        )
         if groups is not None and not recipe.group:
             recipe = replace(recipe, group=str(getattr(groups, "name", None) or "group"))
         method, machine = (
@@ -136,6 +139,7 @@ class Estimator(BaseEstimator):
         self._ensemble = ensemble
         self.members_ = [member.options for member in ensemble.info.members]
         self.weights_ = np.array(ensemble.info.weights)
+        self.estimate_ = ensemble.info.details.nested or None
 
     def _table(self, X: Any, reset: bool) -> Table:
         """Named columns are matched by name later on, and others by position here."""
@@ -199,17 +203,6 @@ class Estimator(BaseEstimator):
         return tags
 
 
-def _as_counts(sample_weight: ArrayLike | None, table: Table) -> Floats:
-    weights = checked_weights(sample_weight, len(table))
-    if not are_too_small_for_counts(weights):
-        return weights
-    warn(
-        "Weka takes a weight as a count of rows, so these small weights are scaled to a mean of 1. "
-        "Weka itself, and `wekaens fit`, would leave them as they are."
-    )
-    return np.round(weights / weights[weights > 0].mean(), 12)
-
-
 def _training_rows(
     table: Table, recipe: Recipe, reads_text: bool, groups: ArrayLike | None
 ) -> Dataset:
@@ -228,7 +221,9 @@ def _training_rows(
         ignore=tuple(name for name in recipe.ignore if name not in absent),
         group=group if group in table.names else None,
     )
-    data = training_data(with_types(table, picked(ReadOptions, roles)), roles, reads_text)
+    data = training_data(
+        with_types(table, picked(ReadOptions, roles)), roles, reads_text, is_chosen=True
+    )
     if groups is None:
         return data
     names = [None if pd.isna(name) else str(name) for name in column_or_1d(groups)]

@@ -41,10 +41,11 @@ class _Regressor(RegressorMixin, Estimator):
         """Give the predicted numbers."""
         return self._vote(X).predicted
 
-    def predict_interval(self, X: Any, level: float = 0.9, scaled: bool = False) -> Floats:
+    def predict_interval(self, X: Any, level: float = 0.9, scaled: bool | None = None) -> Floats:
         """Give each row the two ends of a conformal interval from the validation residuals.
 
-        With `scaled`, its width follows the size of the prediction.
+        Its width follows the size of the prediction where validation showed that the errors do.
+        `scaled` decides that by hand.
         """
         predicted = self.predict(X)
         margin = margins(self._ensemble.info.details, level, scaled)(predicted)

@@ -22,6 +22,8 @@ class Encoder:
     fill: Floats
     centre: Floats
     spread: Floats
+    # What was taken from the target before training.
+    target_offset: float = 0.0
 
     @classmethod
     def fitted(cls, rows: Rows, keep_missing: bool, scale: bool) -> Self:

@@ -7,6 +7,7 @@ import sys
 import threading
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
+from dataclasses import replace
 from functools import cache, cached_property
 from typing import Any
 
@@ -21,6 +22,8 @@ from wekaens.base.seeds import key_of
 from wekaens.base.text import label_text
 from wekaens.bridge.rows import Rows
 from wekaens.bridge.serialization import RefusedClassError
+from wekaens.core.units import is_far_from_zero
+from wekaens.learners.allowed_types import is_allowed
 from wekaens.learners.early_stopping import fit_with_early_stopping
 from wekaens.learners.encoding import Encoder
 from wekaens.learners.estimator_tables import INSTALL_MIXED, as_table, built, definitions_in
@@ -29,9 +32,6 @@ from wekaens.learners.weka_learner import cannot_save
 
 # How a member's options begin.
 PREFIX = "python "
-# Besides skops's own list of plain values, arrays and estimators.
-_TRUSTED_PACKAGES = ("sklearn.", "lightgbm.")
-_TRUSTED_TYPES = ("collections.OrderedDict", "collections.defaultdict", "numpy.dtype")
 # numpy reads an array's header with `ast`, which in Python 3.11 fails if two threads use it.
 _reading = threading.Lock()
 
@@ -66,7 +66,7 @@ class PythonModel(Model):
         X = self._encoder.encode(rows)
         with self._lock, _on_one_thread(f"Predicting with {type(estimator).__name__}"):
             if rows.is_regression:
-                outputs[:, 0] = estimator.predict(X)
+                outputs[:, 0] = estimator.predict(X) + self._encoder.target_offset
             elif hasattr(estimator, "predict_proba"):
                 outputs[:, estimator.classes_] = estimator.predict_proba(X)
             else:
@@ -100,7 +100,7 @@ def _skops() -> Any:
 def _untrusted(data: bytes) -> tuple[list[str], list[str]]:
     """The types beyond skops's own list: those that ours has, and the others."""
     found = _skops().get_untrusted_types(data=data)
-    ours = [name for name in found if name.startswith(_TRUSTED_PACKAGES) or name in _TRUSTED_TYPES]
+    ours = [name for name in found if is_allowed(name)]
     return ours, [name for name in found if name not in ours]
 
 
@@ -134,6 +134,10 @@ class PythonLearner(Learner):
             )
         if self._patience and not type(self.estimator).__module__.startswith("lightgbm"):
             raise InputError(f"patience is for LightGBM, and not for {self.options}. Remove it.")
+        if self._patience and "dart" in map(str, self.estimator.get_params().values()):
+            raise InputError(
+                "dart changes its earlier trees, so it cannot stop early. Remove patience."
+            )
 
     @property
     def _kind(self) -> str | None:
@@ -180,15 +184,20 @@ class PythonLearner(Learner):
                 estimator.set_params(**{name: 1})
             elif name.endswith("class_weight") and isinstance(value, Mapping):
                 estimator.set_params(**{name: self._by_class_number(value, rows)})
+        # LightGBM holds the target in single precision, where an offset swallows its differences.
+        offset = (
+            float(rows.y.mean()) if rows.is_regression and is_far_from_zero(rows.y, 1e4) else 0.0
+        )
+        y = rows.y - offset if offset else rows.y
         if self._patience:
-            encoder = Encoder.as_they_are(rows)
+            encoder = replace(Encoder.as_they_are(rows), target_offset=offset)
             with _on_one_thread(f"Training {self.options}"):
                 return PythonModel(
-                    fit_with_early_stopping(estimator, rows, self._patience, seed), encoder
+                    fit_with_early_stopping(estimator, rows, y, self._patience, seed), encoder
                 )
         keep_missing = get_tags(estimator).input_tags.allow_nan and not hasattr(estimator, "steps")
-        encoder = Encoder.fitted(rows, keep_missing, self._scale)
-        X, y, weights, weighted = encoder.encode(rows), rows.y, rows.weights, {}
+        encoder = replace(Encoder.fitted(rows, keep_missing, self._scale), target_offset=offset)
+        X, weights, weighted = encoder.encode(rows), rows.weights, {}
         with _on_one_thread(f"Training {self.options}"):
             if (weights != 1).any() and has_fit_parameter(estimator, "sample_weight"):
                 weighted = {"sample_weight": weights}

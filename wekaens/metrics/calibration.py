@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from wekaens.base.arrays import Floats
+from wekaens.base.arrays import Bools, Floats
 from wekaens.metrics.scored import Scored
 
-_SUREST = 1e-6  # a probability of 0 or 1 has no log odds
+_ROUNDING = 1e-15
 
 
 def risks(scored: Scored) -> tuple[Floats, Floats]:
@@ -31,14 +31,20 @@ def intercept(scored: Scored) -> float:
     return float(_logistic(np.ones((len(odds), 1)), odds, scored)[0])
 
 
+def are_certain(scored: Scored) -> Bools:
+    """A probability of 0 or 1 has no log odds, so R's `val.prob` too leaves its row out."""
+    risk = risks(scored)[0]
+    return (risk < _ROUNDING) | (risk > 1 - _ROUNDING)
+
+
 def _log_odds(scored: Scored) -> Floats:
-    risk = risks(scored)[0].clip(_SUREST, 1 - _SUREST)
+    risk = np.where(are_certain(scored), 0.5, risks(scored)[0])
     return np.log(risk / (1 - risk))
 
 
 def _logistic(inputs: Floats, offset: Floats, scored: Scored) -> Floats:
     """Newton's method, since a bootstrap needs thousands of fits. NaN where there is no best."""
-    rows = scored.weights > 0
+    rows = (scored.weights > 0) & ~are_certain(scored)
     inputs, offset, weights = inputs[rows], offset[rows], scored.weights[rows]
     event, fitted = risks(scored)[1][rows], np.zeros(inputs.shape[1])
     ours, others = inputs[event == 1, -1], inputs[event == 0, -1]

@@ -69,6 +69,11 @@ class Evaluation:
     def intervals(self) -> dict[str, list[float | None]]:
         return {name: list(map(_plain, ends)) for name, ends in self.ends.items()}
 
+    @property
+    def estimates(self) -> dict[str, tuple[float, float, float]]:
+        """Each figure, with the ends of its interval."""
+        return {name: (value, *self.ends[name]) for name, value in self.values.items()}
+
     def as_json(self) -> dict[str, object]:
         names = ("rows", "metrics", "intervals", "positive", "coverage")
         subgroups = {name: part.as_json() for name, part in self.subgroups.items()}

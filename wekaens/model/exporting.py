@@ -47,6 +47,11 @@ def _threshold(ensemble: Ensemble) -> tuple[int, float] | None:
     return positive, threshold
 
 
+def risks_path(path: Path) -> Path:
+    """At a threshold Weka's probabilities are 0 and 1, so the risks need a model of their own."""
+    return path.with_name(f"{path.stem}-risks{path.suffix}")
+
+
 def export(ensemble: Ensemble, path: Path, most_votes: int, runner: Runner) -> float:
     """Returns the largest change that rounding the weights can make to a probability."""
     check_replaceable(path, RELATION.encode())
@@ -66,8 +71,11 @@ def export(ensemble: Ensemble, path: Path, most_votes: int, runner: Runner) -> f
         [(filters, model.classifier) for filters, model in member if isinstance(model, WekaModel)]
         for member in ensemble.members
     ]
-    parts = voters, counts.tolist(), info.vote, info.schema, _threshold(ensemble)
-    write_bytes(path, runner.call(lambda: plain_weka_model(*parts)))
+    parts, threshold = (voters, counts.tolist(), info.vote, info.schema), _threshold(ensemble)
+    if threshold:
+        check_replaceable(risks_path(path), RELATION.encode())
+        write_bytes(risks_path(path), runner.call(lambda: plain_weka_model(*parts)))
+    write_bytes(path, runner.call(lambda: plain_weka_model(*parts, threshold)))
     return change
 
 
@@ -83,7 +91,8 @@ def weka_command(schema: Schema, path: Path, more_jars: Sequence[Path] = ()) -> 
         os.pathsep.join([*weka_jars(), *map(str, more_jars)]),
         "weka.classifiers.meta.Vote",
     ]
-    words += ["-l", str(path), "-o", "-T", "test.arff"]
+    words += ["-l", str(path), "-T", "test.arff", "-p", "0"]
+    words += [] if schema.is_regression else ["-distribution"]
     position = schema.class_position
     if position and position != len(schema.columns) + len(schema.unused_columns):
         words += ["-c", str(position)]

@@ -5,6 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 from contextvars import copy_context
 from dataclasses import replace
 from functools import partial
+from typing import Any
 
 import numpy as np
 
@@ -21,6 +22,7 @@ from wekaens.core.resampling import in_time_order
 from wekaens.metrics.catalogue import measure_all
 from wekaens.metrics.scored import Scored
 from wekaens.model.ensemble import Ensemble
+from wekaens.model.evaluation import Evaluation
 from wekaens.model.intervals import with_residuals
 from wekaens.model.profiling import profile_of
 from wekaens.options.recipe import Recipe
@@ -28,15 +30,21 @@ from wekaens.recipe.methods import Method
 from wekaens.recipe.pool import Pool
 from wekaens.store.model_file import Details, ModelInfo
 from wekaens.training.checks import check_data, check_method
+from wekaens.training.deriving import without_rare_labels
 from wekaens.training.models_on_disk import ModelsOnDisk
-from wekaens.training.pool_fitting import python_learners_tamed
+from wekaens.training.pool_fitting import FittedPool, python_learners_tamed
 from wekaens.training.training import Training
 from wekaens.training.validation import for_rows
 
 
-def fit_ensemble(data: Dataset, method: Method, runner: Runner) -> Ensemble:
-    """Fit the same ensemble that a run with a test file and this seed would score."""
-    recipe, pool = method.recipe, method.pool
+def fit_ensemble(
+    data: Dataset, method: Method, runner: Runner, estimates: bool = False
+) -> Ensemble:
+    """Fit the same ensemble that a run with a test file and this seed would score.
+
+    With `estimates`, it also holds cross-fitted answers, if those are honest for this method.
+    """
+    recipe, pool, digest = method.recipe, method.pool, data.digest
     notices = [*method.notices, *data.notices, *check_data(data), *check_method(method, data)]
     if recipe.label_noise:
         notices.append(
@@ -49,6 +57,7 @@ def fit_ensemble(data: Dataset, method: Method, runner: Runner) -> Ensemble:
         pool = pool.validated_out_of_fold()
     pool = pool.for_columns(data.schema)
     pool.check()
+    data = without_rare_labels(data, data) if pool.derives_columns else data
     training = Training.of(pool, recipe.label_noise, recipe.seed)
     with ModelsOnDisk() as on_disk:
         fitted = training.fit(data, runner, on_disk.put, tells_progress=True)
@@ -59,6 +68,16 @@ def fit_ensemble(data: Dataset, method: Method, runner: Runner) -> Ensemble:
     if pool.time_limit:  # so that the recipe makes the same again, with no clock
         table = recipe.pool and recipe.pool | {"time_limit": None, "only": fitted.places}
         recipe = replace(recipe, time_limit=None, pool=table)
+    unseen = None
+    if pool.validates_on_unseen_rows and (estimates or data.schema.is_regression):
+        unseen = _unseen_answers(method, fitted, combiner, data, training.selection_seed)
+    details = _details(pool, data, fitted.validation, combiner, not recipe.no_digests)
+    if unseen and data.schema.is_regression:
+        details = with_residuals(details, unseen)
+    if unseen and estimates and can_cross_fit(method):
+        groups = None if data.groups is None else data.groups[fitted.rows]
+        evaluation = Evaluation(unseen, data.schema.labels, groups, estimated_metrics(method))
+        details = replace(details, nested=evaluation.estimates)
     info = ModelInfo(
         method=method.name,
         parameters=method.identity or {},
@@ -71,15 +90,48 @@ def fit_ensemble(data: Dataset, method: Method, runner: Runner) -> Ensemble:
         left_out=fitted.left_out,
         block_rows=pool.block_rows,
         rows=len(data),
-        data_digest=data.digest,
+        data_digest=digest,
         versions=jvm.versions(),
         schema=data.schema.without_texts(),
         classes=_numbers_of(data.schema),
         packages=packages_in([*pool.filters, *(member.options for member in members)]),
-        details=_details(pool, data, fitted.validation, combiner, not recipe.no_digests),
+        details=details,
     )
     warn(*(found := _threshold_notices(info, combiner)))
     return Ensemble(info, models, combiner, (*notices, *found))
+
+
+def can_cross_fit(method: Method) -> bool:
+    """Cross-fitting undoes what a selector has learnt from the rows, but not what a sweep has."""
+    pool = method.pool
+    has_tuned = pool.is_swept and pool.keep == "best"
+    return pool.validates_on_unseen_rows and not has_tuned and not method.selector.needs_features
+
+
+def estimated_metrics(method: Method) -> tuple[str, ...]:
+    goal = [method.goal.metric] if method.goal and method.goal.metric else []
+    usual = ["rmse", "r2"] if method.recipe.is_regression else ["accuracy"]
+    return tuple(dict.fromkeys([*usual, *goal, "sensitivity", "specificity"]))
+
+
+def _unseen_answers(
+    method: Method, fitted: FittedPool[Any], combiner: Combiner, data: Dataset, seed: int
+) -> Scored:
+    """On each validation row, the answer of members that were chosen without it."""
+    if method.selector.needs_features:  # it leaves each row out by itself
+        return fitted.validation.scored(combiner)
+
+    def cross_fitted(predictions: Predictions, rows: Ints) -> Floats:
+        groups = None if data.group_codes is None else data.group_codes[rows]
+        return method.cross_fitted(predictions, seed, groups).as_array()
+
+    race = fitted.race
+    if race and len(race.rows) == len(fitted.rows):
+        return Scored.of_array(cross_fitted(*race), fitted.validation.positive)
+    answers = cross_fitted(fitted.validation, fitted.rows)
+    if race:  # its rows picked the winners, so they are answered by a choice among all starters
+        answers[np.searchsorted(fitted.rows, race.rows)] = cross_fitted(*race)
+    return Scored.of_array(answers, fitted.validation.positive)
 
 
 def out_of_fold(data: Dataset, method: Method, folds: int, runner: Runner) -> tuple[Scored, Ints]:
@@ -141,15 +193,15 @@ def _details(
     pool: Pool, data: Dataset, validation: Predictions, combiner: Combiner, with_digests: bool
 ) -> Details:
     scheme = for_rows(pool, len(data)).validation
-    details = Details(profile=profile_of(data, with_digests), validation=scheme)
+    details = Details(
+        profile=profile_of(data) if with_digests else profile_of(data, 0), validation=scheme
+    )
     if labels := len(data.schema.labels):
         shares = np.bincount(data.y, data.weights, labels) / data.weights.sum()
         details = replace(details, class_shares=tuple(shares.tolist()))
     if not len(validation.y):
         return details
     scored = validation.scored(combiner)
-    if scored.is_regression and pool.validates_on_unseen_rows:
-        details = with_residuals(details, scored)
     return replace(
         details,
         member_scores=tuple(map(validation.own_score, combiner.members)),

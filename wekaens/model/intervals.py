@@ -30,7 +30,11 @@ def with_residuals(details: Details, validation: Scored) -> Details:
         line = _error_line(predicted[~half], sizes[~half])
         scaled[half] = sizes[half] / _expected_error(line, predicted[half])
     line = _error_line(predicted, sizes)
-    return replace(details, error_line=line, scaled_residuals=tuple(np.sort(scaled).tolist()))
+    # Three standard errors of a correlation of ranks.
+    ranks = np.argsort(np.argsort([np.abs(predicted), sizes]))
+    follows = bool(np.min(np.corrcoef(ranks)) > max(3 / np.sqrt(len(rows)), 0.1))
+    in_order = tuple(np.sort(scaled).tolist())
+    return replace(details, error_line=line, scaled_residuals=in_order, errors_scale=follows)
 
 
 def _error_line(predicted: Floats, sizes: Floats) -> tuple[float, ...]:
@@ -52,9 +56,9 @@ def _expected_error(line: Sequence[float], predicted: Floats) -> Floats:
     return np.maximum(intercept + slope * np.abs(predicted), least)
 
 
-def margins(details: Details, level: float, scaled: bool) -> Margins:
+def margins(details: Details, level: float, scaled: bool | None) -> Margins:
     width = half_width(details.residuals, level)
-    if not scaled:
+    if not (details.errors_scale if scaled is None else scaled):
         return lambda predicted: np.full(len(predicted), width)
     if not details.error_line:
         raise InputError(
@@ -70,7 +74,7 @@ def margins_asked(details: Details, level: float | None, scaled: bool) -> Margin
         raise InputError(
             f"{option('scaled', True)} is for intervals. Add {option('interval', 0.9)}."
         )
-    return None if level is None else margins(details, level, scaled)
+    return None if level is None else margins(details, level, scaled or None)
 
 
 def coverage(scored: Scored, margin: Floats) -> list[dict[str, float]]:

@@ -1,6 +1,5 @@
 """A model's profile of its training rows, and the checks of new rows against it."""
 
-import base64
 import warnings
 from collections.abc import Iterator
 
@@ -9,15 +8,23 @@ import numpy as np
 from wekaens.base.arrays import Floats, is_sparse
 from wekaens.base.errors import counted, listing, option
 from wekaens.core.dataset import Dataset, Schema
-from wekaens.core.row_digests import Digests, row_digests, share_with_a_twin, text_digests
+from wekaens.core.row_digests import (
+    BITS_A_ROW,
+    Digests,
+    marks_of,
+    matches,
+    row_digests,
+    sampled,
+    share_with_a_twin,
+)
 from wekaens.data.table import Table
 from wekaens.store.model_file import Profile
 
 _MOST_DIGESTS, _MOST_ROWS_FOR_RANGES = 20_000, 20_000
-_FEWEST_ROWS = 10
+_FEWEST_ROWS, _BEYOND_DOUBT = 10, 1e-3
 
 
-def profile_of(data: Dataset, with_digests: bool = True) -> Profile:
+def profile_of(data: Dataset, bits_a_row: float = BITS_A_ROW) -> Profile:
     schema, names = data.schema, [column.name for column in data.schema.columns]
     gaps = Table(schema.columns, data.values, data.weights).missing_counts() / len(data)
     # New IDs and new dates lie outside the old ones as a matter of course.
@@ -30,14 +37,14 @@ def profile_of(data: Dataset, with_digests: bool = True) -> Profile:
         _ends(data.values[:: len(data) // _MOST_ROWS_FOR_RANGES + 1][:, numeric]) if numeric else []
     )
     rows = row_digests(data)
-    groups = [] if data.groups is None or not with_digests else np.unique(data.groups).tolist()
+    share = min(_MOST_DIGESTS / len(data), 1.0)
     return Profile(
         ranges={names[at]: (a, b, c, d) for at, (a, b, c, d) in zip(numeric, ends, strict=True)},
         missing={name: float(share) for name, share in zip(names, gaps, strict=True) if share},
         span=None if data.times is None else (float(data.times.min()), float(data.times.max())),
         twins=share_with_a_twin(rows) + 0.5 / len(data),
-        rows=_packed(rows) if with_digests else "",
-        groups=_packed(text_digests(groups)),
+        marks=marks_of(sampled(rows, share), bits_a_row) if bits_a_row else "",
+        marked_share=share,
     )
 
 
@@ -45,18 +52,6 @@ def _ends(numbers: Floats) -> list[list[float]]:
     with warnings.catch_warnings(action="ignore"):  # of a column with no value in the sample
         quantile = np.nanquantile if np.isnan(numbers).any() else np.quantile
         return quantile(numbers, [0, 0.05, 0.95, 1], axis=0).T.tolist()
-
-
-def _packed(digests: Digests) -> str:
-    return base64.b64encode(np.unique(digests)[:_MOST_DIGESTS].astype("<u8").tobytes()).decode()
-
-
-def _seen(digests: Digests, packed: str) -> tuple[int, int]:
-    """How many are among the packed ones, of how many that could be."""
-    known = np.frombuffer(base64.b64decode(packed), "<u8")
-    if len(known) == _MOST_DIGESTS:  # only those that are as small can be known
-        digests = digests[digests <= known[-1]]
-    return int(np.isin(digests, known).sum()), len(digests)
 
 
 class Watch:
@@ -75,7 +70,6 @@ class Watch:
         self.rows, self.missing = 0, np.zeros(len(names), dtype=int)
         self._known, self._unusual, self._wild = np.zeros((3, len(self._numeric)), dtype=int)
         self._digests: list[Digests] = []
-        self._groups: set[str] = set()
         self._earlier = 0
 
     def add(self, data: Dataset, table: Table | None = None, is_scored: bool = True) -> None:
@@ -90,42 +84,33 @@ class Watch:
             for count, (low, high) in ((self._unusual, self._usual), (self._wild, self._possible)):
                 count += ((numbers < low) | (numbers > high)).sum(axis=0)
         scored = data.has_class & is_scored
-        if self._profile.rows and scored.any():
+        if self._profile.marks and scored.any():
             self._digests.append(row_digests(data)[scored])
-        if self._profile.groups and data.groups is not None:
-            self._groups.update(np.unique(data.groups[scored]).tolist())
         if self._profile.span and self._schema.time_column in table.names:
             place = table.names.index(str(self._schema.time_column))
             if not table.columns[place].is_text:
                 self._earlier += int((table.column(place)[scored] < self._profile.span[1]).sum())
 
-    def notices(self, of_groups: bool = True) -> list[str]:
+    def notices(self) -> list[str]:
         if self._is_blind:
             return []
         checks = [self._rows_seen(), self._not_later(), self._out_of_range(), self._often_missing()]
-        return [
-            text for check in (*checks, self._groups_seen() if of_groups else ()) for text in check
-        ]
+        return [text for check in checks for text in check]
 
     def _rows_seen(self) -> Iterator[str]:
         if not self._digests:
             return
-        digests, chance = np.concatenate(self._digests), min(self._profile.twins, 1)
-        seen, tried = _seen(digests, self._profile.rows)
-        if seen > tried * chance + 4 * np.sqrt(tried * chance * (1 - chance)):
-            yield (
-                f"{_how_many(seen, tried, len(digests), 'scored row')} were among the model's "
-                "training rows, so the scores flatter it. Score on rows that it has not seen, or "
-                f"fit with {option('nested_cv', 5)}."
-            )
+        from scipy.special import bdtrc  # slow to import
 
-    def _groups_seen(self) -> Iterator[str]:
-        seen, tried = _seen(text_digests(self._groups), self._profile.groups)
-        if seen:
+        digests = sampled(np.concatenate(self._digests), self._profile.marked_share)
+        (seen, strangers), tried = matches(digests, self._profile.marks), len(digests)
+        chance = strangers + (1 - strangers) * min(self._profile.twins, 1)
+        if seen and bdtrc(seen - 1, tried, chance) < _BEYOND_DOUBT:
+            share = (seen / tried - strangers) / (1 - strangers)
             yield (
-                f"{_how_many(seen, tried, len(self._groups), 'group')} of "
-                f"{self._schema.group_column!r} were in training, so the scores are too high for "
-                "new groups. Leave their rows out."
+                f"About {share:.0%} of the scored rows were among the model's training rows, so "
+                "the scores flatter it. Score on rows that it has not seen, or fit with "
+                f"{option('nested_cv', 5)}."
             )
 
     def _not_later(self) -> Iterator[str]:
@@ -162,8 +147,3 @@ class Watch:
                 f"Values of {listing(names, 5)} are missing far more often than in training, so "
                 "the answers are less sure. Check how these rows were exported."
             )
-
-
-def _how_many(seen: int, tried: int, total: int, noun: str) -> str:
-    about = "" if tried == total else "About "
-    return f"{about}{round(seen * total / tried):,} of the {counted(total, noun)}"

@@ -104,6 +104,9 @@ class Roles:
     positive: Annotated[
         Label | None, Flag("--positive LABEL", "The label to find. Default: the rarer of two.")
     ] = None
+    keep: Annotated[Names, Flag("--keep A,B", "Features, though they look like IDs.")] = ()
+    shuffle: Annotated[bool, Flag("--shuffle", "Shuffle folds, though the target drifts.")] = False
+    as_weka: Annotated[bool, Flag("--as-weka", "Take the table as it is, as Weka does.")] = False
     # Each new class label, with the old ones that it replaces.
     merge: dict[Label, Names] = field(default_factory=dict)
 

@@ -6,12 +6,14 @@ from dataclasses import dataclass, field, is_dataclass, replace
 from functools import cached_property
 from typing import Any
 
+from wekaens.base.arrays import Ints
 from wekaens.base.errors import InputError, option, unknown
 from wekaens.base.parameters import Vote, checked, field_names, given, only, picked
 from wekaens.core.combiner import Combiner
 from wekaens.core.features import Features
 from wekaens.core.goal import Goal
 from wekaens.core.predictions import Predictions
+from wekaens.metrics.scored import Scored
 from wekaens.options.recipe import MethodOptions, Recipe
 from wekaens.recipe.pool import (
     Pool,
@@ -33,6 +35,7 @@ from wekaens.selection.catalogue import (
     selector_names,
     selector_parameters,
 )
+from wekaens.selection.cross_fitting import cross_fitted
 from wekaens.selection.greedy import Greedy
 from wekaens.selection.selector import Selector
 
@@ -83,6 +86,12 @@ class Method:
         if self.selector.needs_features:
             validation = replace(validation, features=features())
         return run_selector(self.selector, validation, seed, self.goal, self.vote)
+
+    def cross_fitted(self, validation: Predictions, seed: int, groups: Ints | None) -> Scored:
+        def choose(rows: Predictions) -> Combiner:
+            return run_selector(self.selector, rows, seed, self.goal, self.vote, cross_fits=False)
+
+        return cross_fitted(validation, choose, groups)
 
 
 def is_single_learner(recipe: Recipe) -> bool:

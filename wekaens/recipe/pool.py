@@ -114,6 +114,10 @@ class Pool:
         return replace(self, validation="out-of-fold", refit=True)
 
     @property
+    def derives_columns(self) -> bool:
+        return any(learner.features for learner in self.learners)
+
+    @property
     def reads_text(self) -> bool:
         return any(names_one_that("reads_text", options) for options in self.weka_options)
 
@@ -123,6 +127,8 @@ class Pool:
         if schema.time_column and self.validation not in ("holdout", "none"):
             # Fold models would each lack the latest rows, so members are trained again on all.
             pool = replace(self.validated_out_of_fold(), repeats=1)
+        elif schema.time_column and self.validation == "holdout":
+            pool = replace(self, refit=True)
         if self.reads_text or not schema.has_text:
             return pool
         return replace(pool, filters=(*text_filters(schema), *self.filters))

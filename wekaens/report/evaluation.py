@@ -47,8 +47,10 @@ def write_evaluation(
 ) -> None:
     names, columns = notes.beside(evaluation)
     every_row = list(zip(*columns, strict=True))
-    shown = [[_cell(value) for value in row] for row in every_row[:_MOST_ROWS_SHOWN]]
-    note = f"predictions.csv has all {counted(len(every_row), 'row')}."
+    # A page is passed around, so it has the row's number and none of its IDs.
+    public = [0, *range(1 + len(notes.names), len(names))]
+    shown = [[_cell(row[at]) for at in public] for row in every_row[:_MOST_ROWS_SHOWN]]
+    note = f"predictions.csv has all {counted(len(every_row), 'row')}, with their IDs."
     warnings = [f"Warning: {notice}" for notice in notices]
     sections = [
         Section("Summary", [evaluation.about, *warnings, *main_tables(evaluation)]),
@@ -58,7 +60,11 @@ def write_evaluation(
         Section("Classes", class_tables(evaluation)),
         Section("Curves", _curves(evaluation)),
         Section("Decisions", _decisions(evaluation)),
-        Section("Rows", [Table("rows", "Each row's prediction", names, shown, note)], folded=True),
+        Section(
+            "Rows",
+            [Table("rows", "Each row's prediction", [names[at] for at in public], shown, note)],
+            folded=True,
+        ),
     ]
     with folder.for_one_page():
         folder.write_all({"predictions.csv": csv_lines([names, *every_row])})

@@ -6,6 +6,7 @@ import numpy as np
 
 from wekaens.base.voting import Outcome
 from wekaens.metrics import calibration, counts
+from wekaens.metrics.calibration import are_certain
 from wekaens.metrics.catalogue import METRICS
 from wekaens.metrics.scored import Scored
 from wekaens.model.evaluation import CLASS_COLUMNS, LEVEL, Evaluation
@@ -98,6 +99,8 @@ def counts_table(evaluation: Evaluation, info: ModelInfo, notes: RowNotes) -> Ta
     if evaluation.groups is not None:
         counted["Groups"] = len(np.unique(evaluation.groups))
     counted["Rows that the model was trained on"] = info.rows
+    if evaluation.positive and (certain := int(are_certain(evaluation.scored).sum())):
+        counted["Risks of 0 or 1, left out of the calibration slope and intercept"] = certain
     counted["Missing values in all"] = notes.missing.total()
     counted |= {f"Missing in {name}": n for name, n in notes.missing.most_common(30) if n}
     rows: list[list[Cell]] = [[name, number(count, 0)] for name, count in counted.items()]

@@ -4,6 +4,8 @@ import dataclasses
 import inspect
 import traceback
 from collections.abc import Mapping
+from contextlib import suppress
+from functools import partial
 from importlib.metadata import entry_points
 from pathlib import Path
 from typing import Any
@@ -24,6 +26,7 @@ from wekaens.selection.cawpe import Cawpe
 from wekaens.selection.cluster import Cluster
 from wekaens.selection.cma_es import CmaEs
 from wekaens.selection.complementarity import Complementarity
+from wekaens.selection.cross_fitting import cross_fitted
 from wekaens.selection.des_knn import DesKnn
 from wekaens.selection.des_p import DesP
 from wekaens.selection.drep import Drep
@@ -173,6 +176,7 @@ def run_selector(
     seed: int | None,
     goal: Goal | None = None,
     vote: Vote | None = None,
+    cross_fits: bool = True,
 ) -> Combiner:
     """Choose members and then, if the goal asks for one, a threshold.
 
@@ -193,11 +197,21 @@ def run_selector(
         return combiner
     if not goal.sets_threshold(scored := predictions.scored(combiner)):
         return combiner
+    # A dynamic selector leaves each row out by itself.
+    if cross_fits and len(predictions) > 1 and not selector.needs_features:
+        choose = partial(_select, selector, seed=seed)
+        with suppress(InputError):  # a fold may lack a class that the goal needs
+            scored = cross_fitted(predictions, lambda rows: _with_vote(choose(rows), vote))
     threshold = goal.threshold(scored)
     decided = Thresholded.like(
         combiner, inner=combiner, positive=scored.positive, threshold=threshold
     )
     return dataclasses.replace(decided, score=accuracy(predictions.scored(decided)))
+
+
+def _with_vote(combiner: Combiner, vote: Vote | None) -> Combiner:
+    is_asked = vote and isinstance(combiner, Selection)
+    return dataclasses.replace(combiner, vote=vote or combiner.vote) if is_asked else combiner
 
 
 def _select(selector: Selector, predictions: Predictions, seed: int | None) -> Combiner:

@@ -41,7 +41,8 @@ def data_key(train: Dataset, test: Dataset | None) -> str:
     names = [column.name for column in train.schema.columns]
     groups = [] if train.group_codes is None else [train.group_codes.tolist()]
     times = [] if train.times is None else [{"times": train.times.tolist()}]
-    return key_of(train.digest, names, test.digest if test else None, *groups, *times)
+    units = [{"rescaled": train.schema.rescaled}] if train.schema.rescaled else []
+    return key_of(train.digest, names, test.digest if test else None, *groups, *times, *units)
 
 
 def training_key(pool: Mapping[str, Any], weka_version: str, outside: Mapping[str, Any]) -> str:
@@ -76,6 +77,8 @@ def selector_key(
         f"Goal(metric={goal.metric!r}, min_sensitivity={goal.min_sensitivity}, cost={goal.cost})"
     )
     aim = given(goal=goal_text, positive=positive, vote=vote)
+    if identity and goal and goal.may_set_threshold:
+        parts.append("threshold from cross-fitted predictions")
     if validation == "out-of-bag":
         parts.append("subsets compared on all rows")
     return key_of(*parts, *([aim] if aim else []))

@@ -3,6 +3,7 @@
 No other module knows of a release.
 """
 
+import base64
 import re
 from collections.abc import Sequence
 from dataclasses import replace
@@ -13,6 +14,7 @@ import numpy as np
 from wekaens.base.parameters import given, only
 from wekaens.base.seeds import key_of
 from wekaens.core.dataset import positive_class
+from wekaens.core.row_digests import marks_of
 from wekaens.selection.catalogue import built_in, make_selector, run_selector
 from wekaens.selection.insight import Insight, insight_of
 from wekaens.store import prediction_file
@@ -64,6 +66,12 @@ def model_manifest(fields: Stored) -> Stored:
         names = [column["name"] for column in header["columns"] if column is not target]
         made_up = all(re.fullmatch(r"x\d+", name) for name in names + header["unused_columns"])
         details["from_array"] = made_up and bool(fields.get("classes"))
+    if profile := details.get("profile"):
+        digests = np.frombuffer(base64.b64decode(profile.pop("rows", "")), "<u8")
+        profile.pop("groups", None)
+        if len(digests):  # of a long table, only the 20,000 smallest were kept
+            share = float(digests[-1]) / 2**64 if len(digests) == 20_000 else 1.0
+            profile |= {"marks": marks_of(digests), "marked_share": share}
     recipe = details.pop("recipe", None) or _first_recipe(fields)
     recipe |= {"goal": recipe.pop("metric", None), "seed": fields.pop("seed")}
     recipe.setdefault("group", header.get("group_column"))

@@ -37,9 +37,10 @@ class Profile:
     span: tuple[float, float] | None = None
     # The share of rows that had an exact twin, as some new rows will have by chance.
     twins: float = 0.0
-    # The smallest digests of the rows and of the groups' names, in base 64.
-    rows: str = ""
-    groups: str = ""
+    # A row of bits in base 64, where each training row has set one. Many rows share each bit, so
+    # it tells only whether a whole file overlaps. Of a long table, it has only a share of the rows.
+    marks: str = ""
+    marked_share: float = 1.0
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -60,10 +61,13 @@ class Details:
     # value; and the errors over that, rising.
     error_line: tuple[float, ...] = ()
     scaled_residuals: tuple[float, ...] = ()
+    # Whether the errors follow that line beyond doubt, so that intervals do so by default.
+    errors_scale: bool = False
     profile: Profile | None = None
     # The weight of each class in training.
     class_shares: tuple[float, ...] = ()
-    # What --nested-cv found: its folds, and each metric's value with the ends of its interval.
+    # The estimate for new rows: each metric's value, with the ends of its interval. With no folds,
+    # it is cross-fitted.
     nested_folds: int | None = None
     nested: dict[str, tuple[float, float, float]] = field(default_factory=dict)
 

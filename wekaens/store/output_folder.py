@@ -1,5 +1,7 @@
 """A folder of outputs, in which wekaens replaces only the files that it wrote itself."""
 
+import hashlib
+import json
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
@@ -7,10 +9,12 @@ from pathlib import Path
 from filelock import FileLock, Timeout
 
 from wekaens.base.errors import InputError, option
-from wekaens.store.atomic import PARTIAL_ENDING, cannot_write, write_bytes
+from wekaens.store.atomic import PARTIAL_ENDING, cannot_write, keep_aside, write_bytes
 from wekaens.store.text_tables import CsvEncoding
 
-_LEDGER = "store/written.txt"
+_LEDGER, _CHECKSUMS = "store/written.txt", "store/checksums.json"
+# Of a file with no checksum: how long after the ledger it may have been written, as in a copy.
+_SLACK_SECONDS = 60
 
 
 def is_output_folder(path: Path) -> bool:
@@ -96,13 +100,17 @@ class OutputFolder:
     def write_all(self, files: Mapping[str, str | bytes]) -> None:
         """Write files under names that a user's own files might have."""
         self.check_free(files)
+        self._keep_changed(files)
         self._record(list(dict.fromkeys([*self.written(), *files])))
         self._fresh.update(files)
+        sums = self._checksums()
         for name, content in files.items():
             if isinstance(content, str) and name.endswith(".csv"):
                 content = "".join(self.csv.marked([content]))
             data = content.encode(errors="replace") if isinstance(content, str) else content
             self.write_keyed(name, data)
+            sums[name] = hashlib.sha256(data).hexdigest()
+        self.write_keyed(_CHECKSUMS, json.dumps(sums, sort_keys=True).encode())
 
     def write_keyed(self, name: str, content: bytes) -> None:
         """Write a file whose name holds a key, and so can only be ours."""
@@ -111,6 +119,7 @@ class OutputFolder:
     def clear(self, keep: Iterable[str] = ()) -> None:
         """Remove the tables and plots, which are rebuilt from the store and must not go stale."""
         ours, keep = self.written(), set(keep)
+        self._keep_changed(set(ours) - keep)
         stale = [self.path / name for name in set(ours) - keep if (self.path / name).exists()]
         try:
             for path in stale:  # if one is locked, none is removed
@@ -120,6 +129,28 @@ class OutputFolder:
         except OSError as error:
             raise cannot_write(path, error) from error
         self._record([name for name in ours if name in keep])
+
+    def _checksums(self) -> dict[str, str]:
+        try:
+            return json.loads((self.path / _CHECKSUMS).read_bytes())
+        except (OSError, ValueError):
+            return {}
+
+    def _keep_changed(self, names: Iterable[str]) -> None:
+        """Move aside each of these files that someone has changed since it was written."""
+        sums = self._checksums()
+        for name in (name for name in names if (self.path / name).is_file()):
+            path = self.path / name
+            try:
+                if name in sums:
+                    is_changed = hashlib.sha256(path.read_bytes()).hexdigest() != sums[name]
+                else:
+                    age = path.stat().st_mtime - (self.path / _LEDGER).stat().st_mtime
+                    is_changed = age > _SLACK_SECONDS
+                if is_changed:
+                    keep_aside(path)
+            except OSError as error:
+                raise cannot_write(path, error) from error
 
     def _record(self, names: list[str]) -> None:
         self.write_keyed(_LEDGER, "".join(f"{name}\n" for name in names).encode())

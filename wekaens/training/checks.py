@@ -1,38 +1,35 @@
-"""Checks before training. Each says what it saw and what to do, and changes no number."""
+"""Checks before training. Each says what it saw and what to do."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 
 import numpy as np
 
-from wekaens.base.arrays import column_values, is_sparse
-from wekaens.base.errors import counted, listing, option
+from wekaens.base.arrays import is_sparse
+from wekaens.base.errors import InputError, counted, listing, option
 from wekaens.core.dataset import Dataset
-from wekaens.core.row_digests import row_digests, share_with_a_twin
+from wekaens.core.units import is_far_from_zero, is_tiny
 from wekaens.recipe.methods import Method
 from wekaens.training.validation import validation_share
 
-# In standard deviations. REPTree's error doubles at 1e7, and a forest's grows sixfold at 1e8.
-_LARGE_OFFSET = 1e6
 _HANDFUL = 10
 _FEWEST_ROWS, _SAMPLE = 30, 2000
 # Of the disagreement between two rows at random. Iris's best column leaves about 0.1 of it.
 _GIVEAWAY_OF_CLASSES, _GIVEAWAY_OF_NUMBERS = 0.06, 0.01
-_PERIODS = 8
 
 
 def check_data(data: Dataset) -> list[str]:
-    checks = (_one_large_group, _empty_text, _giveaway, _duplicates, _drift)
+    checks = (_one_large_group, _empty_text, _giveaway)
     return [notice for check in checks for notice in check(data)]
 
 
 def check_method(method: Method, data: Dataset) -> list[str]:
-    checks = (_large_offset, _threshold_on_few_rows)
-    return [notice for check in checks for notice in check(method, data)]
+    if data.schema.is_regression and not method.recipe.as_weka:
+        _check_unit_of_target(method, data)
+    return list(_threshold_on_few_rows(method, data))
 
 
 def _one_large_group(data: Dataset) -> Iterator[str]:
-    if data.groups is None:
+    if data.groups is None or data.schema.groups_copies:
         return
     names, counts = np.unique(data.groups, return_counts=True)
     if 2 * counts.max() > len(data):
@@ -80,56 +77,20 @@ def _giveaway(data: Dataset) -> Iterator[str]:
         )
 
 
-def _duplicates(data: Dataset) -> Iterator[str]:
-    """Few columns of few values give twins by chance, as they still do once each is shuffled."""
-    if len(data) < _FEWEST_ROWS or data.groups is not None:
-        return
-    if (share := share_with_a_twin(row_digests(data))) < 0.3:
-        return
-    by_chance, rng = 0.0, np.random.default_rng(0)
-    if not is_sparse(data.values):
-        classes = [data.values[data.strata == label] for label in np.unique(data.strata)]
-        shuffled = np.vstack([rng.permuted(rows, axis=0) for rows in classes])
-        by_chance = share_with_a_twin(row_digests(replace(data, values=shuffled)))
-    if share > 0.3 + by_chance:
-        yield (
-            f"{share:.0%} of the rows have an exact duplicate, so test rows have twins in "
-            "training and every estimate is too high. Remove the copies, or name their source "
-            f"with {option('group')}."
+def _check_unit_of_target(method: Method, data: Dataset) -> None:
+    learners, name = method.pool.learners, data.schema.target.name
+    undo = f"{option('as_weka', True)} takes it as it is."
+    if is_tiny(data.y) and any(learner.weka for learner in learners):
+        raise InputError(
+            f"The target {name!r} varies by only {data.y.std():.2g}, and Weka misses such small "
+            f"differences. Give it in a smaller unit, so that its numbers are larger. {undo}"
         )
-
-
-def _drift(data: Dataset) -> Iterator[str]:
-    """The target's mean differs between periods by far more than chance allows."""
-    dates = [at for at in data.schema.plain_features if data.schema.columns[at].kind == "date"]
-    if data.times is not None or not dates:
-        return
-    is_number, commonest = data.schema.is_regression, np.bincount(data.strata).argmax()
-    target = data.y if is_number else (data.y == commonest) * 1.0
-    for at in dates:
-        times = column_values(data.values, at)
-        y, times = target[~np.isnan(times)], times[~np.isnan(times)]
-        if len(y) < _FEWEST_ROWS or not y.var():
-            continue
-        period = np.searchsorted(np.sort(times), times) * _PERIODS // len(y)
-        means = np.bincount(period, y) / np.maximum(np.bincount(period), 1)
-        if means[period].var() > max(0.1, 4 * _PERIODS / len(y)) * y.var():
-            name = data.schema.columns[at].name
-            yield (
-                f"{data.schema.target.name!r} drifts along {name!r}, and shuffled folds let a "
-                f"model see the future. To judge a forecast, name {name!r} with "
-                f"{option('time_column')}."
-            )
-            return
-
-
-def _large_offset(method: Method, data: Dataset) -> Iterator[str]:
-    trees = [learner.title for learner in method.pool.learners if learner.needs_centred_target]
-    if trees and data.schema.is_regression and abs(data.y.mean()) > _LARGE_OFFSET * data.y.std():
-        yield (
-            f"The target {data.schema.target.name!r} is about {data.y.mean():.6g} but varies by "
-            f"only {data.y.std():.2g}, and rounding hides that from {listing(trees)}. Subtract "
-            "that offset from the target, or use the method auto."
+    trees = [learner.title for learner in learners if learner.needs_centred_target]
+    if trees and is_far_from_zero(data.y):
+        raise InputError(
+            f"The target {name!r} is about {data.y.mean():.6g} but varies by only "
+            f"{data.y.std():.2g}, and rounding hides that from {listing(trees)}. Subtract that "
+            f"offset from the target, or use the method auto. {undo}"
         )
 
 

@@ -1,14 +1,17 @@
 """Choosing and fitting the derived columns of one part's training rows."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Iterator
 from dataclasses import replace
+from itertools import compress
 
 import numpy as np
 
 from wekaens.base import limits
-from wekaens.base.arrays import Floats, Ints
+from wekaens.base.arrays import Floats, Ints, column_values, replace_columns
 from wekaens.bridge.rows import Rows
+from wekaens.core.dataset import Dataset, Schema
 from wekaens.core.derived import DATE_PARTS, Derived
+from wekaens.core.units import centre_and_spread
 from wekaens.recipe.candidate import View
 
 _FEW_LABELS, _MOST_INDICATORS, _FEWEST_ROWS_OF_A_LABEL = 8, 24, 5
@@ -24,13 +27,15 @@ Fitted = tuple[Derived, Floats]
 
 
 def derive(
-    rows: Rows, view: View, dates: Collection[str], seed: int
+    rows: Rows, view: View | None, schema: Schema, seed: int
 ) -> tuple[tuple[Derived, ...], Rows]:
     """The columns of this view, and the training rows in them. None, if all stay as they are."""
     columns = rows.feature_columns
+    dates = {column.name for column in schema.columns if column.kind == "date"}
     is_scaled = view in ("scaled", "hinged")
     has_work = (
         is_scaled
+        or schema.rescaled
         or len(columns) > _MOST_TO_SCALE
         or any(c.name in dates or len(c.labels) > _FEW_LABELS for c in columns)
     )
@@ -47,6 +52,12 @@ def derive(
     fitted: list[Fitted] = []
     for place, column in enumerate(columns):
         same, cells = Derived(place), X[:, place]
+        plain = same
+        if column.name in schema.rescaled:
+            plain = same.then("standardised", *centre_and_spread(cells))
+        if view is None:
+            fitted.append((plain, plain.values(cells)))
+            continue
         if is_rare[place] and not is_rare.all():
             continue
         if column.kind == "nominal":
@@ -56,7 +67,7 @@ def derive(
         if scales and is_measure[place]:
             parts += _of_number(same, cells, view == "hinged")
         else:
-            parts.append(same)
+            parts.append(plain)
         fitted += [(one, one.values(cells)) for one in parts]
     derived = tuple(column for column, _ in fitted)
     if derived == tuple(map(Derived, range(len(columns)))):
@@ -164,3 +175,22 @@ def _deviations(codes: Ints, labels: int, target: Floats, weights: Floats) -> Fl
     spread = np.sqrt(np.average(centred**2, weights=weights)) or 1
     sums, counts = (np.bincount(codes, one, labels + 1) for one in (weights * centred, weights))
     return np.append(sums[:-1] / (counts[:-1] + _PRIOR_ROWS) / spread, 0)
+
+
+def without_rare_labels(train: Dataset, data: Dataset) -> Dataset:
+    """Of many labels, one that few training rows have may name a person. It becomes missing."""
+    columns, changed = list(data.schema.columns), {}
+    for at in train.schema.plain_features:
+        if len(labels := columns[at].labels) <= _FEW_LABELS:
+            continue
+        codes = column_values(train.values, at)
+        counts = np.bincount(codes[~np.isnan(codes)].astype(int), minlength=len(labels))
+        is_kept = counts >= _FEWEST_ROWS_OF_A_LABEL
+        if not is_kept.all():
+            new = np.append(np.where(is_kept, np.cumsum(is_kept) - 1, np.nan), np.nan)
+            changed[at] = new[np.nan_to_num(column_values(data.values, at), nan=-1).astype(int)]
+            columns[at] = replace(columns[at], labels=tuple(compress(labels, is_kept)) or ("",))
+    if not changed:
+        return data
+    schema = replace(data.schema, columns=tuple(columns))
+    return replace(data, schema=schema, values=replace_columns(data.values, changed))

@@ -11,6 +11,7 @@ from typing import Generic, TypeVar
 import numpy as np
 from threadpoolctl import threadpool_limits
 
+from wekaens.base.arrays import Ints
 from wekaens.base.errors import PROGRESS, InputError, TrainingError, listing, log, option
 from wekaens.bridge.queue import Runner
 from wekaens.core.dataset import Dataset
@@ -18,7 +19,7 @@ from wekaens.core.predictions import Member, Predictions
 from wekaens.learners.learner import FilteredModel, Learner
 from wekaens.recipe.candidate import Candidate
 from wekaens.recipe.pool import Pool
-from wekaens.training.sweep import SeparateTraining, Trainer, Trial, race, training_for_sweep
+from wekaens.training.sweep import Race, SeparateTraining, Trainer, Trial, race, training_for_sweep
 from wekaens.training.validation import Validation
 
 _LARGEST_NUMBER = 1e150
@@ -39,6 +40,9 @@ class FittedPool(Generic[Kept]):
     left_out: tuple[str, ...]
     # Each member's place among all that the pool could have had.
     places: tuple[int, ...]
+    # The places of the validation rows among the training rows.
+    rows: Ints
+    race: Race | None
 
 
 @contextmanager
@@ -66,11 +70,11 @@ def fit_pool(
     limit = None if pool.only else pool.time_limit
     has_python = any(learner.weka is None for learner in pool.learners)
     with python_learners_tamed() if has_python else nullcontext():
-        spare = []
+        spare, raced = [], None
         if pool.race and pool.validates_on_unseen_rows and not pool.only:
             is_late = partial(_race_is_late, trials, limit, runner)
             starters = _in_turn(trials, limit)
-            running[:] = race(starters, trainer, validation, runner, tells_progress, is_late)
+            running[:], raced = race(starters, trainer, validation, runner, tells_progress, is_late)
             # The winners may all be too slow for the limit, so the cheapest goes on too.
             spare = [
                 trial for trial in starters[:1] if limit and trial.begun and trial not in running
@@ -100,7 +104,9 @@ def fit_pool(
     members = _with_distinct_names([member for _, member, _ in placed])
     predictions = validation.predictions([best.outputs for _, _, best in placed], members)
     kept = [trial.kept for trial, _, _ in placed]
-    return FittedPool(members, kept, predictions, tuple(dict.fromkeys(left_out)), places)
+    return FittedPool(
+        members, kept, predictions, tuple(dict.fromkeys(left_out)), places, validation.judged, raced
+    )
 
 
 def _in_turn(trials: list[Trial], limit: float | None) -> list[Trial]:

@@ -5,7 +5,7 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -16,7 +16,7 @@ from wekaens.bridge.queue import Runner
 from wekaens.bridge.rows import Rows
 from wekaens.bridge.sampling import tree_seed
 from wekaens.bridge.sweeps import NeighbourVotes, has_prefixes, is_plain_ibk, prefix_of
-from wekaens.core.predictions import Member
+from wekaens.core.predictions import Member, Predictions
 from wekaens.learners.learner import FilteredModel, Learner, Model
 from wekaens.learners.weka_learner import WekaLearner, WekaModel
 from wekaens.recipe.candidate import Candidate, Setting
@@ -226,6 +226,13 @@ _ROWS = 100
 _JUDGE = Greedy(steps=25, max_size=8, best_prefix=False)
 
 
+class Race(NamedTuple):
+    """What every starter answered, and the places of those rows among the training rows."""
+
+    predictions: Predictions
+    rows: Ints
+
+
 def race(
     trials: list[Trial],
     trainer: Trainer,
@@ -233,7 +240,7 @@ def race(
     runner: Runner,
     tells_progress: bool,
     is_late: Callable[[], bool],
-) -> list[Trial]:
+) -> tuple[list[Trial], Race | None]:
     """Those that greedy selection takes. They start in the order given."""
     tests = [part.split.test for part in validation.parts(0)]
     enough = int(np.searchsorted(np.cumsum([len(test) for test in tests]), _ROWS)) + 1
@@ -259,8 +266,8 @@ def race(
     in_order = sorted(trials, key=lambda trial: trial.place)
     begun = [(trial, trial.begun) for trial in in_order if trial.begun and not trial.is_late]
     if not begun:
-        return []
+        return [], None
     rows = np.unique(np.concatenate(tests[:parts]))
     predictions = validation.predictions([attempt.outputs for _, attempt in begun], rows=rows)
     chosen = _JUDGE.select(predictions, np.random.default_rng(0)).members
-    return [begun[index][0] for index in chosen]
+    return [begun[index][0] for index in chosen], Race(predictions, rows)

@@ -17,6 +17,7 @@ from wekaens.core.features import Features
 from wekaens.learners.learner import FilteredModel, Learner
 from wekaens.recipe.pool import Pool
 from wekaens.training.bisection import fresh_members, member_output, predict_members
+from wekaens.training.deriving import without_rare_labels
 from wekaens.training.models_on_disk import ModelsOnDisk
 from wekaens.training.pool_fitting import FittedPool, Kept, fit_pool
 from wekaens.training.validation import validation_features
@@ -69,6 +70,8 @@ class Training:
 
     def predict(self, train: Dataset, test: Dataset, runner: Runner) -> FittedPool[Floats]:
         """Fit the pool, and keep of each member only its outputs on the test rows."""
+        if self.pool.derives_columns:
+            train, test = without_rare_labels(train, train), without_rare_labels(train, test)
         rows = runner.call(lambda: Rows.of(test).unlabelled())
         if self.pool.is_swept:
             return self._predict_after_sweep(train, rows, runner)
@@ -95,5 +98,11 @@ class Training:
                 members = runner.call(partial(fresh_members, loaded))
                 outputs += predict_members(members, test, runner, self.pool.block_rows)
         return FittedPool(
-            fitted.members, outputs, fitted.validation, fitted.left_out, fitted.places
+            fitted.members,
+            outputs,
+            fitted.validation,
+            fitted.left_out,
+            fitted.places,
+            fitted.rows,
+            fitted.race,
         )

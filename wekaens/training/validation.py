@@ -56,8 +56,10 @@ def inner_splits(pool: Pool, rows: Population, seed: int) -> list[Split]:
         "none": AllRows(tests=False),
     }
     resampling = resamplings[pool.validation]
-    if rows.times is None:
+    if rows.times is None or (moments := len(np.unique(rows.times))) == 1:
         return resampling.splits(rows, [seed, _SPLITS])
+    if isinstance(resampling, Folds):  # the first periods of a run hold few moments
+        resampling = Folds(min(pool.folds, moments - 1))
     return in_time_order(resampling).splits(rows, [seed, _SPLITS])[::-1]  # a race takes the first
 
 
@@ -99,7 +101,7 @@ class Part:
     # The split's test rows, without their class.
     held_out: Rows
     # The same part in the derived columns of each view that has been asked for.
-    views: dict[View, "Part"] = field(default_factory=dict)
+    views: dict[View | None, "Part"] = field(default_factory=dict)
     lock: threading.Lock = field(default_factory=threading.Lock)
 
 
@@ -119,13 +121,11 @@ class Validation:
         # A filter that was fitted on all rows would have seen those that are out of the bag.
         # And groups are known only before a filter, which may add or remove rows.
         own_filters = pool.validation == "out-of-bag" or (grouped and pool.bags > 0)
-        derives = (
-            any(learner.features for learner in pool.learners) and pool.validates_on_unseen_rows
-        )
+        derives = pool.derives_columns and pool.validates_on_unseen_rows
         self._part_for_each_bag = (inside or derives) and own_filters
         # Groups, and filters inside the bags, need bags that Weka does not draw.
         self._has_wekas_bags = self.is_forest and not grouped and not self._part_for_each_bag
-        self._dates = {column.name for column in data.schema.columns if column.kind == "date"}
+        self._schema = data.schema
         self.rows.groups = self._groups
 
         population = Population(self.rows.strata, None, self._groups, data.times)
@@ -170,18 +170,18 @@ class Validation:
 
     def seen_as(self, part: Part, view: View | None) -> Part:
         """Its columns are derived once, for all the members that take this view."""
-        if view is None:
+        if view is None and not self._schema.rescaled:
             return part
         with part.lock:
             if view not in part.views:
                 part.views[view] = self._derived(part, view)
             return part.views[view]
 
-    def _derived(self, part: Part, view: View) -> Part:
+    def _derived(self, part: Part, view: View | None) -> Part:
         rows = part.source.take(part.available)
         if rows.groups is None and part.source is self.rows:
             rows.groups = part.available  # a bag's copies of a row belong together
-        derived, source = derive(rows, view, self._dates, self._seed)
+        derived, source = derive(rows, view, self._schema, self._seed)
         filters = part.filters.then(derived)
         return Part(
             part.split, filters, source, np.arange(len(rows)), filters.derive(part.held_out)

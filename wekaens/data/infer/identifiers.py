@@ -1,18 +1,24 @@
 """Columns that name rows, or groups of rows, and say nothing about them."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 import numpy as np
 
-from wekaens.base.arrays import Strings, is_sparse
-from wekaens.base.errors import InputError, counted, option
+from wekaens.base.arrays import Floats, Strings, is_sparse
+from wekaens.base.errors import InputError, counted, listing, option
 from wekaens.data.table import ROW_NAMES, Table
 
-_FEWEST_ROWS = 20
+_FEWEST_ROWS, _FEWEST_GROUPS, _LARGEST_GROUP = 20, 5, 20
 _ID_NAME = re.compile(r"(?i:(?:.*[_ .-])?id|index|row)|.*[a-z]I[dD]")
-_GROUP_NAME = re.compile(r"(?i)(?:patient|subject|participant|donor|speaker)[_ .-]?(?:no|nr|id|#)?")
-_FEWEST_GROUPS, _LARGEST_UNNAMED_GROUP = 5, 20
+_SUBJECT = re.compile(
+    r"(?i)(?:patient|subject|participant|person|donor|speaker)[_ .-]?(?:no|nr|number|id|#)?|id"
+)
+_TIME_OR_DOSE = re.compile(
+    r"(?i)(?:.*[_ .-])?(?:t|time|age|dose|(?:year|month|week|day|hour|minute|second)s?)"
+    r"(?:[_ .(-].*)?"
+)
+_YEARS = 1800, 2200
 
 
 def is_named_as_id(name: str) -> bool:
@@ -20,36 +26,55 @@ def is_named_as_id(name: str) -> bool:
 
 
 def is_id(table: Table, index: int) -> bool:
+    """Near-unique labels, a unique whole number that is named as an ID, or a row counter."""
     column, rows = table.columns[index], len(table)
-    if rows < _FEWEST_ROWS or column.kind == "string":
+    if rows < _FEWEST_ROWS or column.kind in ("string", "date"):
         return False
     if column.kind == "nominal":
         return len(column.labels) > 0.9 * rows and _distinct(table, index) > 0.9 * rows
-    if is_sparse(table.values) or not is_named_as_id(column.name):
+    if is_sparse(table.values) or not _are_whole(values := table.column(index)):
         return False
-    return _distinct(table, index) > 0.9 * rows
+    if is_named_as_id(column.name) or _SUBJECT.fullmatch(column.name):
+        return _distinct(table, index) > 0.9 * rows
+    are_years = _YEARS[0] <= values[0] and values[-1] <= _YEARS[1]
+    is_counter = bool((np.diff(values) == 1).all())
+    return is_counter and not are_years and not _TIME_OR_DOSE.fullmatch(column.name)
 
 
-def repeated_id_notices(table: Table, target: int) -> list[str]:
-    return [
-        f"The column {table.columns[index].name!r} looks like an ID that repeats. If its rows "
-        f"belong together, name it with {option('group')}, or every estimate will be too high."
-        for index in range(len(table.columns))
-        if index != target and _is_repeated_id(table, index, target)
-    ]
+def _are_whole(values: Floats) -> bool:
+    return not (values[:100] % 1 > 0).any() and not (values % 1 > 0).any()
 
 
-def _is_repeated_id(table: Table, index: int, target: int) -> bool:
+def subject_column(table: Table, features: Iterable[int], target: int) -> int | None:
+    """Find the ID that repeats, since a subject has several rows."""
+    found = [index for index in features if _is_subject(table, index, target)]
+    partitions = {table.as_text(index)[1].tobytes() for index in found}
+    if len(partitions) > 1:
+        raise InputError(
+            f"Each of {listing(table.names[index] for index in found)} looks like a subject's ID. "
+            f"Name the one whose rows belong together with {option('group')}, or name those that "
+            f"are features with {option('keep')}."
+        )
+    return found[0] if found else None
+
+
+def _is_subject(table: Table, index: int, target: int) -> bool:
     column, rows = table.columns[index], len(table)
-    is_named = is_named_as_id(column.name) or _GROUP_NAME.fullmatch(column.name)
-    has_many = column.is_text and len(column.labels) >= max(20, rows / _LARGEST_UNNAMED_GROUP)
-    if rows < _FEWEST_ROWS or not (is_named or has_many):
+    is_subject, is_named = _SUBJECT.fullmatch(column.name), is_named_as_id(column.name)
+    has_many = column.is_text and len(column.labels) >= max(20, rows / _LARGEST_GROUP)
+    if rows < _FEWEST_ROWS or column.kind == "date" or not (is_subject or is_named or has_many):
+        return False
+    if not column.is_text and not _are_whole(table.column(index)):
         return False
     if not _FEWEST_GROUPS <= (distinct := _distinct(table, index)) <= 0.9 * rows:
         return False
+    if is_subject or is_named:  # a store's code has many rows each, and is a feature
+        return bool(is_subject) or rows <= _LARGEST_GROUP * distinct
     # Many labels that each have one class would let a model learn the class by heart.
-    pairs = set(zip(table.texts(index), table.texts(target), strict=True))
-    return bool(is_named) or (len(pairs) <= distinct and 2 * distinct <= rows)
+    classes = table.column(target)
+    pairs = len(set(zip(table.texts(index), classes.tolist(), strict=True)))
+    commonest = np.unique(classes, return_counts=True)[1].max() / rows
+    return pairs <= distinct <= rows / 2 and commonest ** (rows - distinct) < 1e-3
 
 
 def _distinct(table: Table, index: int) -> int:

@@ -10,22 +10,39 @@ import numpy as np
 from wekaens.base.arrays import Floats, pick_columns
 from wekaens.base.errors import InputError, counted, listing, option
 from wekaens.base.text import number_text
-from wekaens.core.checking import are_too_small_for_counts
 from wekaens.core.dataset import Column, Dataset, Schema
 from wekaens.data.cells import CODE
 from wekaens.data.infer import targets
+from wekaens.data.infer.dependence import in_time_if_drifting, with_copies_together
 from wekaens.data.infer.identifiers import (
     checked_groups,
     is_id,
     is_named_as_id,
-    repeated_id_notices,
+    subject_column,
 )
+from wekaens.data.infer.units import in_plain_units
 from wekaens.data.table import Table, recode
 from wekaens.options.recipe import Roles
 
 
-def training_data(table: Table, options: Roles, keep_strings: bool = False) -> Dataset:
-    """`keep_strings` is for a method whose own filters or learners read text."""
+def training_data(
+    table: Table, options: Roles, keep_strings: bool = False, is_chosen: bool = False
+) -> Dataset:
+    """Give each column its role, and take the decisions that keep estimates honest.
+
+    `keep_strings` is for a method whose own filters or learners read text. With `is_chosen`, the
+    caller has picked the features and the folds.
+    """
+    decides = not (options.as_weka or is_chosen)
+    data = _with_roles(table, options, keep_strings, decides)
+    if decides and data.groups is None and data.times is None and not options.shuffle:
+        data = in_time_if_drifting(data)
+    if decides and data.groups is None and data.times is None:
+        data = with_copies_together(data)
+    return data if options.as_weka else in_plain_units(data)
+
+
+def _with_roles(table: Table, options: Roles, keep_strings: bool, decides: bool) -> Dataset:
     notices = table.all_notices
     target = table.class_column(options)
     ignored = {table.find(name) for name in options.ignore}
@@ -61,7 +78,6 @@ def training_data(table: Table, options: Roles, keep_strings: bool = False) -> D
     numbered_class, is_regression = table.columns[target].kind == "numeric", options.is_regression
     if is_regression:
         targets.check_is_numeric(table, target, options)
-        notices += targets.small_unit_notices(table, target)
     elif table.columns[target].kind != "nominal":
         targets.check_can_be_nominal(table, target)
         table = with_nominal_columns(table, [target], in_order=True)
@@ -72,7 +88,26 @@ def training_data(table: Table, options: Roles, keep_strings: bool = False) -> D
     targets.check_has_no_doubtful_label(table, target)
     table, merged = targets.merge_labels(table, target, options.merge)
 
+    named = {target, time, *texts, *ignored, *map(table.find, options.keep)}
+    unnamed = [index for index in range(len(table.columns)) if decides and index not in named]
+    if ids := [index for index in unnamed if is_id(table, index)]:
+        notices.append(
+            f"{listing(table.names[index] for index in ids)} is an ID, and so no feature. "
+            f"{option('keep')} undoes that."
+        )
+    if group is None and time is None:
+        group = subject_column(table, unnamed, target)
+    if group is not None and group_names is None:
+        notices.append(
+            f"{table.names[group]!r} is a subject's ID, so its rows stay in one fold. "
+            f"{option('keep')} undoes that."
+        )
+        group_names = [name or f"row {row}" for row, name in enumerate(table.texts(group))]
+        ignored.add(group)
+    ignored.update(ids)
     strings = {i for i, column in enumerate(table.columns) if column.kind == "string"} - ignored
+    asked_for = strings & set(map(table.find, options.keep)) - texts
+    table, strings = with_nominal_columns(table, asked_for), strings - asked_for
     if keep_strings and not texts:
         texts = {index for index in strings if not is_named_as_id(table.columns[index].name)}
     strings -= texts
@@ -86,18 +121,13 @@ def training_data(table: Table, options: Roles, keep_strings: bool = False) -> D
     dropped = ignored | strings
     kept = [index for index in range(len(table.columns)) if index not in dropped]
     if len(kept) < 2:
-        raise InputError("No column is left to learn from. Add a numeric or nominal one.")
+        remedy = f", or name an ID in {option('keep')}" if ids else ""
+        raise InputError(f"No column is left to learn from. Add a numeric or nominal one{remedy}.")
     labelled = np.flatnonzero(~np.isnan(table.column(target)))
     if unlabelled := len(table) - len(labelled):
         notices.append(f"Left out {counted(unlabelled, 'row')} with no class.")
 
     identifiers = [table.columns[i].name for i in kept if i != target and is_id(table, i)]
-    notices += [
-        f"The column {name!r} looks like an ID. It stays; leave it out with {option('ignore')}."
-        for name in identifiers
-    ]
-    if group is None:
-        notices += repeated_id_notices(table, target)
     missing = table.missing_counts()
     schema = Schema(
         columns=tuple(table.columns[index] for index in kept),
@@ -116,11 +146,6 @@ def training_data(table: Table, options: Roles, keep_strings: bool = False) -> D
         positive=None if is_regression else targets.positive_label(table, target, options.positive),
     )
     notices += near_duplicate_labels(schema.columns)
-    if are_too_small_for_counts(table.weights):
-        notices.append(
-            f"The row weights average {table.weights.mean():.2g}. Weka takes a weight as a count "
-            "of rows, so trees stop growing early. If they are shares, scale them to a mean of 1."
-        )
     values = pick_columns(table.values[labelled] if unlabelled else table.values, kept)
     groups = None if group_names is None else checked_groups([group_names[i] for i in labelled])
     dataset = Dataset(schema, values, table.weights[labelled], tuple(notices), labelled, groups)

@@ -13,7 +13,6 @@ from wekaens.options.recipe import Roles
 
 _MOST_NUMERIC_CLASSES = 30
 _LARGEST_TARGET = 1e70  # its square must not overflow
-_SMALL_SPREAD = 1e-3  # Weka's trees take a variance under 1e-6 for none
 
 
 def check_can_be_nominal(table: Table, target: int) -> None:
@@ -116,15 +115,3 @@ def check_numbers(dataset: Dataset) -> None:
         )
     if np.abs(y).max() > _LARGEST_TARGET:
         raise InputError(f"The target {name!r} goes beyond {_LARGEST_TARGET:g}. Rescale it.")
-
-
-def small_unit_notices(table: Table, target: int) -> list[str]:
-    values = table.column(target)
-    known = values[np.abs(values) <= _LARGEST_TARGET]
-    if not len(known) or not 0 < known.std() < _SMALL_SPREAD:
-        return []
-    return [
-        f"The target {table.names[target]!r} has a standard deviation of only {known.std():.2g}, "
-        "and Weka's trees miss such small differences. Give it in a smaller unit, so that its "
-        "numbers are larger."
-    ]

@@ -29,7 +29,10 @@ FEW = 10
 class CellReader:
     """Gives types to the text columns of one block after another."""
 
-    def __init__(self, layout: Layout, model: Conventions | None = None) -> None:
+    def __init__(
+        self, layout: Layout, model: Conventions | None = None, merges_cases: bool = False
+    ) -> None:
+        self._merges_cases = merges_cases
         self._layout, self._is_learning = layout, model is None
         self._model = model or Conventions()
         self._missing = self._model.missing if layout.missing is None else layout.missing
@@ -119,9 +122,12 @@ class CellReader:
     def _labels(
         self, cells: Cells, kind: Kind, wanted: Column | None, notices: list[str]
     ) -> tuple[Column, Floats]:
-        if self._is_learning and kind == "nominal" and (becomes := _in_one_case(cells)):
+        if self._merges_cases and kind == "nominal" and (becomes := _in_one_case(cells)):
             pairs = ", ".join(f"{old!r} as {new!r}" for old, new in list(becomes.items())[:5])
-            notices.append(f"In column {cells.name!r}, labels differ only in case. Read {pairs}.")
+            notices.append(
+                f"In column {cells.name!r}, labels differ only in case. Read {pairs}. "
+                f"{option('as_weka', True)} undoes that."
+            )
             cells = cells.respelt(becomes)
         blanks = cells.blanks - set(wanted.labels if wanted else ())
         labels = [text for text in cells.texts if text not in blanks]
@@ -180,7 +186,7 @@ def with_types(table: Table, options: ReadOptions) -> Table:
         kinds.pop(table.find(options.time_column), None)
     wanted = {index: Column("", kind) for index, kind in kinds.items()}
     keeps_signs = -1 if options.is_regression else table.class_column(options)
-    return CellReader(options).read(table, wanted, keeps_signs)
+    return CellReader(options, merges_cases=not options.as_weka).read(table, wanted, keeps_signs)
 
 
 def _infer(cells: Cells, decimal: str) -> Kind:

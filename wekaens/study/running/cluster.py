@@ -37,6 +37,7 @@ from wekaens.study.running.task import Source, Task, TaskResult, run_task
 # The identity of each package, by its path.
 Packages = dict[str, str]
 
+_NO_ROUTES = {f"distributed.{part}.http.routes": () for part in ("scheduler", "worker")}
 _CONNECT_SECONDS = 10
 _CHECK_SECONDS = 2
 # Of a worker's memory limit. Dask pauses at 0.8, and Python and Java need some more of their own.
@@ -164,11 +165,15 @@ class Cluster(Executor):
 def on_cluster(resources: Resources, packages: Packages) -> Iterator[Executor]:
     logging.getLogger("distributed").setLevel(logging.CRITICAL)
     with ExitStack() as stack:
-        address = resources.scheduler
+        address, security = resources.scheduler, None
         if resources.workers:
-            address, resources = stack.enter_context(_local_cluster(resources.workers, resources))
+            security = distributed.Security.temporary()  # so that no other user can send code
+            local = _local_cluster(resources.workers, resources, security)
+            address, resources = stack.enter_context(local)
         try:
-            client = distributed.Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)
+            client = distributed.Client(
+                address, security=security, timeout=_CONNECT_SECONDS, set_as_default=False
+            )
         except (OSError, ValueError) as error:
             raise InputError(
                 f"No Dask scheduler answers at {address}. Start one with `dask scheduler`, "
@@ -186,8 +191,17 @@ def _check_workers(client: Any) -> None:
             raise _mismatch(worker, theirs, versions())
 
 
+class _WithoutHttp(distributed.WorkerPlugin):
+    """Dask always opens an HTTP port, which has no routes here until it is closed."""
+
+    def setup(self, worker: Any) -> None:
+        worker.http_server.stop()
+
+
 @contextmanager
-def _local_cluster(count: int, resources: Resources) -> Iterator[tuple[str, Resources]]:
+def _local_cluster(
+    count: int, resources: Resources, security: Any
+) -> Iterator[tuple[str, Resources]]:
     """Workers on loopback, among which this machine's threads and heap are divided."""
     threads = max((resources.threads or available_cores()) // count, 1)
     share = Resources(threads=threads, timeout=resources.timeout)
@@ -196,11 +210,14 @@ def _local_cluster(count: int, resources: Resources) -> Iterator[tuple[str, Reso
         share = replace(share, heap=f"{max(heap // count // 2**20, 32)}m")
     with (
         TemporaryDirectory(prefix="wekaens-", ignore_cleanup_errors=True) as scratch,
-        dask.config.set({"temporary-directory": scratch}),
+        dask.config.set({"temporary-directory": scratch, **_NO_ROUTES}),
         distributed.LocalCluster(
             n_workers=count,
             threads_per_worker=threads,
             host="127.0.0.1",
+            protocol="tls://",
+            security=security,
+            plugins=[_WithoutHttp()],
             dashboard_address=None,
             scheduler_kwargs={"dashboard": False, "dashboard_address": "127.0.0.1:0"},
             memory_limit=0,
@@ -208,6 +225,7 @@ def _local_cluster(count: int, resources: Resources) -> Iterator[tuple[str, Reso
         ) as cluster,
     ):
         try:
+            cluster.loop.add_callback(cluster.scheduler.http_server.stop)
             yield cluster.scheduler_address, share
         finally:
             # Workers hold nothing of value, and a polite end would wait for their training.

@@ -90,6 +90,8 @@ def load_sources(specs: list[Found], job: Job) -> Iterator[Source | Failure]:
             files = [path for pair in spec.fold_files for path in pair]
             ignored = (*spec.ignore, spec.fold_column) if spec.fold_column else spec.ignore
             first = replace(spec, ignore=ignored, path=str(files[0]) if files else spec.path)
+            if files or spec.fold_column:  # given folds win over a drift
+                first = replace(first, shuffle=True)
             table = read_table(first.table(), first)
             others = [spec.test] if spec.test else files[1:]
             make = partial(_source, spec, job, table, first, others)
@@ -131,9 +133,9 @@ def _source(
     with reading(spec.path or str(spec.name), spec.encoding):
         notices += resampling.check(population, train.schema.labels)
     if spec.test and test:
-        watch = Watch(profile_of(train), train.schema)
+        watch = Watch(profile_of(train, bits_a_row=1000), train.schema)
         watch.add(test)
-        notices += [f"In the test file: {notice}" for notice in watch.notices(of_groups=False)]
+        notices += [f"In the test file: {notice}" for notice in watch.notices()]
     notices += check_data(train)
     notices += [text for method in job.methods for text in check_method(method, data)]
     slow = [method.name for method in job.methods if {method.name, method.family} & set(spec.slow)]

@@ -1,4 +1,4 @@
-"""What the checks say of clean data: python -m benchmarks.alarms REGRESSION_FOLDER LISTING
+"""Decisions and warnings on clean data: python -m benchmarks.alarms REGRESSION_FOLDER LISTING
 
 The arguments are those of the benchmarks `regression` and `everyday`.
 """
@@ -42,7 +42,8 @@ def alarms(data: Dataset) -> list[str]:
     new, old = np.split(np.random.default_rng(0).permutation(len(data)), [len(data) // 3])
     watch = Watch(profile_of(data.take(old)), data.schema)
     watch.add(data.take(new))
-    return check_data(data) + watch.notices()
+    decisions = [notice for notice in data.notices if notice.endswith("undoes that.")]
+    return decisions + check_data(data) + watch.notices()
 
 
 if __name__ == "__main__":
@@ -50,4 +51,6 @@ if __name__ == "__main__":
     for path, notices in found.items():
         for notice in notices:
             print(f"{path.name}: {notice}")
-    print(f"{sum(map(bool, found.values()))} of {len(found)} data sets raise a warning.")
+    print(
+        f"{sum(map(bool, found.values()))} of {len(found)} data sets get a decision or a warning."
+    )

@@ -30,7 +30,9 @@ def error(answers: pd.DataFrame, truth: pd.Series, task: str) -> float:
 
 def ours(table: Table, pool: str, train: Path, test: Path) -> dict[str, float]:
     began = time.process_time()
-    model = wekaens.fit(train, pool=pool, task=table.task, text=table.text.split(), threads=1)
+    # The test rows are drawn at random, and not from the future.
+    options = {"task": table.task, "text": table.text.split(), "shuffle": True}
+    model = wekaens.fit(train, pool=pool, threads=1, **options)
     figures, truth = {"seconds": time.process_time() - began}, pd.read_csv(test)[table.target]
     if table.task == "classification":
         return figures | {"error": wekaens.evaluate(model, test).metrics["log_loss"]}

@@ -29,13 +29,13 @@ RECIPES = {
     ),
     "columns": (
         "naive-bayes",
-        "--nominal code --ignore y,patient --text note",
-        {"nominal": "code", "ignore": ["y", "patient"], "text": "note"},
+        "--nominal code --ignore y,ward --text note",
+        {"nominal": "code", "ignore": ["y", "ward"], "text": "note"},
     ),
     "groups": (
         "greedy",
-        "--group patient --pool bagged-holdout --set pool.bags=3 --seed 7",
-        {"group": "patient", "pool": "bagged-holdout", "parameters": FEW, "seed": 7},
+        "--group ward --pool bagged-holdout --set pool.bags=3 --seed 7",
+        {"group": "ward", "pool": "bagged-holdout", "parameters": FEW, "seed": 7},
     ),
     "threshold": (
         "naive-bayes",
@@ -68,7 +68,7 @@ def table():
     x, code = rng.normal(size=90).round(2), rng.choice([7, 3, 5], 90)
     sick = x + (code == 5) + rng.normal(size=90) > 1
     columns = {
-        "patient": [f"p{row // 3}" for row in range(90)],
+        "ward": [f"p{row // 3}" for row in range(90)],
         "x": x,
         "code": code,
         "note": np.where(sick & (x > 0), "feels bad", "feels fine"),
@@ -122,18 +122,18 @@ def test_every_door_fits_the_same(cli, table, name):
 
 
 def test_fit_reads_a_file_as_the_job_says_and_tells_where_it_cannot(cli):
-    patients = CASES / "repeated-patients.csv"
-    Path("job.toml").write_text(f"format = 1\n[[data]]\npath = '{patients}'\ngroup = 'patient_id'")
+    wards = CASES / "repeated-wards.csv"
+    Path("job.toml").write_text(f"format = 1\n[[data]]\npath = '{wards}'\ngroup = 'ward_id'")
     flags = ["--job", "job.toml", "--method", "weka.classifiers.lazy.IBk", "--model", "m"]
-    out = cli("fit", patients, *flags, "--nested-cv", 3).out
+    out = cli("fit", wards, *flags, "--nested-cv", 3).out
     assert float(re.search(r"CV accuracy: ([\d.]+)%", out)[1]) < 70
     assert "gives 'group' for its own data" in cli("fit", "bundled:iris", *flags).err
 
 
 def test_a_clone_needs_the_groups_and_keeps_merged_labels_and_a_lone_python_learner(table):
     X, y = table[["x", "code"]], table.sick
-    EnsembleClassifier("j48").fit(X, y, groups=table.patient).save("m")
-    with pytest.raises(wekaens.InputError, match="groups of 'patient'"):
+    EnsembleClassifier("j48").fit(X, y, groups=table.ward).save("m")
+    with pytest.raises(wekaens.InputError, match="groups of 'ward'"):
         clone(wekaens.load("m")).fit(X, y)
     model = EnsembleClassifier(LogisticRegression(C=0.01)).fit(X, y)
     model.save("m")
@@ -176,11 +176,12 @@ def test_the_doors_tell_what_they_made_of_doubtful_words(table, method, argument
     assert np.array_equal(answers(first, table), answers(second, table))
 
 
-def test_small_weights_keep_each_doors_answer_and_both_say_so():
+def test_small_weights_are_scaled_at_each_door():
     iris = wekaens.read("bundled:iris")
     X, y, iris.attrs["weights"] = iris.iloc[:, :4], iris["class"], [0.01] * 150
-    with pytest.warns(wekaens.WekaensWarning, match="count of rows, so trees stop"):
-        assert wekaens.fit(iris, "j48").score(X, y) == pytest.approx(1 / 3)
+    with pytest.warns(wekaens.WekaensWarning, match="scaled to a mean of 1"):
+        assert wekaens.fit(iris, "j48").score(X, y) == 0.98
+    assert wekaens.fit(iris, "j48", as_weka=True).score(X, y) == pytest.approx(1 / 3)
     with pytest.warns(wekaens.WekaensWarning, match="scaled to a mean of 1"):
         assert wekaens.WekaClassifier().fit(X, y, [0.01] * 150).score(X, y) == 0.98
 
@@ -197,7 +198,7 @@ def test_a_time_limit_that_is_never_reached_changes_nothing(table, threads):
 
 
 def test_the_verbs_give_what_the_commands_print(cli, table):
-    model = wekaens.fit(table[:60], "naive-bayes", ignore="patient", model="m")
+    model = wekaens.fit(table[:60], "naive-bayes", ignore="ward", model="m")
     table[60:].to_csv("new.csv", index=False)
     printed = json.loads(cli("evaluate", "m", "new.csv", "--json").out)
     assert wekaens.evaluate(model, table[60:]).metrics == printed["metrics"]
@@ -209,7 +210,7 @@ def test_the_verbs_give_what_the_commands_print(cli, table):
 def test_a_jobs_top_level_takes_the_flags_and_the_caller_wins(table):
     Path("job.toml").write_text(
         "format = 1\ndata = ['d.csv', 'bundled:iris']\ndatasets = 'd'\nmethods = ['j48']\n"
-        "folds = 3\nrepeats = 2\nclass = 'note'\nignore = 'patient'\nthreads = 1\nout = 'kept'"
+        "folds = 3\nrepeats = 2\nclass = 'note'\nignore = 'ward'\nthreads = 1\nout = 'kept'"
     )
     planned = wekaens.run("job.toml", dry_run=True, repeats=1)
     assert planned.to_numpy().tolist() == [["d", "j48", 0, 3]] and not Path("kept").exists()
@@ -257,4 +258,6 @@ def test_the_explicit_signatures_agree_with_the_declared_options():
     of_run = set(inspect.signature(wekaens.run).parameters) - {"paths", "more"}
     assert of_run <= set(field_names(RunOptions))
     in_other_words = {"goal", "seed", "target", "task"}
-    assert set(field_names(Recipe)) - set(EnsembleClassifier().get_params()) == in_other_words
+    of_files = {"keep", "shuffle"}  # an estimator's caller has chosen the features and folds
+    own = set(EnsembleClassifier().get_params())
+    assert set(field_names(Recipe)) - own == in_other_words | of_files

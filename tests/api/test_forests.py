@@ -63,7 +63,7 @@ def test_a_pruned_forest_is_a_plain_one_of_the_chosen_trees(kind, task):
 def test_prune_says_what_a_forest_cannot_do():
     X, y = load_wine(return_X_y=True)
     forest = ensemble.RandomForestClassifier(20, random_state=0).fit(X[::2], y[::2])
-    with pytest.warns(wekaens.WekaensWarning, match="training rows"):
+    with pytest.raises(wekaens.InputError, match="training rows"):
         wekaens.prune(forest, X[::2], y[::2])
     with pytest.warns(wekaens.WekaensWarning, match="count equally"):
         wekaens.prune(forest, X[1::2], y[1::2], "greedy")

@@ -1,7 +1,6 @@
 """A tiny add-on package of our own. Java cannot unload one, so each use is a process."""
 
 import os
-import re
 import select
 import shutil
 import socket
@@ -46,7 +45,7 @@ def test_a_model_names_its_package_loads_only_with_it_and_exports(package):
     printed = subprocess.run(
         command, shell=True, env=os.environ | home, capture_output=True, text=True
     )
-    assert re.search(r"Correctly Classified Instances +37 ", printed.stdout), printed.stderr
+    assert printed.stdout.count(" + ") == 57 - 37, printed.stderr
 
 
 @needs_javac

@@ -1,7 +1,6 @@
 """Tables as people keep them: with titles and totals, in workbooks, and in any spelling."""
 
 import json
-import re
 import shutil
 import subprocess
 import zipfile
@@ -50,7 +49,7 @@ def test_titles_notes_and_totals_give_the_clean_table_with_a_notice(lines):
         (["Trial,2024", *CLEAN], "2:"),
         (["a,b,c", *CLEAN], "2:"),
         ([*CLEAN, "Source: lab book"], ":13"),
-        (["Title", *CLEAN, "Mean,3,"], "2:14"),
+        (["Title", *CLEAN, "Mean,5,"], "2:14"),
     ],
 )
 def test_a_doubtful_table_is_refused_with_the_very_rows_to_use(lines, rows):
@@ -225,7 +224,7 @@ def test_chinese_text_is_learnt_and_exported_and_text_with_spaces_keeps_its_word
     command = cli("export", "m", "--out", "x.model").out.splitlines()[-1]
     cli("convert", CASES / "chinese-new.csv", "--like", "m", "--out", "test.arff")
     printed = subprocess.run(command, shell=True, capture_output=True, text=True).stdout
-    assert re.search(r"Correctly Classified Instances +\d+ +100 ", printed)
+    assert "*" in printed and "+" not in printed  # which would mark an error
     spaced = pd.DataFrame({"note": ["包装 很好", "快递 迟到"] * 6, "class": ["a", "b"] * 6})
     wekaens.fit(spaced, "j48", text="note", model="m")
     assert "NGram" not in cli("show", "m").out

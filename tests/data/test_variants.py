@@ -95,8 +95,8 @@ def test_dates_ids_and_rows_with_no_class():
     header = f"@relation r\n@attribute day date yyyy-MM-dd\n@attribute who {{{ids}}}\n"
     data = load(saved("d.arff", header + "@attribute c {a,b}\n@data\n" + "\n".join(rows)))
     assert data.values[:2, 0].tolist() == [0, 2 * 86_400_000]
-    assert "10 rows with no class" in data.notices[0]
-    assert "'who' looks like an ID" in data.notices[1] and "`ignore`" in data.notices[1]
+    assert "10 rows with no class" in data.notices[1]
+    assert "'who' is an ID" in data.notices[0] and "`keep`" in data.notices[0]
 
 
 @pytest.mark.parametrize(("limit", "value"), [("BYTES", 50), ("ATTRIBUTES", 2), ("CLASSES", 1)])

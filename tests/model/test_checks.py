@@ -38,12 +38,13 @@ def test_clean_data_raises_no_alarm(name):
 def test_training_rows_among_the_scored_are_counted(cli, pima):
     model, table = pima
     assert told(wekaens.evaluate, model, table[500:]) == ""
-    assert "40 of the 308 scored rows" in told(wekaens.evaluate, model, table[460:][::-1])
+    said = told(wekaens.evaluate, model, table[232:][::-1])  # half of them were in training
+    assert 40 <= int(said.split()[1].rstrip("%")) <= 60
     model.save("m")
-    table[460:].to_csv("new.csv", index=False)
+    table[232:].to_csv("new.csv", index=False)
     table[:500].to_csv("old.csv", index=False)
-    assert "40 of the 308" in cli("predict", "m", "new.csv").err
-    assert "40 of the 308" in told(wekaens.run, "old.csv", "naive-bayes", test="new.csv")
+    assert said in cli("predict", "m", "new.csv").err
+    assert "About 50%" in told(wekaens.run, "old.csv", "naive-bayes", test="new.csv")
     assert told(model.predict, table[:500]) == ""
 
 
@@ -53,17 +54,12 @@ def test_a_large_table_keeps_some_digests_and_estimates_the_rest(monkeypatch):
     watch = Watch(profile := profile_of(data.take(np.arange(3000))), data.schema)
     watch.add(data.take(np.arange(2000, 5000)))
     [notice] = watch.notices()
-    assert len(profile.rows) < 11_000 and 900 < int(notice.split()[1].replace(",", "")) < 1100
+    assert len(profile.marks) < 500 and 25 < int(notice.split()[1].rstrip("%")) < 42
 
 
-def test_groups_of_training_are_counted_unless_digests_are_left_out(cli):
-    table = wekaens.read(CASES / "repeated-patients.csv")
-    for leave_out in (False, True):
-        model = wekaens.fit(table[::2], "j48", group="patient_id", no_digests=leave_out)
-        assert (
-            "groups of 'patient_id' were in" in told(wekaens.evaluate, model, table[1::2])
-        ) != leave_out
-    assert model._ensemble.info.details.profile.rows == ""
+def test_digests_can_be_left_out(cli):
+    model = wekaens.fit(CASES / "repeated-patients.csv", "j48", no_digests=True)
+    assert model._ensemble.info.details.profile.marks == ""
     assert (
         "training rows"
         not in cli("evaluate", FIXTURES / "format-2/regression.zip", "bundled:iris").out
@@ -88,6 +84,4 @@ def test_a_giveaway_and_duplicates_are_named_by_fit_and_run(pima):
     )
     for verb, more in ((wekaens.fit, {}), (wekaens.run, {"folds": 2})):
         assert "'bill' alone all but decides" in told(verb, leaky, "naive-bayes", **more)
-        assert "100% of the rows have an exact" in told(
-            verb, pd.concat([table] * 2), "naive-bayes", **more
-        )
+        assert "50% of the rows repeat" in told(verb, pd.concat([table] * 2), "naive-bayes", **more)

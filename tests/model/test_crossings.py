@@ -16,11 +16,11 @@ from wekaens.bridge.serialization import RefusedClassError, from_foreign_bytes, 
 
 
 @pytest.mark.parametrize("command", ["fit --model m --method", "run --folds 2 --methods"])
-def test_a_tree_gets_a_warning_of_a_target_far_from_zero(cli, command):
+def test_a_target_far_from_zero_is_rescaled(cli, command):
     verb, *flags = command.split()
     data = [verb, CASES / "large-target.csv", "--task", "regression", *flags]
-    assert "Subtract that offset" in cli(*data, "weka.classifiers.trees.REPTree").err
-    assert "offset" not in cli(*data, "linear").err
+    assert "is rescaled" in cli(*data, "weka.classifiers.trees.REPTree").err
+    assert "rescaled" not in cli(*data, "linear", "--as-weka").err
 
 
 def test_a_carriage_return_stays_inside_its_cell(cli):

@@ -14,7 +14,7 @@ import pytest
 from sklearn.ensemble import RandomForestClassifier
 
 import wekaens
-from tests.support import CASES, load
+from tests.support import CASES, load, plain_weka
 from wekaens.core.row_digests import matches, row_digests
 from wekaens.learners.allowed_types import is_allowed
 from wekaens.model.profiling import profile_of
@@ -145,11 +145,32 @@ def test_units_and_weights_do_not_matter(cli):
     assert in_plain_weka(cli, DEFAULTS / "tiny-units.csv") == expected
 
 
-def test_a_target_with_an_offset_is_centred_or_refused():
+def test_a_target_in_any_unit_gives_the_same_tree_in_weka_too(cli):
+    table = noise(200).drop(columns="y")
+    table["d"] = (table.a + table.b) / (table.a + table.b).std(ddof=0)
+    plain = wekaens.fit(table, "weka.classifiers.trees.REPTree", task="regression").predict(table)
+    for scale, offset in ((1e-6, 0), (1, 1e9)):
+        table.assign(d=table.d * scale + offset).to_csv("t.csv", index=False)
+        cli(
+            "fit",
+            "t.csv",
+            "--model=m",
+            "--task=regression",
+            "--method=weka.classifiers.trees.REPTree",
+        )
+        ours = wekaens.load("m").predict(table)
+        assert np.isclose((ours - offset) / scale, plain, atol=1e-5).mean() > 0.95  # but for ties
+    cli("export", "m", "--out", "e.model")
+    cli("convert", "t.csv", "--like", "m", "--out", "test.arff")
+    printed = plain_weka("weka.classifiers.meta.Vote", "-l", "e.model", "-T", "test.arff", "-p", 0)
+    rows = [line.split() for line in printed.splitlines() if line.strip()[:1].isdigit()]
+    assert [float(row[2]) for row in rows] == pytest.approx(ours, abs=1e-3)
+
+
+def test_an_offset_ruins_neither_a_forest_nor_lightgbm():
     table = pd.read_csv(CASES / "large-target.csv")
     X, y = table.iloc[:, :-1], table.iloc[:, -1]
-    with pytest.raises(wekaens.InputError, match="Subtract that offset"):
-        wekaens.EnsembleRegressor("random-forest").fit(X, y)
+    assert wekaens.EnsembleRegressor("random-forest").fit(X, y).score(X, y) > 0.9
     model = wekaens.EnsembleRegressor("best", pool=[LIGHTGBM])
     assert model.fit(X, y).score(X, y) > 0.8
 

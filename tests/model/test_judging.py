@@ -29,14 +29,10 @@ def test_scaled_intervals_cover_each_quarter_of_size(cli):
     x = rng.lognormal(size=3000)
     table = pd.DataFrame({"x": x, "y": 10 * x * (1 + 0.2 * rng.normal(size=3000))})
     model = wekaens.fit(table[:1000], "linear", task="regression", model="m")
-    plain, scaled = (
-        [
-            part["coverage"]
-            for part in wekaens.evaluate(model, table[1000:], interval=0.9, scaled=s).coverage
-        ]
-        for s in (False, True)
-    )
-    assert plain[1] > 0.98 and plain[4] < 0.8 and all(0.8 < one < 0.98 for one in scaled)
+    quarters = wekaens.evaluate(model, table[1000:], interval=0.9).coverage
+    assert all(0.8 < quarter["coverage"] < 0.98 for quarter in quarters)
+    widths = np.diff(model.predict_interval(table[1000:], scaled=False))
+    assert widths == pytest.approx(widths[0, 0])
     table[1000:].to_csv("new.csv", index=False)
     cli("predict", "m", "new.csv", "--interval", 0.9, "--scaled", "--out", "p.csv")
     ends = pd.read_csv("p.csv")[["lower", "upper"]].to_numpy()
@@ -79,14 +75,14 @@ def test_the_page_opens_with_its_warnings_and_gives_subgroups(cli):
     )
     assert sum(one.rows for one in found.subgroups.values()) == 57
     page = Path("page/report.html").read_text(encoding="utf-8")
-    assert page.index("on 57 rows") < page.index("Warning: 57 of the 57") < page.index("<table")
+    assert page.index("on 57 rows") < page.index("Warning: About 100%") < page.index("<table")
     counts = pd.read_csv("page/tables/counts.csv", index_col=0).Count
     assert counts["Events (rows of 'bad')"] == 20 and counts["Missing values in all"] == 326
     assert Path("page/plots/decision-curve.png").exists() and "from a probability of" in page
 
 
 def test_slow_metrics_stay_out_of_the_folds_unless_they_are_the_focus():
-    results = wekaens.run("bundled:pima-diabetes", "naive-bayes,smo", folds=2, out="out")
+    results = wekaens.run("bundled:pima-diabetes", "naive-bayes,logistic", folds=2, out="out")
     assert list(results)[-3:] == ["binary_brier", "npv", "nodes"]
     study = wekaens.Study("out", metric="calibration_slope")
     nearest = (study.summary.set_index("method").calibration_slope - 1).abs().idxmin()

@@ -69,7 +69,7 @@ def test_an_export_takes_dates_and_a_class_that_is_not_last(cli):
     shutil.copy("d.arff", "test.arff")
     env = {"TZ": "Pacific/Kiritimati", "WEKA_HOME": "."}
     printed = subprocess.run(command, shell=True, env=env, capture_output=True, text=True).stdout
-    assert command.endswith("-c 1") and re.search(r"Correctly Classified Instances +30 ", printed)
+    assert command.endswith("-c 1") and printed.count("*") == 30 and "+" not in printed
     ours = predictions(cli, "d.arff").filter(regex="^p_").to_numpy()
     assert by_plain_weka("d.arff", "-c", "1")[1] == pytest.approx(ours, abs=1e-9)
 
@@ -90,7 +90,7 @@ def test_whole_weights_by_hand():
 
 def test_fit_describes_the_model_and_show_needs_no_jvm(cli):
     out = cli("fit", PLAIN, "--model", "m", "--method", "greedy", "--nested-cv", 3).out
-    assert "Class: class" in out and "optimistic" in out and "weka.classifiers.trees.J48" in out
+    assert "Class: class" in out and "for new rows" in out and "weka.classifiers.trees.J48" in out
     code = "import jpype, wekaens.cli.main as m; m.exit_status(['show', 'm'])\n"
     shown = python(code + "assert not jpype.isJVMStarted()").stdout
     assert shown.startswith(out.partition("Saved")[0]) and load(PLAIN).digest in shown

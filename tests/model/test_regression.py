@@ -68,7 +68,7 @@ def test_the_baselines_equal_wekas_command_line(cli, arff):
 @pytest.mark.draws
 def test_a_model_exports_evaluates_and_explains(cli, arff):
     flags = ["--method=greedy", "--filter", "weka.filters.unsupervised.attribute.Standardize"]
-    assert "Validation RMSE" in cli("fit", arff, *REGRESSION, "--model", "m", *flags).out
+    assert "Cross-fitted RMSE" in cli("fit", arff, *REGRESSION, "--model", "m", *flags).out
     assert "the same numbers" in cli("export", "m", "--out", "m.model").out
     wekas = plain_weka("weka.classifiers.meta.Vote", "-l", "m.model", "-T", "test.arff")
     ours = json.loads(cli("evaluate", "m", "test.arff", "--json", "--out", "page").out)["metrics"]
@@ -82,7 +82,7 @@ def test_intervals_cover_new_rows(cli, method):
     generated(600).to_csv("train.csv", index=False)
     (new := generated(3000, 1)).to_csv("new.csv", index=False)
     out = cli("fit", "train.csv", *REGRESSION, "--model", "m", "--method", method).out
-    assert ("optimistic" in out) == (method == "stacking")
+    assert ("Cross-fitted" in out) == (method == "stacking")
     for _ in range(2):  # it knows its earlier output
         cli("predict", "m", "new.csv", "--interval", 0.9, "--out", "p.csv")
     found = pd.read_csv("p.csv")
@@ -95,11 +95,11 @@ def test_info_describes_a_numeric_target(cli):
     assert "from -2.5 to 7, with a median of 0.5" in cli("info", "d.csv", *REGRESSION).out
 
 
-def test_a_unit_too_large_for_wekas_trees_is_named():
+def test_a_unit_too_large_for_wekas_trees_is_rescaled():
     rows, forest = generated(60), wekaens.WekaRegressor(BASELINES["random-forest"])
-    with pytest.warns(wekaens.WekaensWarning, match="smaller unit"):
+    with pytest.warns(wekaens.WekaensWarning, match="is rescaled"):
         forest.fit(rows.iloc[:, :-1], rows.y * 1e-7)
-    assert forest.score(rows.iloc[:, :-1], rows.y * 1e-7) < 0.1  # the fault that it warns of
+    assert forest.score(rows.iloc[:, :-1], rows.y * 1e-7) > 0.9
 
 
 def test_small_errors_keep_three_digits_in_every_table(cli):

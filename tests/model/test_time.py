@@ -37,11 +37,11 @@ def test_a_tested_group_is_kept_out_of_training():
         in_time_order(Folds(3)).splits(Population(rows.strata, None, np.arange(60) % 2, times), 1)
 
 
-def test_a_shuffled_walk_looks_easy_only_without_the_flag(walk):
+def test_a_shuffled_walk_looks_easy_only_if_that_is_asked_for(walk):
     options = {"task": "regression", "folds": 5, "out": "out"}
-    with pytest.warns(wekaens.WekaensWarning, match="drifts along 'day'.*time_column"):
-        shuffled = wekaens.run(walk, [NEAREST], **options)
-    honest = wekaens.run(walk, [NEAREST], time_column="day", **options)
+    shuffled = wekaens.run(walk, [NEAREST], shuffle=True, **options)
+    with pytest.warns(wekaens.WekaensWarning, match="drifts along 'day'.*shuffle"):
+        honest = wekaens.run(walk, [NEAREST], **options)
     assert honest.rmse.mean() > 2.5 * shuffled.rmse.mean()
     assert honest.train_rows.tolist() == [67, 133, 200, 267, 333]
 

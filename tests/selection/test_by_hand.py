@@ -134,10 +134,9 @@ def test_bad_probabilities_name_their_member(second, message):
         wekaens.select([[[1, 0], [0, 1]], second], [0, 1])
 
 
-def test_labels_that_may_be_column_numbers_get_a_warning_at_the_callers_line():
-    with pytest.warns(wekaens.WekaensWarning, match="give `labels`") as caught:
+def test_labels_that_may_be_column_numbers_are_refused():
+    with pytest.raises(wekaens.InputError, match="Give `labels`"):
         wekaens.select([[[0, 1, 0], [0, 0, 1]]], [1, 2])
-    assert caught[0].filename == __file__
 
 
 def test_a_probability_may_be_a_hair_below_zero():

@@ -54,7 +54,9 @@ def test_repeatable_by_seed_and_leaves_its_input_alone(method):
 @settings(max_examples=12)
 @given(pool=pools, most=st.integers(1, 8))
 def test_size_weights_and_score_on_any_pool(method, pool, most):
-    selection = wekaens.select(pool.proba, pool.y, method, max_size=most)
+    selection = wekaens.select(
+        pool.proba, pool.y, method, max_size=most, labels=range(pool.proba.shape[2])
+    )
     assert 1 <= len(set(selection.members)) == len(selection.weights) <= most
     assert selection.weights.sum() == pytest.approx(1) and (selection.weights > 0).all()
     plain = plain_accuracy(pool, selection.members, selection.weights, selection.vote)
@@ -78,7 +80,9 @@ def test_the_fast_scorer_and_exhaustive_agree_with_the_plain_vote(pool, vote):
     subsets = np.array(list(product([False, True], repeat=len(pool))))[1:]
     plain = [plain_accuracy(pool, np.flatnonzero(s), np.ones(s.sum()), vote) for s in subsets]
     assert AccuracyScorer(pool, vote).merits(subsets) == pytest.approx(plain)
-    best = wekaens.select(pool.proba, pool.y, "exhaustive", vote=vote)
+    best = wekaens.select(
+        pool.proba, pool.y, "exhaustive", vote=vote, labels=range(pool.proba.shape[2])
+    )
     assert best.score == pytest.approx(max(plain))
     assert len(best.members) == subsets[np.array(plain) == max(plain)].sum(axis=1).min()
 

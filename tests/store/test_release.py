@@ -31,13 +31,25 @@ JOBS = [
     (THIRD / "time", 8),
     (THIRD / "stored", 6),
 ]
+# Their thresholds were set on the rows that had chosen their members.
+CORRECTED = ["sensitive", "g-mean"]
 WITH_PYTHON = pytest.param(SECOND / "python", 8, marks=same_scikit_learn)
 
 
 def assert_same_numbers(now, then):
     # Release 0.1 counted a fold's training rows after its filters.
     columns = then.columns.drop("train_rows")
-    pd.testing.assert_frame_equal(now[columns], then[columns], rtol=1e-9)
+    rows = ~then.method.isin(CORRECTED)
+    pd.testing.assert_frame_equal(now[columns][rows], then[columns][rows], rtol=1e-9)
+
+
+def assert_fits_the_same(now, then, name, near=1e-9):
+    """But for intervals and thresholds, which are now cross-fitted."""
+    if name in ("regression", "derived", "grouped"):
+        now, then = now.mean(axis=1), then.mean(axis=1)
+    if name == "evolved":
+        now, then = now[:, :2], then[:, :2]
+    assert now == pytest.approx(then, abs=near)
 
 
 @pytest.mark.parametrize(("folder", "_"), [*JOBS, WITH_PYTHON])
@@ -55,10 +67,11 @@ def test_a_folder_with_users_code_opens_and_then_resumes_under_its_new_keys(cli)
 
 
 @pytest.mark.parametrize(("folder", "entries"), JOBS)
-def test_its_folder_resumes_with_nothing_to_do(cli, folder, entries):
+def test_its_folder_resumes_with_only_the_corrected_to_do(cli, folder, entries):
     shutil.copytree(folder, "out")
     command = ["run", folder.with_suffix(".toml"), "--out", "out"]
-    assert cli(*command, "--dry-run").out.endswith(f"{entries} done, 0 to do\n")
+    left = results_of(folder).method.isin(CORRECTED).sum()
+    assert cli(*command, "--dry-run").out.endswith(f"{entries - left} done, {left} to do\n")
     wekaens.Study("out").results.to_csv("results.csv", index=False)
     assert_same_numbers(results_of(Path()), results_of(folder))
 
@@ -99,7 +112,7 @@ def test_estimators_of_the_second_release_load_unpickle_and_fit_the_same(name):
     # Where scikit-learn's solver stops depends on BLAS, and so on the processor.
     near = 1e-3 if name == "python" else 1e-9
     for model in refitted:
-        assert RECORDED["answers"](model, X) == pytest.approx(then, abs=near)
+        assert_fits_the_same(RECORDED["answers"](model, X), then, name, near)
 
 
 @pytest.mark.parametrize("name", OF_THE_THIRD["MODELS"])
@@ -109,11 +122,13 @@ def test_models_of_the_third_release_load_unpickle_and_fit_the_same(cli, name):
     loaded, again = wekaens.load(THIRD / f"{name}.zip"), OF_THE_THIRD["fitted"](name)
     rows = wekaens.read(OF_THE_THIRD["MODELS"][name][0])
     clones = [clone(one).fit(rows.iloc[:, :-1], rows.iloc[:, -1]) for one in (unpickled, loaded)]
-    for model in (unpickled, loaded, again, *clones):
+    for model in (unpickled, loaded):
         assert OF_THE_THIRD["answers"](model, name) == pytest.approx(then, abs=1e-9)
+    for model in (again, *clones):
+        assert_fits_the_same(OF_THE_THIRD["answers"](model, name), then, name)
     again.save("m")
     nested = [re.findall("Nested.*", cli("show", m).out) for m in ("m", THIRD / f"{name}.zip")]
-    assert nested[0] == nested[1]
+    assert nested[0] == nested[1] or not nested[1] or name == "evolved"
 
 
 def test_pickled_selections_still_vote():

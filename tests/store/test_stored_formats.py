@@ -57,8 +57,8 @@ def test_a_run_folder_and_prediction_files_of_format_2(cli):
 def test_a_model_file_of_format_3_predicts_and_checks_as_it_did(cli):
     said = cli("predict", THIRD / "model.zip", THIRD / "sales.csv", "--interval", 0.8, "--scaled")
     now = pd.read_csv(io.StringIO(said.out))
-    pd.testing.assert_frame_equal(now, pd.read_csv(THIRD / "predicted.csv"))
-    assert "120 of the 120 scored rows" in said.err
+    pd.testing.assert_frame_equal(now.drop(columns="day"), pd.read_csv(THIRD / "predicted.csv"))
+    assert "100% of the scored rows" in said.err
 
 
 def test_a_run_folder_of_format_3(cli):

@@ -9,7 +9,16 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from wekaens.api.experiments import data_entry
-from wekaens.base.errors import InputError, TrainingError, counted, log, option, unknown, warn
+from wekaens.base.errors import (
+    InputError,
+    TrainingError,
+    counted,
+    listing,
+    log,
+    option,
+    unknown,
+    warn,
+)
 from wekaens.base.parameters import checked, field_names, given, only, picked
 from wekaens.bridge.packages import load_packages
 from wekaens.bridge.queue import new_runner
@@ -27,6 +36,7 @@ from wekaens.model.predicting import RowNotes
 from wekaens.model.saving import check_can_be_saved, save_ensemble
 from wekaens.options.recipe import ReadOptions, Roles
 from wekaens.options.verbs import FitOptions, JobOptions, Machine
+from wekaens.recipe.candidate import holds_rows
 from wekaens.recipe.methods import Method, make_method
 from wekaens.selection.selector import Selector
 from wekaens.store.atomic import check_replaceable
@@ -99,6 +109,8 @@ def fit_table(source: Any, options: dict[str, Any], began: float) -> Ensemble:
         log.info(f"Fitting {method.name} on {counted(len(data), 'row')}.")
         runner.count_as_busy(time.monotonic() - began)
         ensemble = fit_ensemble(data, method, runner, estimates=not asked.nested_cv)
+        if asked.model and (holders := _holders_of_rows(ensemble, method)):
+            warn(f"The model holds training rows, in {holders}. Share it only as you would those.")
         if asked.model:
             ensemble = replace(ensemble, info=save_ensemble(ensemble, asked.model, runner))
         folds = asked.nested_cv or _folds_for_estimate(method, data, bool(asked.report))
@@ -122,6 +134,11 @@ def fit_table(source: Any, options: dict[str, Any], began: float) -> Ensemble:
         name = source.name if isinstance(source, Path) else "the table"
         _write_report(name, table, asked, ensemble, nested, tested)
     return ensemble
+
+
+def _holders_of_rows(ensemble: Ensemble, method: Method) -> str:
+    members = [member.name for member in ensemble.info.members if holds_rows(member.options)]
+    return listing([*members, *[method.name] * method.selector.needs_features], 5)
 
 
 def _folds_for_estimate(method: Method, data: Dataset, is_needed: bool) -> int | None:

@@ -27,6 +27,7 @@ from wekaens.model.intervals import coverage, margins_asked
 from wekaens.model.predicting import Predictor, RowNotes, is_scored
 from wekaens.model.saving import read_ensemble
 from wekaens.options.verbs import EvaluateOptions, ExportOptions, Machine, PredictOptions
+from wekaens.report.calculator import write_calculator
 from wekaens.store.output_folder import OutputFolder
 from wekaens.store.text_tables import CsvEncoding
 
@@ -65,7 +66,7 @@ def predict(model: Path, data: str, **options: Any) -> Evaluation | None:
 
 
 def export(model: Any, path: str | PathLike[str], *, votes: int = 200, **options: Any) -> str:
-    """Write a model that plain Weka loads, as `wekaens export` does.
+    """Write a model that plain Weka loads, or a page that ends in .html, as `wekaens export` does.
 
     Parameters
     ----------
@@ -88,8 +89,11 @@ def export(model: Any, path: str | PathLike[str], *, votes: int = 200, **options
     'The weights are exact, so Weka gives the same labels and probabilities.'
     """
     asked, out = checked(ExportOptions, given(votes=votes, **options)), Path(path)
-    check_ending(out, (".model", ""))
+    check_ending(out, (".model", ".html", ""))
     with opened(model, asked) as (name, ensemble, runner):
+        if out.suffix.lower() == ".html":
+            write_calculator(ensemble, out, runner)
+            return f"Saved {out}. Open it in any browser. It needs no network."
         change = exporting.export(ensemble, out, asked.votes, runner)
     schema, needed = ensemble.info.schema, required(ensemble.info.packages, name)
     if change and schema.is_regression:

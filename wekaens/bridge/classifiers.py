@@ -12,9 +12,11 @@ from wekaens.bridge.jvm import JavaObject, java, java_errors, reason
 from wekaens.bridge.options import build
 from wekaens.bridge.rows import Rows
 from wekaens.bridge.state import in_its_turn
+from wekaens.core.units import centre_and_spread, is_far_from_zero
 
 CLASSIFIER = "weka.classifiers.Classifier"
 _INSTANCE = "weka.core.Instance"
+_ADDITIVE = "weka.classifiers.meta.AdditiveRegression"
 _BUFFER = "java.nio.DoubleBuffer"
 
 
@@ -23,6 +25,21 @@ def train(options: str, rows: Rows) -> JavaObject:
         classifier = build(options)
         classifier.buildClassifier(rows.instances)
         return classifier
+
+
+def train_in_plain_unit(options: str, rows: Rows) -> JavaObject:
+    """Train on a rescaled target, inside the one class of Weka's that can scale an answer back."""
+    centre, spread = centre_and_spread(rows.y)
+    # A target near zero keeps its sign, since a learner may take its logarithm.
+    centre = centre if is_far_from_zero(rows.y) else 0.0
+    wrapper = train(f"{_ADDITIVE} -I 1 -W weka.classifiers.rules.ZeroR", rows)
+    wrapper.setShrinkage(spread)
+    handles.private_field(_ADDITIVE, "m_InitialPrediction").setDouble(wrapper, centre)
+    stages = handles.private_field(_ADDITIVE, "m_Classifiers").get(wrapper)
+    stages.clear()
+    stages.add(train(options, rows.with_target((rows.y - centre) / spread)))
+    wrapper.setClassifier(build(options))  # by which it is known whether threads may share it
+    return wrapper
 
 
 def distributions(classifier: JavaObject, rows: Rows) -> Floats:

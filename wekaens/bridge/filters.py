@@ -8,9 +8,11 @@ import numpy as np
 from wekaens.base.errors import TrainingError
 from wekaens.bridge.jvm import JavaObject, java, java_errors
 from wekaens.bridge.options import build, full_options
+from wekaens.bridge.plain_models import filter_steps
 from wekaens.bridge.rows import Rows
 from wekaens.bridge.serialization import copy_of
 from wekaens.bridge.state import in_its_turn, remembers_rows
+from wekaens.core import plain
 from wekaens.core.derived import Derived
 
 _ATTRIBUTE = "weka.filters.unsupervised.attribute"
@@ -89,6 +91,19 @@ class Filters:
         return filtered.derived(
             self.derived, [column.values(X[:, column.source]) for column in self.derived]
         )
+
+    def plain_steps(self, class_index: int, width: int) -> tuple[list[plain.Step], int, int]:
+        """From the class's place and the width of a row: its steps, and those two after them."""
+        steps = filter_steps(self.fitted)
+        if self.fitted:
+            header = self.fitted[-1].getOutputFormat()
+            class_index, width = int(header.classIndex()), int(header.numAttributes())
+        if not self.derived:
+            return steps, class_index, width
+        made = [
+            plain.formula(one, one.source + (one.source >= class_index)) for one in self.derived
+        ]
+        return [*steps, plain.columns([*made, plain.MISSING])], len(made), len(made) + 1
 
     def in_plain_weka(self, header: JavaObject) -> list[JavaObject]:
         """With filters that derive the same columns. `header` is of the rows that come in."""

@@ -163,6 +163,13 @@ class Rows:
             part = Rows(java("weka.core.Instances")(self.instances, start, stop - start))
             return self._as_part(part, slice(start, stop))
 
+    def with_target(self, numbers: Floats) -> "Rows":
+        with java_errors("Taking rows"):
+            copy = java("weka.core.Instances")(self.instances)
+            for row, number in zip(copy, numbers.tolist(), strict=True):
+                row.setClassValue(number)
+            return self._as_part(Rows(copy), slice(None))
+
     def unlabelled(self) -> "Rows":
         """A copy without the class values, so that nothing can peek at them."""
         with java_errors("Taking rows"):

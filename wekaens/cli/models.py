@@ -108,13 +108,13 @@ def predict(model: Model, data: Data, **options: Any) -> None:
 @takes(ExportOptions, "heap", "packages", "votes")
 def export(
     model: Model,
-    out: Annotated[Path, Option(metavar="FILE.model", help="The Weka model to write.")],
+    out: Annotated[Path, Option(metavar="FILE", help="A Weka .model, or a page as .html.")],
     **options: Any,
 ) -> None:
-    """Write a model that plain Weka loads.
+    """Write a model that plain Weka loads, or a calculator for any browser.
 
     wekaens export model.zip --out exported.model
-    wekaens export hsdu.zip --out exported.model --votes 1000
+    wekaens export model.zip --out calculator.html
     """
 
     from wekaens.api import models

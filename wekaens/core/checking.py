@@ -110,7 +110,7 @@ def _class_codes(
     present = found.tolist()
     if labels is None:
         labels = list(range(classes)) if set(present) <= set(range(classes)) else present
-        if labels is not present and 0 not in present:
+        if labels is not present and 0 not in present and len(present) > 1:
             raise InputError(
                 f"y holds {listing(map(str, present))}, which may count from 0 or from 1. "
                 f"Give `labels`, one for each of the {classes} columns."

@@ -86,7 +86,7 @@ class Schema:
     time_column: str | None = None
     # Whether rows that are copies of each other form the groups.
     groups_copies: bool = False
-    # Features whose unit or offset would hide them from Weka's trees.
+    # Columns whose unit or offset would hide them from Weka's trees.
     rescaled: tuple[str, ...] = ()
     # The label that sensitivity, precision and a threshold are about.
     positive: str | None = None

@@ -24,6 +24,8 @@ class Encoder:
     spread: Floats
     # What was taken from the target before training.
     target_offset: float = 0.0
+    # The answer where a transformed target lies beyond all that its inverse can give.
+    farthest_target: float | None = None
 
     @classmethod
     def fitted(cls, rows: Rows, keep_missing: bool, scale: bool) -> Self:

@@ -6,6 +6,7 @@ from typing import NamedTuple
 from wekaens.base.arrays import Floats
 from wekaens.bridge.filters import Filters
 from wekaens.bridge.rows import Rows
+from wekaens.core.plain import Step
 
 
 class Model(ABC):
@@ -25,6 +26,10 @@ class Model(ABC):
     @abstractmethod
     def text(self) -> str:
         """How its makers print it."""
+
+    @abstractmethod
+    def plain_steps(self, class_index: int, width: int, outputs: int) -> list[Step]:
+        """Its arithmetic, for a row of this width that has a place for the class."""
 
     def nodes(self) -> int | None:
         """If it is a tree, or is made of trees."""
@@ -74,6 +79,10 @@ class Learner(ABC):
     @abstractmethod
     def with_option(self, option: str, value: str, inner: bool) -> tuple[str, "Learner"]:
         """One setting of a sweep: how the option is spelt with its value, and that learner."""
+
+    def in_plain_unit(self) -> "Learner":
+        """The same learner, for a target that is tiny or far from zero."""
+        return self
 
     def identity(self) -> str | None:
         """What its answers depend on, besides its options and Weka's version."""

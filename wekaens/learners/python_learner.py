@@ -22,12 +22,15 @@ from wekaens.base.seeds import key_of
 from wekaens.base.text import label_text
 from wekaens.bridge.rows import Rows
 from wekaens.bridge.serialization import RefusedClassError
+from wekaens.core import plain
+from wekaens.core.plain import Step
 from wekaens.core.units import is_far_from_zero
 from wekaens.learners.allowed_types import is_allowed
 from wekaens.learners.early_stopping import fit_with_early_stopping
 from wekaens.learners.encoding import Encoder
 from wekaens.learners.estimator_tables import INSTALL_MIXED, as_table, built, definitions_in
 from wekaens.learners.learner import Learner, Model
+from wekaens.learners.plain_estimators import estimator_steps
 from wekaens.learners.weka_learner import cannot_save
 
 # How a member's options begin.
@@ -67,6 +70,8 @@ class PythonModel(Model):
         with self._lock, _on_one_thread(f"Predicting with {type(estimator).__name__}"):
             if rows.is_regression:
                 outputs[:, 0] = estimator.predict(X) + self._encoder.target_offset
+                if self._encoder.farthest_target is not None:
+                    outputs[~np.isfinite(outputs)] = self._encoder.farthest_target
             elif hasattr(estimator, "predict_proba"):
                 outputs[:, estimator.classes_] = estimator.predict_proba(X)
             else:
@@ -74,6 +79,10 @@ class PythonModel(Model):
             if not np.isfinite(outputs).all():
                 raise ValueError("it answers with numbers that are not finite")
         return outputs
+
+    def plain_steps(self, class_index: int, width: int, outputs: int) -> list[Step]:
+        features = plain.columns(plain.cell(at) for at in range(width) if at != class_index)
+        return [features, *estimator_steps(self._estimator, self._encoder, outputs)]
 
     def text(self) -> str:
         return repr(self._estimator)
@@ -207,6 +216,9 @@ class PythonLearner(Learner):
                 )
                 X, y = X[drawn], y[drawn]
             estimator.fit(X, y, **weighted)
+        if hasattr(estimator, "transformer_"):
+            farthest = float(rows.y[np.abs(rows.y - np.median(rows.y)).argmax()])
+            encoder = replace(encoder, farthest_target=farthest)
         return PythonModel(estimator, encoder)
 
     def _by_class_number(self, by_label: Mapping[object, float], rows: Rows) -> dict[int, float]:

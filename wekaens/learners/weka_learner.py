@@ -1,6 +1,6 @@
 """Any Weka classifier, by its option string."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from queue import SimpleQueue
 
 from wekaens.base.arrays import Floats
@@ -16,6 +16,7 @@ from wekaens.bridge.options import (
     packages_in,
 )
 from wekaens.bridge.packages import required
+from wekaens.bridge.plain_models import steps_of
 from wekaens.bridge.rows import Rows
 from wekaens.bridge.serialization import (
     RefusedClassError,
@@ -24,6 +25,7 @@ from wekaens.bridge.serialization import (
     from_own_bytes,
     to_bytes,
 )
+from wekaens.core.plain import Step
 from wekaens.learners.learner import Learner, Model
 
 
@@ -41,6 +43,9 @@ class WekaModel(Model):
 
     def to_bytes(self, for_file: bool = False) -> bytes:
         return to_bytes(self.classifier)
+
+    def plain_steps(self, class_index: int, width: int, outputs: int) -> list[Step]:
+        return steps_of(self.classifier, outputs)
 
     def text(self) -> str:
         return str(self.classifier.toString())
@@ -77,6 +82,7 @@ class WekaModel(Model):
 class WekaLearner(Learner):
     classifier: str
     filters: tuple[str, ...] = ()
+    rescales_target: bool = False
 
     @property
     def options(self) -> str:
@@ -92,7 +98,11 @@ class WekaLearner(Learner):
 
     def fit(self, rows: Rows, seed: int) -> WekaModel:
         """A Weka learner keeps the seed in its own options."""
-        return WekaModel(classifiers.train(self.options, rows))
+        train = classifiers.train_in_plain_unit if self.rescales_target else classifiers.train
+        return WekaModel(train(self.options, rows))
+
+    def in_plain_unit(self) -> Learner:
+        return replace(self, rescales_target=True)
 
     def check_can_be_saved(self) -> None:
         check_allowed(self.options)

@@ -57,7 +57,7 @@ def fit_ensemble(
         pool = pool.validated_out_of_fold()
     pool = pool.for_columns(data.schema)
     pool.check()
-    data = without_rare_labels(data, data) if pool.derives_columns else data
+    data = without_rare_labels(data, data) if pool.forgets_rare_labels else data
     training = Training.of(pool, recipe.label_noise, recipe.seed)
     with ModelsOnDisk() as on_disk:
         fitted = training.fit(data, runner, on_disk.put, tells_progress=True)

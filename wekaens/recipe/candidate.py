@@ -25,7 +25,7 @@ from wekaens.learners.weka_learner import WekaLearner
 
 _ASSUMED = tomllib.loads(Path(__file__).with_name("learners.toml").read_text(encoding="utf-8"))
 
-View = Literal["native", "plain", "scaled", "hinged"]
+View = Literal["native", "plain", "numbered", "scaled", "hinged"]
 
 
 def _words(options: str) -> set[str]:
@@ -35,6 +35,11 @@ def _words(options: str) -> set[str]:
 def names_one_that(trait: str, options: str) -> bool:
     """Do the options name a class that learners.toml lists under this trait?"""
     return bool(_words(options) & set(_ASSUMED[trait]))
+
+
+def holds_rows(options: str) -> bool:
+    is_kernel_bayes = re.search(r"NaiveBayes\b[^\"]* -K\b", options)
+    return names_one_that("holds_rows", options) or bool(is_kernel_bayes)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -131,11 +136,6 @@ class Candidate:
         return (
             name in _ASSUMED["only_compares"] if self.only_compares is None else self.only_compares
         )
-
-    @property
-    def needs_centred_target(self) -> bool:
-        squares = names_one_that("squares_the_target", self.weka or "")
-        return squares and not names_one_that("centres_the_target", self.weka or "")
 
     def takes_part(self, rows: int, classes: int) -> bool:
         in_range = (self.only_over_rows or 0) < rows <= (self.only_up_to_rows or rows)

@@ -44,13 +44,17 @@ BASELINES = {
     "j48": "weka.classifiers.trees.J48",
     "smo": "weka.classifiers.functions.SMO",
     "naive-bayes": "weka.classifiers.bayes.NaiveBayes",
+    "logistic": "weka.classifiers.functions.Logistic",
     "random-forest": "weka.classifiers.trees.RandomForest",
     "bagging": "weka.classifiers.meta.Bagging",
     "adaboost": "weka.classifiers.meta.AdaBoostM1",
     "m5p": "weka.classifiers.trees.M5P",
     "linear": "weka.classifiers.functions.LinearRegression",
 }
-_ONLY_NUMBERS, _ONLY_CLASSES = ("m5p", "linear"), ("j48", "smo", "naive-bayes", "adaboost")
+_ONLY_NUMBERS, _ONLY_CLASSES = (
+    ("m5p", "linear"),
+    ("j48", "smo", "naive-bayes", "logistic", "adaboost"),
+)
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -56,8 +56,12 @@ class Pool:
     folds: Several = 5
     repeats: Count = 1
     refit: bool = False
+    # With `by-size`: on a longer table, a member is one model of all rows and not its fold models.
+    refit_over_rows: Count | None = None
     # Try every learner on a first fold, and go on only with those that help there.
     race: bool = False
+    # Of a column's many labels, those of few rows become missing, since they may name people.
+    forgets_rare_labels: bool = False
     time_limit: Positive | None = None
     # The places that finished within a time limit, counted from 0. No others are then trained.
     only: tuple[Whole, ...] = ()
@@ -112,10 +116,6 @@ class Pool:
     def validated_out_of_fold(self) -> "Pool":
         """The same members in the end, but judged on rows that they had not seen."""
         return replace(self, validation="out-of-fold", refit=True)
-
-    @property
-    def derives_columns(self) -> bool:
-        return any(learner.features for learner in self.learners)
 
     @property
     def reads_text(self) -> bool:

@@ -5,9 +5,8 @@ from collections.abc import Iterator
 import numpy as np
 
 from wekaens.base.arrays import is_sparse
-from wekaens.base.errors import InputError, counted, listing, option
+from wekaens.base.errors import counted, listing, option
 from wekaens.core.dataset import Dataset
-from wekaens.core.units import is_far_from_zero, is_tiny
 from wekaens.recipe.methods import Method
 from wekaens.training.validation import validation_share
 
@@ -23,8 +22,6 @@ def check_data(data: Dataset) -> list[str]:
 
 
 def check_method(method: Method, data: Dataset) -> list[str]:
-    if data.schema.is_regression and not method.recipe.as_weka:
-        _check_unit_of_target(method, data)
     return list(_threshold_on_few_rows(method, data))
 
 
@@ -74,23 +71,6 @@ def _giveaway(data: Dataset) -> Iterator[str]:
             f"The column {listing(names, 5)} alone all but decides {schema.target.name!r}. If it "
             "is known only afterwards, or is made from the target, leave it out with "
             f"{option('ignore')}."
-        )
-
-
-def _check_unit_of_target(method: Method, data: Dataset) -> None:
-    learners, name = method.pool.learners, data.schema.target.name
-    undo = f"{option('as_weka', True)} takes it as it is."
-    if is_tiny(data.y) and any(learner.weka for learner in learners):
-        raise InputError(
-            f"The target {name!r} varies by only {data.y.std():.2g}, and Weka misses such small "
-            f"differences. Give it in a smaller unit, so that its numbers are larger. {undo}"
-        )
-    trees = [learner.title for learner in learners if learner.needs_centred_target]
-    if trees and is_far_from_zero(data.y):
-        raise InputError(
-            f"The target {name!r} is about {data.y.mean():.6g} but varies by only "
-            f"{data.y.std():.2g}, and rounding hides that from {listing(trees)}. Subtract that "
-            f"offset from the target, or use the method auto. {undo}"
         )
 
 

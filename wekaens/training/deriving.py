@@ -121,15 +121,18 @@ def _of_labels(
     is_known = ~np.isnan(cells)
     counts = np.bincount(cells[is_known].astype(int), minlength=labels)
     has_many = np.count_nonzero(counts) > _FEW_LABELS or labels > _MOST_INDICATORS
-    if view == "native" or not (has_many or (view != "plain" and not is_known.all())):
+    is_for_trees = view in ("plain", "numbered")
+    if view == "native" or not (has_many or (not is_for_trees and not is_known.all())):
         yield same, cells
     else:
-        share = 0.02 if view == "plain" else 0  # a tree that draws its columns would waste draws
+        share = 0.02 if is_for_trees else 0  # a tree that draws its columns would waste draws
         fewest = max(_FEWEST_ROWS_OF_A_LABEL, share * len(cells)) if has_many else 1
         commonest = np.argsort(-counts, kind="stable")[:_MOST_INDICATORS]
         flags = [same.then("is", code, gap=0) for code in commonest if counts[code] >= fewest]
         flags += [] if is_known.all() and flags else [same.then("missing", gap=1)]
         yield from ((flag, flag.values(cells)) for flag in flags)
+    if has_many and view == "numbered":  # by this a tree can tell one label from all others
+        yield (number := same.then("standardised", 0, 1, gap=-1)), number.values(cells)
     if has_many and is_known.any():
         yield from _target_means(
             same, np.nan_to_num(cells, nan=labels).astype(int), labels, rows, seed

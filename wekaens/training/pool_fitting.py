@@ -17,7 +17,7 @@ from wekaens.bridge.queue import Runner
 from wekaens.core.dataset import Dataset
 from wekaens.core.predictions import Member, Predictions
 from wekaens.learners.learner import FilteredModel, Learner
-from wekaens.recipe.candidate import Candidate
+from wekaens.recipe.candidate import Candidate, Setting
 from wekaens.recipe.pool import Pool
 from wekaens.training.sweep import Race, SeparateTraining, Trainer, Trial, race, training_for_sweep
 from wekaens.training.validation import Validation
@@ -65,7 +65,7 @@ def fit_pool(
     validation = Validation(pool, data, seed, runner)
     trials, left_out = runner.call(lambda: _trials(pool, data, validation))
     running = list(trials)
-    on_member = partial(_tell, running, validation) if tells_progress else lambda: None
+    on_member = partial(_tell, running) if tells_progress else lambda: None
     trainer = Trainer(validation, seed, keep, on_member)
     limit = None if pool.only else pool.time_limit
     has_python = any(learner.weka is None for learner in pool.learners)
@@ -135,15 +135,9 @@ def _train(
         runner.map_until(trainer.run, units, drop_the_late)
 
 
-def _tell(trials: list[Trial], validation: Validation) -> None:
-    done = [(trial.best, trial.member.name) for trial in trials if trial.member and trial.best]
-    text = f"{len(done)}/{len(trials)} learners trained"
-    if done and len(validation.judged):  # a spare may finish before any of them
-        best, name = max(done, key=lambda pair: pair[0].merit)
-        alone = validation.predictions([best.outputs])
-        score = alone.headline.shown(alone.own_score(0))
-        text += f"; the best so far validates at {score} ({name})"
-    log.log(PROGRESS, text)
+def _tell(trials: list[Trial]) -> None:
+    done = sum(trial.member is not None for trial in trials)
+    log.log(PROGRESS, f"{done}/{len(trials)} learners trained")
 
 
 def _overflow(data: Dataset) -> str | None:
@@ -159,9 +153,12 @@ def _trials(pool: Pool, data: Dataset, validation: Validation) -> tuple[list[Tri
     trials, left_out, overflow, place = [], [], _overflow(data), 0
     for candidate in pool.learners:
         settings = candidate.settings()
+        training = _training_for(pool, candidate)
+        if data.schema.target.name in data.schema.rescaled:
+            settings = [Setting(name, learner.in_plain_unit()) for name, learner in settings]
+            training = SeparateTraining
         rivals = [[setting] for setting in settings] if pool.keep == "all" else [settings]
         cases = [(some, bag) for some in rivals for bag in range(max(pool.bags, 1))]
-        training = _training_for(pool, candidate)
         own = [
             Trial(at, candidate, *case, training=training)
             for at, case in enumerate(cases, start=place)

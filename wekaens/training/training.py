@@ -70,7 +70,7 @@ class Training:
 
     def predict(self, train: Dataset, test: Dataset, runner: Runner) -> FittedPool[Floats]:
         """Fit the pool, and keep of each member only its outputs on the test rows."""
-        if self.pool.derives_columns:
+        if self.pool.forgets_rare_labels:
             train, test = without_rare_labels(train, train), without_rare_labels(train, test)
         rows = runner.call(lambda: Rows.of(test).unlabelled())
         if self.pool.is_swept:

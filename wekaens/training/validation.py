@@ -41,7 +41,10 @@ def for_rows(pool: Pool, rows: int) -> Pool:
         return pool
     if rows > _LARGE_DATA:
         return replace(pool, validation="holdout", refit=True)
-    return replace(pool, validation="out-of-fold", repeats=2 if rows < _SMALL_DATA else 1)
+    refit = rows > (pool.refit_over_rows or rows)
+    return replace(
+        pool, validation="out-of-fold", refit=refit, repeats=2 if rows < _SMALL_DATA else 1
+    )
 
 
 def inner_splits(pool: Pool, rows: Population, seed: int) -> list[Split]:
@@ -121,7 +124,9 @@ class Validation:
         # A filter that was fitted on all rows would have seen those that are out of the bag.
         # And groups are known only before a filter, which may add or remove rows.
         own_filters = pool.validation == "out-of-bag" or (grouped and pool.bags > 0)
-        derives = pool.derives_columns and pool.validates_on_unseen_rows
+        derives = (
+            any(learner.features for learner in pool.learners) and pool.validates_on_unseen_rows
+        )
         self._part_for_each_bag = (inside or derives) and own_filters
         # Groups, and filters inside the bags, need bags that Weka does not draw.
         self._has_wekas_bags = self.is_forest and not grouped and not self._part_for_each_bag
@@ -170,7 +175,7 @@ class Validation:
 
     def seen_as(self, part: Part, view: View | None) -> Part:
         """Its columns are derived once, for all the members that take this view."""
-        if view is None and not self._schema.rescaled:
+        if view is None and not set(self._schema.rescaled) - {self._schema.target.name}:
             return part
         with part.lock:
             if view not in part.views:

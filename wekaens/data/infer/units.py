@@ -1,10 +1,10 @@
-"""Features and row weights in units that would leave Weka's trees at chance."""
+"""Columns and row weights in units that would leave Weka's trees at chance."""
 
 from dataclasses import replace
 
 import numpy as np
 
-from wekaens.base.arrays import is_sparse
+from wekaens.base.arrays import column_values, is_sparse
 from wekaens.base.errors import listing, option
 from wekaens.core.dataset import Dataset
 from wekaens.core.units import is_far_from_zero, is_tiny
@@ -13,7 +13,7 @@ _MOST_ROWS_TO_LOOK_AT = 20_000
 
 
 def in_plain_units(data: Dataset) -> Dataset:
-    """The features are only named here. Each fold rescales them by its own training rows."""
+    """The columns are only named here. Each fold rescales them by its own training rows."""
     undo, weights, notices = f"{option('as_weka', True)} undoes that.", data.weights, []
     # Weka takes weights as counts of rows, so that weights of 1/n would leave J48 one leaf.
     if weights.any() and (weights.max() < 1 or weights[weights > 0].mean() < 0.5):
@@ -22,9 +22,9 @@ def in_plain_units(data: Dataset) -> Dataset:
     columns, step = data.schema.columns, len(data) // _MOST_ROWS_TO_LOOK_AT + 1
     names = tuple(
         columns[at].name
-        for at in ([] if is_sparse(data.values) else data.schema.plain_features)
+        for at in ([data.schema.class_index] if is_sparse(data.values) else range(len(columns)))
         if columns[at].kind == "numeric"
-        and (is_tiny(values := data.values[::step, at]) or is_far_from_zero(values))
+        and (is_tiny(values := column_values(data.values, at)[::step]) or is_far_from_zero(values))
     )
     if names:
         notices.append(

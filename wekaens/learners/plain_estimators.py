@@ -1,0 +1,127 @@
+"""scikit-learn's and LightGBM's models as plain steps, with each library's own arithmetic."""
+
+from typing import Any
+
+import numpy as np
+
+from wekaens.core import plain
+from wekaens.core.derived import Derived
+from wekaens.core.plain import Node, Step
+from wekaens.learners.encoding import Encoder
+
+_FORESTS = ("ExtraTrees", "RandomForest")
+_LINEAR = ("LogisticRegression", "LinearDiscriminantAnalysis", "Ridge", "RidgeCV")
+_OF_ONE_SCORE = [plain.layer([[0], [1]], [0, 0]), plain.each("softmax")]
+
+
+def estimator_steps(estimator: Any, encoder: Encoder, outputs: int) -> list[Step]:
+    """From a row of features alone."""
+    numbers = zip(
+        np.flatnonzero(encoder.numeric).tolist(),
+        encoder.centre,
+        encoder.spread,
+        encoder.fill,
+        strict=True,
+    )
+    made = [
+        Derived(at).then(
+            "standardised", centre, spread, gap=None if np.isnan(fill) else (fill - centre) / spread
+        )
+        for at, centre, spread, fill in numbers
+    ]
+    flags = zip(encoder.features.tolist(), encoder.labels, strict=True)
+    made += [Derived(at).then("is", label, gap=0) for at, label in flags]
+    last = plain.layer([[1]], [encoder.target_offset])
+    if outputs > 1:  # it knows only the classes that its rows had
+        last = plain.layer(np.eye(outputs)[:, estimator.classes_], np.zeros(outputs))
+    encoded = plain.columns(plain.formula(one, one.source) for one in made)
+    steps = [encoded, *_steps(estimator), last]
+    if encoder.farthest_target is not None:
+        steps.append(plain.each(f"ismissing(finite(v)) ? {encoder.farthest_target!r} : v"))
+    return steps
+
+
+def _steps(estimator: Any) -> list[Step]:
+    name, classes = type(estimator).__name__, len(getattr(estimator, "classes_", ()))
+    if name.startswith("LGBM"):
+        return _lightgbm(estimator.booster_.dump_model())
+    if name.startswith(_FORESTS):
+        roots = [(0, _tree(tree.tree_, 0)) for tree in estimator.estimators_]
+        return [plain.trees(roots, [0] * (classes or 1), 1 / len(roots))]
+    if name == "TransformedTargetRegressor":
+        return [*_steps(estimator.regressor_), *_inverse(estimator.transformer_)]
+    if name in _LINEAR:
+        steps = [plain.layer(np.atleast_2d(estimator.coef_), np.ravel(estimator.intercept_))]
+    elif name.startswith("MLP") and estimator.activation == "relu":
+        steps = []
+        for weights, biases in zip(estimator.coefs_, estimator.intercepts_, strict=True):
+            steps += [plain.each("v > 0 ? v : 0")] * bool(steps) + [plain.layer(weights.T, biases)]
+    else:
+        raise plain.untranslatable(name)
+    return steps + (
+        [] if not classes else _OF_ONE_SCORE if classes == 2 else [plain.each("softmax")]
+    )
+
+
+def _inverse(transformer: Any) -> list[Step]:
+    name = type(transformer).__name__
+    if name == "StandardScaler" and transformer.with_mean and transformer.with_std:
+        return [plain.layer([transformer.scale_], transformer.mean_)]
+    if name != "PowerTransformer" or transformer.method != "yeo-johnson":
+        raise plain.untranslatable(name)
+    power = float(transformer.lambdas_[0])
+    undone = plain.each(f"v >= 0 ? unpowered(v, {power!r}) : -unpowered(-v, {2 - power!r})")
+    return [*(_inverse(transformer._scaler) if transformer.standardize else []), undone]
+
+
+def _tree(tree: Any, at: int) -> Node:
+    if tree.children_left[at] < 0:
+        return tree.value[at, 0].tolist()
+    children = [_tree(tree, child[at]) for child in (tree.children_left, tree.children_right)]
+    goes_left = bool(tree.missing_go_to_left[at])
+    rule = _last_double_up_to(tree.threshold[at])
+    return plain.split(int(tree.feature[at]), rule, children, [goes_left, not goes_left])
+
+
+def _last_double_up_to(threshold: float) -> float:
+    """The greatest number that is still at most this once it is rounded to single precision."""
+    if np.isinf(threshold):  # it parts the missing from the rest
+        return float(np.finfo(float).max)
+    low = np.float32(threshold)
+    low = low if float(low) <= threshold else np.nextafter(low, np.float32(-np.inf))
+    middle = (float(low) + float(np.nextafter(low, np.float32(np.inf)))) / 2
+    return middle if np.float32(middle) == low else float(np.nextafter(middle, -np.inf))
+
+
+def _lightgbm(model: dict[str, Any]) -> list[Step]:
+    links = {"binary sigmoid:1": _OF_ONE_SCORE, "regression": []}
+    outputs, objective = model["num_tree_per_iteration"], model["objective"]
+    links[f"multiclass num_class:{outputs}"] = [plain.each("softmax")]
+    if objective not in links or model["average_output"]:
+        raise plain.untranslatable(f"LightGBM as {objective}")
+    roots = [
+        (at % outputs, _branch(tree["tree_structure"]))
+        for at, tree in enumerate(model["tree_info"])
+    ]
+    return [plain.trees(roots, [0] * outputs), *links[objective]]
+
+
+def _branch(node: dict[str, Any]) -> Node:
+    if "leaf_const" in node:
+        slopes = dict(zip(node["leaf_features"], node["leaf_coeff"], strict=True))
+        return plain.linear_leaf(node["leaf_const"], slopes, node["leaf_value"])
+    if "leaf_value" in node:
+        return [node["leaf_value"]]
+    at, left, right = (
+        node["split_feature"],
+        _branch(node["left_child"]),
+        _branch(node["right_child"]),
+    )
+    if node["decision_type"] == "==":  # a label past the end of the rule goes to the first child
+        codes = set(map(int, node["threshold"].split("||")))
+        rule = [int(code in codes) for code in range(max(codes) + 1)]
+        return plain.split(at, rule, [right, left], [1, 0])
+    if node["missing_type"] == "Zero":
+        raise plain.untranslatable("LightGBM with zero_as_missing")
+    goes_left = node["default_left"] if node["missing_type"] == "NaN" else node["threshold"] >= 0
+    return plain.split(at, node["threshold"], [left, right], [goes_left, not goes_left])

@@ -1,0 +1,95 @@
+"""A model as one page, which answers in any browser with no network."""
+
+import base64
+import gzip
+import json
+from pathlib import Path
+from typing import Any
+
+from wekaens.base.errors import counted
+from wekaens.bridge.jvm import java_errors
+from wekaens.bridge.queue import Runner
+from wekaens.core.plain import untranslatable
+from wekaens.data.cells import NOT_A_NUMBER
+from wekaens.metrics.catalogue import METRICS, headline
+from wekaens.model.ensemble import Ensemble
+from wekaens.model.intervals import half_width
+from wekaens.model.predicting import answer_columns
+from wekaens.store.atomic import check_replaceable, write_bytes
+from wekaens.store.model_file import Details, ModelInfo
+
+_SIGNATURE = b'content="wekaens calculator"'
+_LEVEL, _FEWEST_RESIDUALS = 0.9, 10
+
+
+def write_calculator(ensemble: Ensemble, path: Path, runner: Runner) -> None:
+    check_replaceable(path, _SIGNATURE)
+    if any(layer.beyond_weka for layer in ensemble.combiner.layers()):
+        raise untranslatable(f"the method {ensemble.info.method}")
+    if ensemble.info.schema.has_text:
+        raise untranslatable("a model that reads text")
+    described = runner.call(lambda: _members(ensemble)) | _about(ensemble)
+    # Users' text reaches the page only through this, and so can never be taken for markup.
+    packed = gzip.compress(json.dumps(described, separators=(",", ":")).encode(), 6, mtime=0)
+    page, model, form = (
+        Path(__file__).with_name(name).read_text(encoding="utf-8")
+        for name in ("calculator.html", "calculator_model.js", "calculator_form.js")
+    )
+    script = f'const PACKED = "{base64.b64encode(packed).decode()}";\n{model}\n{form}'
+    write_bytes(path, page.replace("/* script */", script).encode())
+
+
+def _members(ensemble: Ensemble) -> dict[str, Any]:
+    schema = ensemble.info.schema
+    chains = list(dict.fromkeys(filters for member in ensemble.members for filters, _ in member))
+    with java_errors("Exporting"):
+        made = {one: one.plain_steps(schema.class_index, len(schema.columns)) for one in chains}
+        members = [
+            [
+                (chains.index(chain), model.plain_steps(*made[chain][1:], len(schema.labels) or 1))
+                for chain, model in member
+            ]
+            for member in ensemble.members
+        ]
+    return {"chains": [made[chain][0] for chain in chains], "members": members}
+
+
+def _about(ensemble: Ensemble) -> dict[str, Any]:
+    info, schema = ensemble.info, ensemble.info.schema
+    ranges = info.details.profile.ranges if info.details.profile else {}
+    interval = _interval(info.details)
+    return {
+        "weights": (ensemble.combiner.weights / ensemble.combiner.weights.min()).tolist(),
+        "vote": info.vote,
+        "threshold": ensemble.combiner.cut(),
+        "positive": schema.positive_index,
+        "interval": interval,
+        "columns": [vars(column) | {"range": ranges.get(column.name)} for column in schema.columns],
+        "target": schema.class_index,
+        "answers": [column.name for column in answer_columns(schema, bool(interval))],
+        "decimal": schema.conventions.decimal,
+        "missing": schema.conventions.missing,
+        "notNumber": rf"^(?:{NOT_A_NUMBER}|\.[a-z]?)$",
+        "inUtc": schema.conventions.in_utc,
+        "about": _in_words(info),
+    }
+
+
+def _interval(details: Details) -> dict[str, Any] | None:
+    if len(details.residuals) < _FEWEST_RESIDUALS:
+        return None
+    sizes = details.scaled_residuals if details.errors_scale else details.residuals
+    line = details.error_line if details.errors_scale else (1, 0, 1)
+    return {"level": _LEVEL, "times": half_width(sizes, _LEVEL), "line": line}
+
+
+def _in_words(info: ModelInfo) -> str:
+    metric = METRICS[headline(info.schema.is_regression).name]
+    made = f"This model learnt from {counted(info.rows, 'row')}, by the method {info.method}."
+    if metric.name not in info.details.nested:
+        return f"{made} How well it does on new rows was not estimated."
+    value, low, high = map(metric.shown, info.details.nested[metric.name])
+    return (
+        f"{made} Its {metric.title} on new rows like those is estimated at {value} "
+        f"(95% interval {low} to {high})."
+    )

@@ -1,0 +1,120 @@
+// Evaluates the plain steps that core/plain.py describes. NaN is a missing value.
+
+const HELPERS = {
+  abs: Math.abs, cos: Math.cos, exp: Math.exp, floor: Math.floor, log: Math.log, sin: Math.sin,
+  sqrt: Math.sqrt,
+  ismissing: Number.isNaN,
+  ifelse: (test, yes, no) => (test ? yes : no),
+  finite: (value) => (Number.isFinite(value) ? value : NaN),
+  unpowered: (value, power) =>
+    Math.abs(power) < Number.EPSILON ? Math.expm1(value) : (value * power + 1) ** (1 / power) - 1,
+};
+const TIE = 1e-9;
+
+const total = (values) => values.reduce((sum, value) => sum + value, 0);
+const normalise = (values) => {
+  const sum = total(values);
+  return sum > 0 ? values.map((value) => value / sum) : values;
+};
+const softmax = (values) => {
+  const top = Math.max(...values);
+  return normalise(values.map((value) => Math.exp(value - top)));
+};
+const placeOfTop = (values) => values.indexOf(Math.max(...values));
+const weightedSum = (rows, weights) =>
+  rows[0].map((_, at) => total(rows.map((row, which) => (weights ? weights[which] : 1) * row[at])));
+
+// Formulas hold only numbers and the names above, and never a user's text.
+const formula = (argument, body) =>
+  Function(...Object.keys(HELPERS), `return ${argument} => ${body}`)(...Object.values(HELPERS));
+
+function descend(node, x, weight, sums, first) {
+  if (Array.isArray(node)) {
+    node.forEach((value, at) => (sums[first + at] += weight * value));
+  } else if (node.slopes) {
+    const value = node.constant + total(node.slopes.map(([at, slope]) => slope * x[at]));
+    sums[first] += weight * (Number.isNaN(value) ? node.else : value);
+  } else if (Number.isNaN(x[node.at])) {
+    node.gap.forEach((share, at) => share && descend(node.to[at], x, weight * share, sums, first));
+  } else {
+    const child = Array.isArray(node.by) ? (node.by[x[node.at]] ?? 0) : +(x[node.at] > node.by);
+    descend(node.to[child], x, weight, sums, first);
+  }
+}
+
+function compileStep(step) {
+  if (step.columns) return formula("x", `[${step.columns}]`);
+  if (step.each) {
+    const ofAll = { softmax, normalise }[step.each];
+    const ofOne = ofAll || formula("v", step.each);
+    return ofAll || ((x) => x.map(ofOne));
+  }
+  if (step.layer) {
+    return (x) =>
+      step.layer.map((weights, output) =>
+        weights.reduce((sum, w, at) => (w ? sum + w * x[at] : sum), step.biases[output]));
+  }
+  if (step.trees) {
+    return (x) => {
+      const sums = [...step.start];
+      for (const [first, root] of step.trees) descend(root, x, step.scale, sums, first);
+      return sums;
+    };
+  }
+  const parts = (step.summed || step.beside).map(compile);
+  if (step.beside) return (x) => parts.flatMap((part) => part(x));
+  return (x) => (parts.length ? weightedSum(parts.map((part) => part(x))) : [0]);
+}
+
+function compile(steps) {
+  const functions = steps.map(compileStep);
+  return (x) => functions.reduce((row, step) => step(row), x);
+}
+
+function average(outputs, weights) {
+  const sums = weightedSum(outputs, weights);
+  if (sums.length === 1) return [sums[0] / (weights ? total(weights) : outputs.length)];
+  return outputs.length > 1 ? normalise(sums) : sums;
+}
+
+function withInterval(model, value) {
+  if (!model.interval) return [value];
+  const [intercept, slope, least] = model.interval.line;
+  const margin = model.interval.times * Math.max(intercept + slope * Math.abs(value), least);
+  return [value, value - margin, value + margin];
+}
+
+// A tied majority goes to the highest averaged probability.
+function decide(model, outputs) {
+  let shares = average(outputs, model.weights);
+  let label = placeOfTop(shares);
+  if (model.vote === "majority") {
+    const ballots = outputs.map((row) => row.map((p) => +(p > 0 && p === Math.max(...row))));
+    const votes = weightedSum(ballots, model.weights);
+    const leaders = votes.filter((count) => count >= Math.max(...votes) - TIE);
+    if (leaders.length === 1) label = placeOfTop(votes);
+    shares = normalise(votes);
+  }
+  if (model.threshold !== null) {
+    const others = shares.map((share, at) => (at === model.positive ? -1 : share));
+    label = shares[model.positive] >= model.threshold ? model.positive : placeOfTop(others);
+  }
+  return [total(shares) > 0 ? model.columns[model.target].labels[label] : "", ...shares];
+}
+
+// Gives a function from a row to the values of `model.answers`.
+function predictor(model) {
+  const chains = model.chains.map(compile);
+  const members = model.members.map((some) => some.map(([chain, steps]) => [chain, compile(steps)]));
+  return (x) => {
+    const rows = chains.map((chain) => chain(x));
+    const outputs = members.map((some) => average(some.map(([chain, one]) => one(rows[chain]))));
+    if (outputs[0].length > 1) return decide(model, outputs);
+    return withInterval(model, average(outputs, model.weights)[0]);
+  };
+}
+
+async function unpack(packed) {
+  const bytes = Uint8Array.from(atob(packed), (letter) => letter.charCodeAt(0));
+  return new Response(new Blob([bytes]).stream().pipeThrough(new DecompressionStream("gzip"))).json();
+}

@@ -122,8 +122,8 @@ def test_every_door_fits_the_same(cli, table, name):
 
 
 def test_fit_reads_a_file_as_the_job_says_and_tells_where_it_cannot(cli):
-    wards = CASES / "repeated-wards.csv"
-    Path("job.toml").write_text(f"format = 1\n[[data]]\npath = '{wards}'\ngroup = 'ward_id'")
+    wards = CASES / "repeated-patients.csv"
+    Path("job.toml").write_text(f"format = 1\n[[data]]\npath = '{wards}'\ngroup = 'patient_id'")
     flags = ["--job", "job.toml", "--method", "weka.classifiers.lazy.IBk", "--model", "m"]
     out = cli("fit", wards, *flags, "--nested-cv", 3).out
     assert float(re.search(r"CV accuracy: ([\d.]+)%", out)[1]) < 70

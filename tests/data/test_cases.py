@@ -60,7 +60,8 @@ def test_a_numeric_class_is_nominal_if_few_and_whole_and_else_refused(cli):
 def test_class_first(cli):
     for target in ("first", "class", "1"):
         assert accuracy(cli, "class-first", "--class", target)[0] > 0.9
-    refusal = cli("run", CASES / "class-first.arff", status=2).err
+    assert "The class is 'class', since" in accuracy(cli, "class-first")[1]
+    refusal = cli("run", CASES / "class-first.arff", "--as-weka", status=2).err
     assert "nominal columns are 'class'" in refusal and "--class" in refusal
 
 

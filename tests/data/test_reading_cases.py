@@ -191,3 +191,8 @@ def test_xrff_is_read_as_weka_wrote_it_and_an_entity_is_refused(cli):
     assert load("t.xrff").digest == load(source).digest
     Path("t.xrff").write_text('<!DOCTYPE dataset [<!ENTITY a "b">]><dataset name="&a;"/>')
     assert "entit" in cli("info", "t.xrff", status=2).err.lower()
+
+
+def test_amounts_with_a_currency_are_no_labels_in_a_short_file(cli):
+    Path("t.csv").write_text("price,y\n" + "".join(f"${n}.5,{'ab'[n % 2]}\n" for n in range(6)))
+    assert "'$0.5' is not a number" in cli("info", "t.csv", status=2).err

@@ -289,3 +289,27 @@ def test_certain_risks_are_left_out_of_the_calibration_slope(cli):
     odds, event = np.log(risk[rows] / (1 - risk[rows])), new.status[rows] == found["positive"]
     slope = LogisticRegression(C=1e9, tol=1e-9).fit(odds[:, None], event).coef_[0, 0]
     assert not rows.all() and found["metrics"]["calibration_slope"] == pytest.approx(slope, 1e-4)
+
+
+@pytest.mark.parametrize("task", ["classification", "regression"])
+@pytest.mark.parametrize("pool", ["auto", "mixed"])
+def test_no_member_of_a_default_pool_holds_a_training_row(cli, pool, task):
+    table = pd.DataFrame(np.random.default_rng(0).normal(size=(120, 4)), columns=[*"abcd"])
+    table["d"] = np.exp(table.d) if task == "regression" else np.where(table.d > 0, "p", "q")
+    changes = {"use": pool, "race": False, "validation": "holdout"}
+    wekaens.fit(table, "all", task=task, pool=changes, model="m")
+    with zipfile.ZipFile("m") as model:
+        stored = b"".join(map(model.read, model.namelist()))
+    # A split or a knot may be one value of a row, but never two in a row.
+    pairs = (
+        row.astype(kind).tobytes() for row in table.to_numpy()[:, :2] for kind in (">f8", "<f8")
+    )
+    assert not any(pair in stored for pair in pairs)
+    nearest = "weka.classifiers.lazy.IBk"
+    assert "holds training rows" in cli("fit", "bundled:iris", "--model=m", "--method", nearest).err
+
+
+def test_a_file_of_wekas_own_gets_a_true_refusal(cli):
+    plain_weka("weka.classifiers.trees.J48", "-t", CASES / "plain.arff", "-d", "tree.model")
+    assert "a model of Weka's own" in cli("show", "tree.model", status=2).err
+    assert ".model files are not read" in cli("info", "tree.model", status=2).err

@@ -132,3 +132,12 @@ def test_contributions_add_up_for_every_kind_of_model_and_are_seeded(data, metho
         ]
     assert first.loc[:, "base":].sum(axis=1).tolist() == pytest.approx(expected)
     assert first.equals(second) and list(pd.read_csv("o/contributions.csv")) == list(first)
+
+
+def test_a_proportion_of_all_or_none_has_an_exact_interval():
+    from scipy.stats import binomtest
+
+    table = pd.DataFrame({"x": [0.5] * 53 + [9.5] * 70, "y": ["sick"] * 53 + ["well"] * 70})
+    found = wekaens.evaluate(wekaens.fit(table, "j48"), table.assign(x=9.5)).intervals
+    assert found["sensitivity"] == pytest.approx(list(binomtest(0, 53).proportion_ci()))
+    assert found["specificity"] == pytest.approx(list(binomtest(70, 70).proportion_ci()))

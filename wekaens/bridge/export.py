@@ -7,6 +7,7 @@ from wekaens.bridge.filters import Filters
 from wekaens.bridge.jvm import JavaObject, java, java_errors
 from wekaens.bridge.rows import empty_instances
 from wekaens.bridge.serialization import to_bytes
+from wekaens.bridge.state import forget_last_row
 from wekaens.core.dataset import Schema
 
 # The name of the saved schema, by which an earlier export is known.
@@ -28,6 +29,9 @@ def plain_weka_model(
     """What Weka's `-d` would write. A member votes as many times as its count."""
     with java_errors("Exporting"):
         chains = {filters for member in members for filters, _ in member}
+        for member in members:
+            for _, model in member:
+                forget_last_row(model)
         numeric = empty_instances(schema.columns, schema.class_index)
         steps = {chain: chain.in_plain_weka(numeric) for chain in chains}
         # One chain for all stands outside the vote, so that it sees each row once.

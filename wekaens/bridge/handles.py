@@ -1,6 +1,7 @@
 """Java functions made from method handles, so that loops over rows run inside the JVM."""
 
 from functools import cache
+from typing import Any
 
 from wekaens.bridge.jvm import JavaObject, java
 
@@ -53,3 +54,17 @@ def private_field(owner: str, name: str) -> JavaObject:
     field = java_type(owner).getDeclaredField(name)
     field.setAccessible(True)
     return field
+
+
+def field(holder: JavaObject, name: str) -> Any:
+    """The value of a private field, which the object's class may inherit."""
+    return _inherited_field(holder.getClass(), name).get(holder)
+
+
+@cache
+def _inherited_field(kind: JavaObject, name: str) -> JavaObject:
+    for found in kind.getDeclaredFields():
+        if found.getName() == name:
+            found.setAccessible(True)
+            return found
+    return _inherited_field(kind.getSuperclass(), name)

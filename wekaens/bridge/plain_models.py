@@ -8,8 +8,8 @@ import numpy as np
 
 from wekaens.base.arrays import Floats
 from wekaens.bridge import plain_trees
+from wekaens.bridge.handles import field
 from wekaens.bridge.jvm import JavaObject, java
-from wekaens.bridge.plain_trees import field
 from wekaens.bridge.serialization import copy_of
 from wekaens.core import plain
 from wekaens.core.derived import Derived

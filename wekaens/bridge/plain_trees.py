@@ -1,28 +1,14 @@
 """Weka's trees as plain values. Each copies the arithmetic of its class, gaps included."""
 
 import math
-from functools import cache
-from typing import Any
 
 import numpy as np
 
 from wekaens.base.voting import normalised
+from wekaens.bridge.handles import field
 from wekaens.bridge.jvm import JavaObject
 from wekaens.core import plain
 from wekaens.core.plain import Node
-
-
-def field(holder: JavaObject, name: str) -> Any:
-    return _field(holder.getClass(), name).get(holder)
-
-
-@cache
-def _field(kind: JavaObject, name: str) -> JavaObject:
-    for found in kind.getDeclaredFields():
-        if found.getName() == name:
-            found.setAccessible(True)
-            return found
-    return _field(kind.getSuperclass(), name)
 
 
 def random_tree(model: JavaObject) -> Node:

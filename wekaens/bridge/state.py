@@ -4,6 +4,9 @@ import re
 import threading
 from contextlib import AbstractContextManager, nullcontext
 
+from wekaens.bridge.handles import field, private_field
+from wekaens.bridge.jvm import JavaObject
+
 _ANY_CLASS = re.compile(r"\b[a-z]\w*(?:\.\w+)+")
 
 # Prediction changes nothing in these, whatever their options, but for the one below. Most others
@@ -40,3 +43,23 @@ def remembers_rows(options: str) -> bool:
 def in_its_turn(options: str) -> AbstractContextManager[object]:
     """Around training. LibSVM and LibLINEAR each draw from one generator for the whole JVM."""
     return _one_at_a_time if re.search(r"\bLib(SVM|LINEAR)\b", options) else nullcontext()
+
+
+def forget_last_row(one: JavaObject) -> None:
+    """A perceptron and an expression keep the last row that they saw, and with it its table."""
+    match str(one.getClass().getSimpleName()):
+        case "MultilayerPerceptron":
+            private_field(str(one.getClass().getName()), "m_currentInstance").set(one, None)
+        case "MathExpression" if (helper := field(one, "m_InstancesHelper")) is not None:
+            private_field(str(helper.getClass().getName()), "instance").set(helper, None)
+        case "FilteredClassifier":
+            forget_last_row(one.getFilter())
+            forget_last_row(one.getClassifier())
+        case "AddClassification" if (inner := field(one, "m_ActualClassifier")) is not None:
+            forget_last_row(inner)
+        case "MultiFilter":
+            for inner in one.getFilters():
+                forget_last_row(inner)
+        case "AdditiveRegression":
+            for inner in list(field(one, "m_Classifiers") or ())[:1]:  # as a rescaled target has
+                forget_last_row(inner)

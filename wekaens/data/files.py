@@ -31,7 +31,7 @@ _FORMATS = {
 # These may hold ARFF, KEEL's dialect of it, or a plain table.
 _OPEN_ENDINGS = (".data", ".dat")
 _TABLE_ENDINGS = (".tab", ".txt", *_OPEN_ENDINGS)
-_FOREIGN_ENDINGS = (".zip", ".pdf", ".xlsb")
+_FOREIGN_ENDINGS = (".zip", ".pdf", ".xlsb", ".exp", ".model", ".bsi", ".kf")
 _LIBSVM_LINE = re.compile(r"[+-]?[\d.]+(?:\s+(?:qid|0|[1-9]\d*):[^\s:]+)*+\s*(?:#.*)?")
 _NOT_CALCULATED = (
     "If it holds formulas, open the workbook and save it, so that they are calculated."

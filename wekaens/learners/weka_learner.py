@@ -42,6 +42,7 @@ class WekaModel(Model):
         self._copies = 1
 
     def to_bytes(self, for_file: bool = False) -> bytes:
+        state.forget_last_row(self.classifier)
         return to_bytes(self.classifier)
 
     def plain_steps(self, class_index: int, width: int, outputs: int) -> list[Step]:

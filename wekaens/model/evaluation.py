@@ -7,7 +7,7 @@ from functools import cached_property
 
 import numpy as np
 
-from wekaens.base.arrays import Strings
+from wekaens.base.arrays import Ints, Strings
 from wekaens.base.errors import InputError, option
 from wekaens.metrics import counts
 from wekaens.metrics.catalogue import class_auc, class_auprc, metrics_for
@@ -117,10 +117,32 @@ class Evaluation:
                 value for sample in samples if not np.isnan(value := sample.get(name, np.nan))
             ]
             ends = np.quantile(values or [np.nan], [(1 - LEVEL) / 2, (1 + LEVEL) / 2])
-            if math.isclose(ends[0], ends[1]) and len(distinct) < _FEWEST_FOR_NO_WIDTH:
+            if ends[0] == ends[1] and ends[0] in (0, 1) and (units := self._units_of(name, unit)):
+                far = ((1 - LEVEL) / 2) ** (1 / units)  # Clopper and Pearson's, for all or none
+                ends[:] = (far, 1) if ends[0] else (0, 1 - far)
+            elif math.isclose(ends[0], ends[1]) and len(distinct) < _FEWEST_FOR_NO_WIDTH:
                 ends[:] = np.nan
             found[name] = float(ends[0]), float(ends[1])
         return found
+
+    def _units_of(self, metric: str, unit: Ints) -> int:
+        """The rows or groups that a proportion is of; or 0, if the metric is none."""
+        y, answer, positive = self.scored.y, self.scored.outcome.predicted, self.scored.positive
+        among = {"accuracy": np.ones(len(y), bool)} | (
+            {}
+            if positive is None
+            else {
+                "sensitivity": y == positive,
+                "specificity": y != positive,
+                "precision": answer == positive,
+                "npv": answer != positive,
+            }
+        )
+        return (
+            len(np.unique(unit[among[metric] & (self.scored.weights > 0)]))
+            if metric in among
+            else 0
+        )
 
     def with_subgroups(self, by: str, values: Sequence[str | None]) -> "Evaluation":
         """`values` has each row's value in the column `by`."""

@@ -100,12 +100,14 @@ class Watch:
     def _rows_seen(self) -> Iterator[str]:
         if not self._digests:
             return
-        from scipy.special import bdtrc  # slow to import
-
         digests = sampled(np.concatenate(self._digests), self._profile.marked_share)
         (seen, strangers), tried = matches(digests, self._profile.marks), len(digests)
         chance = strangers + (1 - strangers) * min(self._profile.twins, 1)
-        if seen and bdtrc(seen - 1, tried, chance) < _BEYOND_DOUBT:
+        if seen <= tried * chance + 2 * np.sqrt(tried * chance * (1 - chance)):
+            return
+        from scipy.special import bdtrc  # slow to import, and large
+
+        if bdtrc(seen - 1, tried, chance) < _BEYOND_DOUBT:
             share = (seen / tried - strangers) / (1 - strangers)
             yield (
                 f"About {share:.0%} of the scored rows were among the model's training rows, so "

@@ -54,6 +54,7 @@ def compare(paper: str, protocol: str, results: Results) -> pd.DataFrame:
     )
 
 
+_NOT_SHOWN = "Not shown"
 _SMALL_ENOUGH = 0.3  # of the pool, for "about a fifth"
 
 
@@ -65,8 +66,14 @@ def claims_table(runs: dict[str, Results], timings: pd.DataFrame | None) -> list
         rows += _hsdu(runs["hsdu"])
     for task, speedups in [] if timings is None else timings.groupby("task").speedup:
         evidence = f"Speed-ups of {speedups.min():.2f} to {speedups.max():.2f}"
-        rows.append([f"Threads speed up HSDU's {task}", _verdict(speedups > 1), evidence])
-    note = "ACOSSEN is judged on held-out rows. A verdict compares means, and is no test."
+        verdict = _verdict(speedups > 1)
+        if timings is not None and timings.threads.max() == 1:
+            verdict, evidence = _NOT_SHOWN, "Both sides had one thread"
+        rows.append([f"Threads speed up HSDU's {task}", verdict, evidence])
+    note = (
+        "ACOSSEN is judged on held-out rows. A verdict on its accuracy needs the mean and "
+        "most data sets to agree, and is no test."
+    )
     header = ["The paper's claim", "Verdict", "In this run"]
     return [Table("claims-table", "The papers' claims", header, rows, note)] if rows else []
 
@@ -91,7 +98,8 @@ def _acossen(run: Results) -> list[list[str]]:
             f"{ours.mean():.2f} against {theirs.mean():.2f}, "
             f"and ahead on {(ours > theirs).sum()} of {len(ours)} data sets"
         )
-        verdict = verdicts[bool(ours.mean() > theirs.mean())]
+        by_mean, by_count = ours.mean() > theirs.mean(), (ours > theirs).mean() > 0.5
+        verdict = verdicts[bool(by_mean)] if by_mean == by_count else _NOT_SHOWN
         rows.append([f"ACOSSEN is more accurate than {name}", verdict, evidence])
     return rows
 

@@ -41,7 +41,7 @@ def acossen_section(runs: dict[str, Results]) -> Section:
     first = next(iter(runs.values()))
     parts: list[Content] = [
         "The paper's baseline figures come back when the models are scored on their own training "
-        "rows. The held-out rows follow the paper's text, and estimate accuracy on new data.",
+        "rows. The held-out rows are from splits of our own, and estimate accuracy on new data.",
         _table_1(runs, first.datasets),
     ]
     names = {"paper": "ACOSSEN, paper protocol", "held-out": "ACOSSEN, held out"}
@@ -139,7 +139,7 @@ def timing_section(timings: pd.DataFrame) -> Section:
     parts: list[Content] = [
         f"Wall time with a warm JVM: 1 thread against {first.threads}, on {first.cores} cores. "
         "The two sides take turns, share the same code, and gave equal outputs in every round. "
-        "The paper used 8 threads."
+        "The paper gives 8 threads for its sweep, and no number for its vote."
     ]
     titles = {7: "the sweep", 8: "the vote, by members", 9: "the vote, by rows"}
     plots = {8: ("fig4", "members", "Members (count)"), 9: ("fig5", "rows", "Rows (count)")}
@@ -197,7 +197,7 @@ def _timings(figure: Any, table: pd.DataFrame, across: str, meaning: str) -> Non
         times.errorbar(table[across], middle, [middle - low, high - middle], label=name, **style)
     speedups = {
         "speedup": f"Measured, {threads} threads",
-        "published_speedup": "Published, 8 threads",
+        "published_speedup": "Published",
     }
     for index, (column, name) in enumerate(speedups.items(), start=2):
         ratios.plot(table[across], table[column], marker=marker(index), c=colour(index), label=name)

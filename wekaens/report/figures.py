@@ -78,6 +78,8 @@ def size_axis(axes: Axes, sizes: pd.Series) -> None:
     """Logarithmic, where the small would otherwise lie on one another."""
     if sizes.max() > 30 * sizes.min():
         axes.set(xscale="log", xlim=(sizes.min() / 1.5, 1.5 * sizes.max()))
+        axes.xaxis.set_major_formatter("{x:,g}")  # the usual one writes markup, which is off here
+        axes.xaxis.set_minor_formatter("")
     else:
         axes.set_xlim(0, 1.08 * sizes.max() + 0.5)
 

@@ -139,7 +139,7 @@ def measure_table(results: Results, measure: str) -> Table:
     title = f"training {title}" if results.on_training_rows and not is_cost else title
     header = ["Data set", *results.methods]
     if footer := [] if is_cost else _standings(results, METRICS[measure]):
-        notes.append("A win is the method's, over the control.")
+        notes.append("A win is a better mean than the control's, whether or not it is significant.")
     if len(groups) > 1 and not is_cost:
         notes.append("Bold type, ranks and wins compare only methods in the same condition.")
     return Table(measure, title[0].upper() + title[1:], header, rows, " ".join(notes), footer)

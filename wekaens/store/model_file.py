@@ -209,6 +209,13 @@ def read(source: Path | BinaryIO, name: str) -> tuple[ModelInfo, dict[str, bytes
     except (FileNotFoundError, IsADirectoryError, PermissionError) as error:
         raise InputError(f"{name}: {error.strerror}. Check the path.") from error
     except _DAMAGE as error:
+        if isinstance(source, Path) and source.suffix.lower() == ".model":
+            with source.open("rb") as stream:
+                if stream.read(2) == b"\xac\xed":  # as every serialised Java object begins
+                    raise InputError(
+                        f"{name} is a model of Weka's own. Open it in Weka, or give its option "
+                        "string to `wekaens fit --method`."
+                    ) from error
         raise InputError(
             f"{name} is damaged, or is not a wekaens model file ({error}). "
             "Copy it again, or make one with `wekaens fit`."

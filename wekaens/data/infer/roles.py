@@ -45,6 +45,8 @@ def training_data(
 def _with_roles(table: Table, options: Roles, keep_strings: bool, decides: bool) -> Dataset:
     notices = table.all_notices
     target = table.class_column(options)
+    if options.target is None and not options.is_regression and not options.as_weka:
+        target = targets.likely_class(table, target, options, notices)
     ignored = {table.find(name) for name in options.ignore}
     ignored |= {table.find(name) for name in table.not_inputs} - {target}
     if target in ignored:

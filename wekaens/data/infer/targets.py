@@ -15,11 +15,33 @@ _MOST_NUMERIC_CLASSES = 30
 _LARGEST_TARGET = 1e70  # its square must not overflow
 
 
-def check_can_be_nominal(table: Table, target: int) -> None:
+def likely_class(table: Table, last: int, options: Roles, notices: list[str]) -> int:
+    """A nominal column named `class` beats a last column that cannot be one."""
+    is_named = [one.kind == "nominal" and one.name.lower() == "class" for one in table.columns]
+    if not any(is_named) or is_named[last] or table.class_name:
+        return last
+    named, name = is_named.index(True), table.names[last]
+    as_labels = table.columns[last].kind == "nominal" or last in map(table.find, options.nominal)
+    if as_labels or _can_be_nominal(table, last):
+        notices.append(
+            f"The class is the last column, {name!r}. If it is {table.names[named]!r}, say so "
+            f"with {option('target')}."
+        )
+        return last
+    notices.append(f"The class is {table.names[named]!r}, since the last column cannot be one.")
+    return named
+
+
+def _can_be_nominal(table: Table, target: int) -> bool:
     column, distinct = table.columns[target], table.distinct(target)
     few = len(distinct) <= min(_MOST_NUMERIC_CLASSES, max(2, len(table) // 3))
-    if few and column.kind != "date" and (distinct == np.round(distinct)).all():
+    return bool(few and column.kind != "date" and (distinct == np.round(distinct)).all())
+
+
+def check_can_be_nominal(table: Table, target: int) -> None:
+    if _can_be_nominal(table, target):
         return
+    column, distinct = table.columns[target], table.distinct(target)
     nominal = [other.name for other in table.columns if other.kind == "nominal"]
     kind = "continuous" if column.kind == "numeric" else f"a {column.kind} column"
     choices = f" The nominal columns are {listing(nominal)}." if nominal else ""

@@ -210,6 +210,7 @@ def _infer(cells: Cells, decimal: str) -> Kind:
     orders = [found.order for found in map(dates.spelt, words) if found]
     if 10 * len(orders) > 9 * len(words) or 2 * orders.count("ymd") > len(words):
         return "date"
-    if len(words) > FEW and all(_DRESSED_NUMBER.fullmatch(word) for word in words):
+    are_amounts = len(words) > FEW or len(words) == rows > FEW // 2
+    if are_amounts and all(_DRESSED_NUMBER.fullmatch(word) for word in words):
         return "numeric"
     return as_text

@@ -22,6 +22,7 @@ CASES = ROOT / "tests/cases"
 FIXTURES = ROOT / "tests/fixtures"
 REFERENCE_DATA = ROOT.parent / "shared/data"
 COMMAND = [sys.executable, "-m", "wekaens"]
+CLOCKS = ["seconds", "select_seconds", "predict_seconds"]
 J48, BAYES = "weka.classifiers.trees.J48", "weka.classifiers.bayes.NaiveBayes"
 
 
@@ -61,7 +62,7 @@ def wait_for(condition, seconds=120):
 
 def results_of(folder):
     """results.csv without its clocks."""
-    return pd.read_csv(folder / "results.csv").drop(columns=["seconds", "select_seconds"])
+    return pd.read_csv(folder / "results.csv").drop(columns=CLOCKS, errors="ignore")
 
 
 def mixed_data(rows=150, seed=0):

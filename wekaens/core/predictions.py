@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from wekaens.base.arrays import Bools, Floats, Ints, Matrix, Targets, read_only
-from wekaens.base.errors import InputError
+from wekaens.base.errors import InputError, option
 from wekaens.base.parameters import Vote
 from wekaens.base.voting import (
     VOTES,
@@ -37,6 +37,10 @@ class Member:
     row_cap: int | None = None
     # In all its models, if they are trees.
     nodes: int | None = None
+    # Of all its models, serialised and not compressed.
+    model_bytes: int | None = None
+    # In a run: the CPU time that its models took on the test rows.
+    predict_seconds: float | None = None
 
     @property
     def learner(self) -> str:
@@ -122,6 +126,8 @@ class Predictions:
     vote: Vote = "average"
     # The rows' features, for a selector that asks for them.
     features: Features | None = None
+    # Of each member, where there are models.
+    model_bytes: tuple[int | None, ...] = ()
 
     def __post_init__(self) -> None:
         for name in ("proba", "y", "row_weights"):  # every method selects from the same arrays
@@ -210,6 +216,19 @@ class Predictions:
             proba = np.where(covered[:, None], outcome.proba, self.prior)
             outcome = Outcome(np.where(covered, outcome.predicted, guess), proba)
         return Scored(outcome, self.y, self.row_weights, self.positive)
+
+    def bytes_within(self, most: int | None) -> Floats:
+        """Each member's size as a share of this bound, or 0 if there is none."""
+        if most is None:
+            return np.zeros(len(self))
+        if not self.model_bytes or None in self.model_bytes:
+            raise InputError(
+                "max_bytes needs the members' sizes, which these predictions lack. Remove it, or "
+                f"train the pool again with {option('redo')}."
+            )
+        if (sizes := np.array(self.model_bytes, dtype=float)).min() > most:
+            raise InputError(f"The smallest member has {sizes.min():,.0f} bytes. Raise max_bytes.")
+        return sizes / most
 
     def without_rows(self) -> "Predictions":
         return replace(

@@ -207,6 +207,8 @@ def _selective(name: str, recipe: Recipe, pools: PoolTables, notices: list[str])
             f"Pool {pool_name!r} has no validation rows to select on. Choose a scheme."
         )
     selector.check_pool_size(pool.size)
+    if getattr(selector, "max_bytes", None):  # a race might leave only the large members
+        pool = replace(pool, race=False)
     keys = set(recipe.pool) if isinstance(recipe.pool, Mapping) else set()
     if "learners" in keys and not keys & {"validation", "use", "base"}:
         notices.append(

@@ -88,7 +88,10 @@ def _in_words(info: ModelInfo) -> str:
     made = f"This model learnt from {counted(info.rows, 'row')}, by the method {info.method}."
     if metric.name not in info.details.nested:
         return f"{made} How well it does on new rows was not estimated."
-    value, low, high = map(metric.shown, info.details.nested[metric.name])
+    figures = info.details.nested[metric.name]
+    value, low, high = (
+        f"{float(f'{x:.3g}'):,.10g}" if info.schema.is_regression else f"{x:.1%}" for x in figures
+    )
     return (
         f"{made} Its {metric.title} on new rows like those is estimated at {value} "
         f"(95% interval {low} to {high})."

@@ -42,7 +42,7 @@ function valueOf(model, column, text, notes, decimal) {
     throw new Error(`"${text}" is not a number. Write it as 1234${decimal}5, with no unit.`);
   }
   if (column.range && (+plain < column.range[0] || +plain > column.range[3])) {
-    notes.add(`${column.name} lies outside the range that the model learnt from.`);
+    notes.add(`${column.name} lies outside the range of training.`);
   }
   return +plain;
 }
@@ -107,8 +107,12 @@ function field(column) {
     return element("select", {}, ...["", ...column.labels].map((label) => new Option(label, label)));
   }
   if (column.kind === "date") return element("input", { placeholder: "2024-01-31 or 2024-01-31 14:30" });
-  const placeholder = column.range ? `${shown(column.range[0])} to ${shown(column.range[3])}` : "";
-  return element("input", { placeholder, inputMode: column.range?.[0] >= 0 ? "decimal" : "text" });
+  return element("input", { inputMode: column.range?.[0] >= 0 ? "decimal" : "text" });
+}
+
+function caption({ name, range }) {
+  const ends = range ? ` ${+range[0].toPrecision(9)} to ${+range[3].toPrecision(9)}` : "";
+  return element("span", {}, name, element("small", {}, ends));
 }
 
 function answerParts(model, [first, ...rest]) {
@@ -152,7 +156,7 @@ const ready = unpack(PACKED).then((model) => {
   const fields = new Map(features.map((column) => [column, field(column)]));
   document.title = byId("title").textContent = `Predict ${model.columns[model.target].name}`;
   byId("about").textContent = model.about;
-  byId("form").append(...features.map((column) => element("label", {}, column.name, fields.get(column))));
+  byId("form").append(...features.map((column) => element("label", {}, caption(column), fields.get(column))));
   const update = () =>
     show(byId("answer"), (notes) => {
       const row = rowOf(model, (column) => fields.get(column).value, "", notes);

@@ -20,6 +20,12 @@ from wekaens.study.results.results import Results
 from wekaens.study.results.showing import Condition, conditions
 from wekaens.study.results.significance import LEVEL, Ranking, rank_methods, t_tests
 
+_COSTS = {
+    "nodes": ("Mean nodes", 1, 0),
+    "model_bytes": ("Mean kB", 1e-3, 0),
+    "predict_seconds": ("Mean ms to predict", 1000, 1),
+}
+
 
 def paper_files(results: Results) -> dict[str, str | bytes]:
     parts = [
@@ -98,10 +104,12 @@ def _main_result(condition: Condition) -> Table:
 
 def _sizes(condition: Condition) -> Table:
     results, table = condition.results, measure_table(condition.results, "size")
-    nodes = results.grid("nodes").loc[results.comparable("size").index].mean(skipna=False)
-    footer: list[list[Cell]] = [["Mean nodes", *(number(count, 0) for count in nodes)]]
+    sets, footer = results.comparable("size").index, list[list[Cell]]()
+    for cost, (words, scale, decimals) in _COSTS.items():
+        if (means := results.grid(cost).loc[sets].mean(skipna=False)).notna().any():
+            footer.append([words, *(number(scale * mean, decimals) for mean in means)])
     name, title = f"sizes{condition.file_ending}", table.title + condition.words
-    return replace(table, name=name, title=title, footer=footer if nodes.notna().any() else [])
+    return replace(table, name=name, title=title, footer=footer)
 
 
 def _ranks(rankings: list[tuple[Condition, Ranking]]) -> Table:

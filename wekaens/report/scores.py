@@ -24,8 +24,15 @@ _MEASURES = {
     "size": ("members kept", 1, 1),
     "members_per_row": ("members that vote on a row", 1, 1),
     "nodes": ("nodes in the trees kept", 1, 0),
+    "model_bytes": ("kB of the models kept", 1e-3, 0),
+    "predict_seconds": ("CPU milliseconds to predict a fold", 1000, 1),
     "models": ("models kept", 1, 1),
     "seconds": ("CPU seconds a fold, the pool's training included", 1, 2),
+}
+_COST_AXES = {
+    "nodes": "Nodes (mean count)",
+    "model_bytes": "Size (kB)",
+    "predict_seconds": "Time to predict a fold (ms)",
 }
 _MAIN = ("accuracy", "macro_f1", "auc", "rmse", "mae", "r2")
 
@@ -50,7 +57,7 @@ def _positive_labels(results: Results) -> str:
     return f"The positive label is {pairs}." if named else "No data set has a positive label."
 
 
-def scale_of(metric: Metric) -> int:
+def scale_of(metric: Metric) -> float:
     return _MEASURES[metric.name][1]
 
 
@@ -188,14 +195,15 @@ def size_section(results: Results, palette: Palette) -> Section:
             "accuracy-size", caption, partial(draw, sizes=sizes, across="Members kept (mean count)")
         )
     )
-    nodes = results.grid("nodes").loc[scores.index, scores.columns].mean(skipna=False).dropna()
-    if len(nodes) > 1:
-        errors = means[nodes.index] * scale_of(results.metric)
-        if results.metric.name == "accuracy":
-            errors, what = 100 - errors, what.replace("accuracy", "error")
-        draw = partial(draw, scores=errors, what=what, sizes=nodes, across="Nodes (mean count)")
-        caption = f"{what} against the nodes of all trees kept, over {sets}."
-        contents.append(Plot("error-nodes", caption, draw))
+    errors = means * scale_of(results.metric)
+    if results.metric.name == "accuracy":
+        errors, what = 100 - errors, what.replace("accuracy", "error")
+    for cost, across in _COST_AXES.items():
+        sizes = results.grid(cost).loc[scores.index, scores.columns].mean(skipna=False)
+        if len(sizes := sizes[sizes > 0] * _MEASURES[cost][1]) > 1:
+            plot = partial(draw, scores=errors[sizes.index], what=what, sizes=sizes, across=across)
+            caption = f"{what} against the {_MEASURES[cost][0]}, over {sets}."
+            contents.append(Plot(f"error-{cost.replace('_', '-')}", caption, plot))
     return Section("Size", contents)
 
 

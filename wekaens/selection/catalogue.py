@@ -167,7 +167,10 @@ def selector_identity(selector: Selector) -> dict[str, Any] | None:
         return None
     identity = {"selector": type(selector).__qualname__, "revision": selector.revision}
     own = {} if is_built_in(selector) else {"code": name_of(selector)}
-    return identity | selector_parameters(selector) | own
+    parameters = selector_parameters(selector)
+    if parameters.get("max_bytes", 0) is None:  # so that stored work from before it is found
+        del parameters["max_bytes"]
+    return identity | parameters | own
 
 
 def run_selector(

@@ -5,14 +5,14 @@ from typing import Annotated
 
 import numpy as np
 
-from wekaens.base.arrays import Bools
+from wekaens.base.arrays import Bools, Floats
 from wekaens.base.errors import InputError
 from wekaens.base.parameters import Count, Share, Whole
 from wekaens.core.predictions import Predictions, Selection
 from wekaens.metrics.catalogue import METRICS, MetricName
 from wekaens.selection.losses import RunningLoss, running_loss
 from wekaens.selection.scorer import DECIMALS
-from wekaens.selection.selector import Selector
+from wekaens.selection.selector import MaxBytes, Selector
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -30,12 +30,17 @@ class Greedy(Selector):
     bags: Annotated[Count, "Searches to average."] = 1
     bag_fraction: Annotated[Share, "The share of the pool in each of them."] = 0.5
     best_prefix: Annotated[bool, "Drop the steps after the best one."] = True
+    max_bytes: MaxBytes = None
 
     @property
     def heeds_positive(self) -> bool:
         return (
             self.metric == "auprc" or METRICS[self.metric].needs_positive or super().heeds_positive
         )
+
+    def __post_init__(self) -> None:
+        if self.max_bytes and (self.bags > 1 or self.sorted_start):
+            raise ValueError("max_bytes takes neither bags nor a sorted start. Remove one.")
 
     def check_suits(self, is_regression: bool) -> None:
         if self.metric != Greedy.metric:
@@ -51,8 +56,9 @@ class Greedy(Selector):
         loss = running_loss(predictions, metric)
         bag_size = max(round(self.bag_fraction * members), 1) if self.bags > 1 else members
         weights, evaluations = np.zeros(members), 0
+        sizes = predictions.bytes_within(self.max_bytes)
         for _ in range(self.bags):
-            picks, losses = self._climb(loss, rng.permutation(members) < bag_size, most)
+            picks, losses = self._climb(loss, rng.permutation(members) < bag_size, most, sizes)
             evaluations += bag_size * len(picks)
             order = picks if self.bags == 1 else []
             if self.best_prefix:
@@ -66,14 +72,18 @@ class Greedy(Selector):
             kept, weights[kept], evaluations=evaluations, trace=trace, order=order
         )
 
-    def _climb(self, loss: RunningLoss, allowed: Bools, most: int) -> tuple[list[int], list[float]]:
+    def _climb(
+        self, loss: RunningLoss, allowed: Bools, most: int, sizes: Floats
+    ) -> tuple[list[int], list[float]]:
         """The members added, and the loss after each."""
         loss.reset()
         picks: list[int] = []
         losses: list[float] = []
         start: list[int] = []
         while len(picks) < len(start) + self.steps:
-            candidates = np.where(allowed, loss.losses().round(DECIMALS), np.inf)
+            is_in = np.bincount(picks, minlength=len(allowed)) > 0
+            fits = is_in | (sizes + sizes[is_in].sum() <= 1)
+            candidates = np.where(allowed & fits, loss.losses().round(DECIMALS), np.inf)
             if not picks:
                 count = min(self.sorted_start, allowed.sum(), most)
                 start = np.argsort(candidates, kind="stable")[:count].tolist()

@@ -11,7 +11,7 @@ from wekaens.base.parameters import Count
 from wekaens.base.voting import most_probable
 from wekaens.core.predictions import Predictions, Selection
 from wekaens.selection.scorer import DECIMALS, scorer_for
-from wekaens.selection.selector import KeptVote, Selector
+from wekaens.selection.selector import KeptVote, MaxBytes, Selector
 
 # Ranking all of a large pool would take time that grows with its square.
 LONGEST_PREFIX = 100
@@ -23,6 +23,7 @@ class Ordering(Selector):
 
     size: Annotated[Count | None, "How many to keep; else the method's own rule."] = None
     vote: KeptVote = "majority"
+    max_bytes: MaxBytes = None
 
     @abstractmethod
     def order(self, predictions: Predictions, length: int) -> list[int]:
@@ -30,7 +31,12 @@ class Ordering(Selector):
 
     def select(self, predictions: Predictions, rng: np.random.Generator) -> Selection:
         length = min(self.size or self.max_size or LONGEST_PREFIX, self.most_members(predictions))
-        order = self.order(predictions, length)
+        sizes, order = predictions.bytes_within(self.max_bytes), list[int]()
+        # Under a bound, a member that does not fit is passed over.
+        for member in self.order(predictions, len(predictions) if self.max_bytes else length):
+            if len(order) < length and sizes[[*order, member]].sum() <= 1:
+                order.append(member)
+        length = len(order)
         prefixes = np.zeros((length, len(predictions)), dtype=bool)
         prefixes[:, order] = np.tri(length, dtype=bool)
         scores = scorer_for(predictions, self.vote).merits(prefixes)

@@ -11,6 +11,7 @@ from wekaens.base.parameters import Count, Vote
 from wekaens.core.combiner import Combiner
 from wekaens.core.predictions import Predictions
 
+MaxBytes = Annotated[Count | None, "The most bytes that the kept members may take."]
 KeptVote = Annotated[Vote, "How the kept members vote."]
 
 

@@ -1,6 +1,7 @@
 """HSDU's bisection vote: halve the rows, predict the blocks in parallel, join them in order."""
 
 import math
+import time
 from collections.abc import Sequence
 
 import numpy as np
@@ -12,6 +13,8 @@ from wekaens.bridge.rows import Rows
 from wekaens.learners.learner import FilteredModel
 
 Block = tuple[int, int]
+# A member's outputs, and the CPU seconds that its models took for them.
+Timed = tuple[Floats, float]
 Members = Sequence[Sequence[FilteredModel]]
 
 # Enough to share the work evenly. More would only add hand-overs between Python and Java.
@@ -42,6 +45,10 @@ def fresh_members(members: Members) -> Members:
 
 
 def predict_members(members: Members, rows: Rows, runner: Runner, block_rows: int) -> list[Floats]:
+    return [outputs for outputs, _ in timed_outputs(members, rows, runner, block_rows)]
+
+
+def timed_outputs(members: Members, rows: Rows, runner: Runner, block_rows: int) -> list[Timed]:
     """Each member's outputs. One unit of work is one model on one block."""
     models = [model for member in members for model in member]
     chains = list({filters for filters, _ in models if filters.fitted or filters.derived})
@@ -62,9 +69,15 @@ def predict_members(members: Members, rows: Rows, runner: Runner, block_rows: in
     }
     outputs = {model: np.empty((len(rows), rows.outputs)) for model in models}
 
-    def predict(unit: tuple[FilteredModel, Block]) -> None:
-        one, block = unit
+    def predict(unit: tuple[FilteredModel, Block]) -> float:
+        (one, block), began = unit, time.thread_time()
         outputs[one][slice(*block)] = one.model.predict_next(inputs[one.filters, block])
+        return time.thread_time() - began
 
-    runner.map(predict, units)
-    return [member_output([outputs[model] for model in member]) for member in members]
+    seconds = dict.fromkeys(models, 0.0)
+    for (model, _), taken in zip(units, runner.map(predict, units), strict=True):
+        seconds[model] += taken
+    return [
+        (member_output([outputs[model] for model in member]), sum(seconds[one] for one in member))
+        for member in members
+    ]

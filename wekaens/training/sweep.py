@@ -217,7 +217,10 @@ class Trainer:
         row_cap = cap if cap and cap < len(part.available) else None
         counts = [count for _, model in models if (count := model.nodes())]
         nodes = sum(counts) if len(counts) == len(models) else None
-        trial.member = Member(setting.name, setting.learner.options, len(models), row_cap, nodes)
+        size = sum(len(model.to_bytes()) for _, model in models)
+        trial.member = Member(
+            setting.name, setting.learner.options, len(models), row_cap, nodes, size
+        )
         self._on_member()
 
 

@@ -1,9 +1,10 @@
 """Training a pool on one set of rows. A model's fit, its folds and a run's tasks all do this."""
 
+import time
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cache, partial
-from typing import NamedTuple, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 
@@ -16,7 +17,12 @@ from wekaens.core.dataset import Dataset
 from wekaens.core.features import Features
 from wekaens.learners.learner import FilteredModel, Learner
 from wekaens.recipe.pool import Pool
-from wekaens.training.bisection import fresh_members, member_output, predict_members
+from wekaens.training.bisection import (
+    Timed,
+    fresh_members,
+    member_output,
+    timed_outputs,
+)
 from wekaens.training.deriving import without_rare_labels
 from wekaens.training.models_on_disk import ModelsOnDisk
 from wekaens.training.pool_fitting import FittedPool, Kept, fit_pool
@@ -73,36 +79,31 @@ class Training:
         if self.pool.forgets_rare_labels:
             train, test = without_rare_labels(train, train), without_rare_labels(train, test)
         rows = runner.call(lambda: Rows.of(test).unlabelled())
-        if self.pool.is_swept:
-            return self._predict_after_sweep(train, rows, runner)
+        fitted = (self._after_sweep if self.pool.is_swept else self._at_once)(train, rows, runner)
+        pairs = zip(fitted.members, fitted.kept, strict=True)
+        members = tuple(replace(one, predict_seconds=seconds) for one, (_, seconds) in pairs)
+        return replace(fitted, members=members, kept=[outputs for outputs, _ in fitted.kept])
 
+    def _at_once(self, train: Dataset, test: Rows, runner: Runner) -> FittedPool[Any]:
         @cache
         def filtered(filters: Filters) -> Rows:
-            return filters.fresh().apply(rows)
+            return filters.fresh().apply(test)
 
-        def at_once(_: Learner, models: list[FilteredModel]) -> Floats:
-            return member_output([model.predict(filtered(filters)) for filters, model in models])
+        def predict(_: Learner, models: list[FilteredModel]) -> Timed:
+            pairs, began = [(one, filtered(chain)) for chain, one in models], time.thread_time()
+            outputs = member_output([model.predict(rows) for model, rows in pairs])
+            return outputs, time.thread_time() - began
 
-        return self.fit(train, runner, at_once)
+        return self.fit(train, runner, predict)
 
-    def _predict_after_sweep(
-        self, train: Dataset, test: Rows, runner: Runner
-    ) -> FittedPool[Floats]:
+    def _after_sweep(self, train: Dataset, test: Rows, runner: Runner) -> FittedPool[Any]:
         """Winners go to disk, and come back a few at a time for the bisection vote."""
-        outputs: list[Floats] = []
+        outputs: list[Timed] = []
         with ModelsOnDisk() as on_disk:
-            fitted = self.fit(train, runner, on_disk.put)
+            fitted: FittedPool[Any] = self.fit(train, runner, on_disk.put)
             at_once = 2 * runner.threads
             for start in range(0, len(fitted.kept), at_once):
                 loaded = runner.map(on_disk.load, fitted.kept[start : start + at_once])
                 members = runner.call(partial(fresh_members, loaded))
-                outputs += predict_members(members, test, runner, self.pool.block_rows)
-        return FittedPool(
-            fitted.members,
-            outputs,
-            fitted.validation,
-            fitted.left_out,
-            fitted.places,
-            fitted.rows,
-            fitted.race,
-        )
+                outputs += timed_outputs(members, test, runner, self.pool.block_rows)
+        return replace(fitted, kept=outputs)

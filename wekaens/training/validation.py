@@ -161,6 +161,7 @@ class Validation:
             weights if weights.any() else np.ones(len(weights)),
             partial=self._pool.validation == "out-of-bag",
             positive=self._positive,
+            model_bytes=tuple(member.model_bytes for member in members),
         )
 
     def parts(self, bag: int) -> list[Part]:

@@ -21,7 +21,8 @@ from wekaens.store.run_folder import RunFolder
 from wekaens.study.job.given_folds import GivenFolds
 from wekaens.study.job.job import check_focus, resampling_of
 
-_MEANS = ("size", "seconds", "models", "pool_size", "oracle_bound", "members_per_row", "nodes")
+COSTS = ("nodes", "model_bytes", "predict_seconds")
+_MEANS = ("size", "seconds", "models", "pool_size", "oracle_bound", "members_per_row", *COSTS)
 # Columns keep their places from release to release. Any metric that is not named here goes last.
 _FIRST = ("accuracy", "macro_f1", "auc", "weighted_f1", "balanced_accuracy", "log_loss", "brier")
 _SECOND = (
@@ -90,7 +91,7 @@ class Results:
     def varied_columns(self) -> dict[str, str]:
         """For each varied key, its column. That is its name, unless a result has that name."""
         keys = [key for method in self.manifest.methods for key in method.varied]
-        taken = {*FOLD_COLUMNS, *SUMMARY_COLUMNS, *_LATER, "nodes"}
+        taken = {*FOLD_COLUMNS, *SUMMARY_COLUMNS, *_LATER, *COSTS}
         return {key: f"varied.{key}" if key in taken else key for key in keys}
 
     def resampling(self, dataset: str) -> Resampling:
@@ -175,8 +176,8 @@ def load_results(folder: RunFolder, focus: Focus | None = None) -> Results:
     quick = tuple(
         name for name in _LATER if name == results.metric.name or not METRICS[name].is_slow
     )
-    results.folds = _table(folds, FOLD_COLUMNS, (*quick, "nodes"), results)
-    later = (*_LATER, *(f"{metric}_std" for metric in _LATER), "nodes")
+    results.folds = _table(folds, FOLD_COLUMNS, (*quick, *COSTS), results)
+    later = (*_LATER, *(f"{metric}_std" for metric in _LATER), *COSTS)
     results.summary = _table(summary, SUMMARY_COLUMNS, later, results)
     asked = results.focus.metric
     if asked and results.summary.folds_done.any() and results.folds[asked].isna().all():
@@ -228,7 +229,10 @@ def _fold_row(entry: Entry, record: SelectionRecord, results: Results) -> dict[s
         "size": len(record.members),
         "seconds": record.train_seconds + record.select_seconds,
         "models": sum(member.models for member in record.members),
-        "nodes": sum(member.nodes or np.nan for member in record.members),
+        **{
+            cost: np.array([getattr(one, cost) for one in record.members], float).sum()
+            for cost in COSTS
+        },
         "pool_size": record.pool_size,
         "validation_accuracy": record.validation_accuracy,
         "evaluations": record.evaluations,

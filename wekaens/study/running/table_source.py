@@ -111,6 +111,7 @@ class TableSource(Source):
                 stage["validation"],
                 partial=task.training.pool.validation == "out-of-bag",
                 positive=self.record.positive_index,
+                model_bytes=tuple(member.model_bytes for member in task.stored.members),
             )
         return stage
 

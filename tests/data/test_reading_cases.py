@@ -196,3 +196,14 @@ def test_xrff_is_read_as_weka_wrote_it_and_an_entity_is_refused(cli):
 def test_amounts_with_a_currency_are_no_labels_in_a_short_file(cli):
     Path("t.csv").write_text("price,y\n" + "".join(f"${n}.5,{'ab'[n % 2]}\n" for n in range(6)))
     assert "'$0.5' is not a number" in cli("info", "t.csv", status=2).err
+
+
+def test_a_training_file_and_its_test_file_are_one_data_set(cli):
+    Path("sets").mkdir()
+    for name, rows in (("a_train", 40), ("a_test", 25), ("b", 30), ("c.train", 30)):
+        random_table(rows, seed=rows).to_csv(f"sets/{name}.csv", index=False)
+    cli("run", "sets", "--methods", "j48,best", "--folds", 3, "--repeats", 2, "--out", "o")
+    results = pd.read_csv("o/results.csv").query("method == 'j48' and repeat == 0")
+    assert results.groupby("dataset").test_rows.sum().to_dict() == {"a": 25, "b": 30, "c.train": 30}
+    alone = wekaens.run("sets/a_train.csv", "j48", test="sets/a_test.csv")
+    assert alone.accuracy[0] == pytest.approx(results.query("dataset == 'a'").accuracy.item())

@@ -10,7 +10,7 @@ import pytest
 
 from tests.support import FIXTURES, results_of
 
-STORED, SECOND, THIRD = (FIXTURES / f"format-{version}" for version in (1, 2, 3))
+STORED, SECOND, THIRD, FOURTH = (FIXTURES / f"format-{version}" for version in (1, 2, 3, 4))
 
 
 def test_a_model_file_predicts_as_it_did(cli):
@@ -66,4 +66,17 @@ def test_a_run_folder_of_format_3(cli):
     assert "2 done, 0 to do" in cli("run", THIRD / "job.toml", "--out", "run", "--dry-run").out
     cli("report", "run")
     then = results_of(THIRD / "run")
+    pd.testing.assert_frame_equal(results_of(Path("run"))[then.columns], then)
+
+
+def test_a_model_file_and_a_run_folder_of_format_4(cli):
+    said = cli("predict", FOURTH / "model.zip", FOURTH / "visits.csv", "--interval", 0.8)
+    now = pd.read_csv(io.StringIO(said.out))
+    pd.testing.assert_frame_equal(now, pd.read_csv(FOURTH / "predicted.csv"))
+    assert "100% of the scored rows" in said.err
+    assert "Cross-fitted RMSE" in cli("show", FOURTH / "model.zip").out
+    shutil.copytree(FOURTH / "run", "run")
+    assert "2 done, 0 to do" in cli("run", FOURTH / "job.toml", "--out", "run", "--dry-run").out
+    cli("report", "run")
+    then = results_of(FOURTH / "run")
     pd.testing.assert_frame_equal(results_of(Path("run"))[then.columns], then)

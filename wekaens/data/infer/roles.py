@@ -94,7 +94,8 @@ def _with_roles(table: Table, options: Roles, keep_strings: bool, decides: bool)
     unnamed = [index for index in range(len(table.columns)) if decides and index not in named]
     if ids := [index for index in unnamed if is_id(table, index)]:
         notices.append(
-            f"{listing(table.names[index] for index in ids)} is an ID, and so no feature. "
+            f"{'Each of ' * (len(ids) > 1)}{listing(table.names[index] for index in ids)} "
+            "is an ID, and so no feature. "
             f"{option('keep')} undoes that."
         )
     if group is None and time is None:
@@ -110,6 +111,7 @@ def _with_roles(table: Table, options: Roles, keep_strings: bool, decides: bool)
     strings = {i for i, column in enumerate(table.columns) if column.kind == "string"} - ignored
     asked_for = strings & set(map(table.find, options.keep)) - texts
     table, strings = with_nominal_columns(table, asked_for), strings - asked_for
+    forced |= asked_for
     if keep_strings and not texts:
         texts = {index for index in strings if not is_named_as_id(table.columns[index].name)}
     strings -= texts

@@ -28,7 +28,8 @@ def in_plain_units(data: Dataset) -> Dataset:
     )
     if names:
         notices.append(
-            f"{listing(names, 5)} would vary too little for Weka's trees, and is rescaled. {undo}"
+            f"Weka's trees would see no differences in {listing(names, 5)}, so "
+            f"{'each' if names[1:] else 'it'} is rescaled. {undo}"
         )
     schema = replace(data.schema, rescaled=names)
     return replace(data, schema=schema, weights=weights, notices=(*data.notices, *notices))

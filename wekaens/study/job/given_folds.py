@@ -20,6 +20,8 @@ _FOLD_FILE = re.compile(
     r"-(?P<fold>\d+)(?P<side>tra|tst)"
 )
 
+_TRAINING_FILE = re.compile(r"(?P<name>.+)(?P<mark>[._-])train(?P<ending>\..+)")
+
 # Each fold's training file and test file.
 FoldFiles = tuple[tuple[Path, Path], ...]
 
@@ -44,6 +46,8 @@ class GivenFolds(Resampling):
         return "given", self.digest, fold
 
     def description(self, group: str | None, is_regression: bool) -> str:
+        if self.folds == 1:
+            return "Trained on one file and scored on another"
         return "Cross-validation on the folds that came with the data"
 
     def check(self, rows: Population, labels: Sequence[str]) -> list[str]:
@@ -61,9 +65,6 @@ class TestFile(GivenFolds):
     def key(self, seed: int, fold: int) -> tuple[object, ...]:
         return ("test-file",)
 
-    def description(self, group: str | None, is_regression: bool) -> str:
-        return "Trained on one file and scored on another"
-
 
 def gather(paths: Sequence[Path]) -> tuple[list[Path], dict[Path, FoldFiles]]:
     """The files that stand alone, and the sets of folds, each under a path that names it."""
@@ -79,7 +80,8 @@ def gather(paths: Sequence[Path]) -> tuple[list[Path], dict[Path, FoldFiles]]:
             sets[scheme][int(found["fold"]), found["side"]] = path
         else:
             alone.append(path)
-    gathered = {}
+    gathered = _with_test_files(alone)
+    alone = [path for path in alone if not any(path in pair for [pair] in gathered.values())]
     # A plain scheme comes first, and so keeps the data set's name.
     for whole, scheme_name, folds in sorted(sets, key=lambda one: not one[1].isdecimal()):
         if len(files := sets[whole, scheme_name, folds]) == 1:  # one file, named on purpose
@@ -94,6 +96,20 @@ def gather(paths: Sequence[Path]) -> tuple[list[Path], dict[Path, FoldFiles]]:
         gathered[own if whole in gathered else whole] = pairs
     # KEEL's whole file beside its folds holds the same rows again.
     return [path for path in alone if path not in gathered], gathered
+
+
+def _with_test_files(paths: Sequence[Path]) -> dict[Path, FoldFiles]:
+    """NAME.train and NAME.test are one data set, with one split."""
+    found: dict[Path, FoldFiles] = {}
+    for path in paths:
+        if named := _TRAINING_FILE.fullmatch(path.name):
+            test = path.with_name(f"{named['name']}{named['mark']}test{named['ending']}")
+            whole = path.with_name(named["name"] + named["ending"])
+            if test in paths:
+                found[path.with_name(f"{named['name']}-split.dat") if whole in paths else whole] = (
+                    (path, test),
+                )
+    return found
 
 
 def _pairs(files: dict[tuple[int, str], Path], folds: int, stem: Path) -> FoldFiles:

@@ -127,7 +127,8 @@ def _source(
     resampling = resampling_of(job.protocol)
     resampling = resampling if train.times is None else in_time_order(resampling)
     if given and not spec.test:
-        notices.append(f"It is tested on its own {len(given)} folds, whatever the protocol.")
+        own = f"{len(given)} folds" if len(given) > 1 else "test file"
+        notices.append(f"It is tested on its own {own}, whatever the protocol.")
         resampling = GivenFolds(len(given), key_of([split.test.tolist() for split in given]))
     population = Population(data.strata, given, data.group_codes, data.times)
     with reading(spec.path or str(spec.name), spec.encoding):

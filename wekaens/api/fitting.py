@@ -47,7 +47,7 @@ from wekaens.study.job.job_file import Toml, load_job
 if TYPE_CHECKING:
     from wekaens.estimator import EnsembleClassifier, EnsembleRegressor
 
-_SMALL_FOR_ONE_LEARNER, _SMALL_FOR_A_POOL = 5000, 500
+_SMALL_FOR_ONE_LEARNER, _SMALL_FOR_A_POOL = 1000, 500
 _RARE, _COSTS = 0.1, {"fn": 10, "fp": 1}
 
 

@@ -52,7 +52,7 @@ def settings_by_method(values: list[str]) -> dict[str, Any]:
     return tables
 
 
-def costs(values: list[str]) -> dict[str, Any]:
+def costs(values: list[str]) -> dict[str, object]:
     if "=" not in (text := ",".join(values)):
         raise InputError(f"--cost {text} will not do. Write it as --cost fn=10,fp=1.")
     return settings(text.split(","))

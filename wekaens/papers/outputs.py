@@ -2,12 +2,13 @@
 
 import json
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import pandas as pd
 
 from wekaens.papers.comparison import PAPER_JOBS, claims_table, compare, published
 from wekaens.papers.sections import acossen_section, hsdu_section, timing_section
+from wekaens.papers.timing import Row
 from wekaens.report import outputs as run_outputs
 from wekaens.report.page import Section, write_page
 from wekaens.report.provenance import problems
@@ -37,7 +38,7 @@ def is_reproduction(path: Path) -> bool:
     return is_ours and bool(_runs(path) or (path / _TIMINGS).exists())
 
 
-def store_timings(folder: OutputFolder, rows: list[dict[str, Any]]) -> None:
+def store_timings(folder: OutputFolder, rows: list[Row]) -> None:
     folder.write_keyed(_TIMINGS, json.dumps({"format": _TIMINGS_FORMAT, "rows": rows}).encode())
 
 

@@ -4,7 +4,6 @@ import base64
 import gzip
 import json
 from pathlib import Path
-from typing import Any
 
 from wekaens.base.errors import counted
 from wekaens.bridge.jvm import java_errors
@@ -39,7 +38,7 @@ def write_calculator(ensemble: Ensemble, path: Path, runner: Runner) -> None:
     write_bytes(path, page.replace("/* script */", script).encode())
 
 
-def _members(ensemble: Ensemble) -> dict[str, Any]:
+def _members(ensemble: Ensemble) -> dict[str, object]:
     schema = ensemble.info.schema
     chains = list(dict.fromkeys(filters for member in ensemble.members for filters, _ in member))
     with java_errors("Exporting"):
@@ -54,7 +53,7 @@ def _members(ensemble: Ensemble) -> dict[str, Any]:
     return {"chains": [made[chain][0] for chain in chains], "members": members}
 
 
-def _about(ensemble: Ensemble) -> dict[str, Any]:
+def _about(ensemble: Ensemble) -> dict[str, object]:
     info, schema = ensemble.info, ensemble.info.schema
     ranges = info.details.profile.ranges if info.details.profile else {}
     interval = _interval(info.details)
@@ -75,7 +74,7 @@ def _about(ensemble: Ensemble) -> dict[str, Any]:
     }
 
 
-def _interval(details: Details) -> dict[str, Any] | None:
+def _interval(details: Details) -> dict[str, object] | None:
     if len(details.residuals) < _FEWEST_RESIDUALS:
         return None
     sizes = details.scaled_residuals if details.errors_scale else details.residuals

@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
@@ -148,7 +149,7 @@ def panels(
     return made
 
 
-def finish(figure: Figure, across: str, up: str, legend: Mapping[str, Any]) -> None:
+def finish(figure: Figure, across: str, up: str, legend: Mapping[str, Artist]) -> None:
     """Name the axes that panels share, and add the legend."""
     figure.supxlabel(across, fontsize=9)
     figure.supylabel(up, fontsize=9)

@@ -105,7 +105,8 @@ def every_learner(pool, task):
 )
 def test_a_dropped_file_gets_the_answers_of_predict(cli, task, options):
     options = every_learner(options, task) if isinstance(options, str) else options
-    table(task).to_csv("t.csv", index=False)
+    # A column that had no gaps in training is derived otherwise, and new rows may have some.
+    table(task).fillna({"kind": "d"} if task == "three" else {}).to_csv("t.csv", index=False)
     table(task, 150, seed=1).to_csv("new.csv", index=False)
     is_number = task == "number"
     wekaens.fit("t.csv", model="m", task="regression" if is_number else None, **options)

@@ -21,7 +21,9 @@ def cell(place: int) -> str:
 
 def formula(column: Derived, place: int) -> str:
     """`place` is that of its source in the row."""
-    return column.formula(cell(place)).replace("=", "==")
+    text = column.formula(cell(place)).replace("=", "==")
+    # Weka's expressions pass a missing value on by themselves, and a comparison here would not.
+    return f"ismissing({cell(place)}) ? NaN : {text}" if column.gap is None else text
 
 
 def columns(formulas: Iterable[str]) -> Step:

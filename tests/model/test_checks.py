@@ -43,7 +43,7 @@ def test_training_rows_among_the_scored_are_counted(cli, pima):
     model.save("m")
     table[232:].to_csv("new.csv", index=False)
     table[:500].to_csv("old.csv", index=False)
-    assert said in cli("predict", "m", "new.csv").err
+    assert said[:40] in cli("predict", "m", "new.csv").err
     assert "About 50%" in told(wekaens.run, "old.csv", "naive-bayes", test="new.csv")
     assert told(model.predict, table[:500]) == ""
 

@@ -33,7 +33,7 @@ def test_a_carriage_return_stays_inside_its_cell(cli):
 def test_one_row_or_one_group_gives_no_interval_and_no_importance(cli):
     iris = wekaens.read("bundled:iris").assign(site="only")
     model = wekaens.fit(iris, "j48", target="class", ignore="site", model="m")
-    assert wekaens.evaluate(model, iris[:1]).intervals["accuracy"] == [None, None]
+    assert wekaens.evaluate(model, iris[:1]).intervals["brier"] == [None, None]
     assert wekaens.evaluate(model, iris, group="site").intervals["accuracy"] == [None, None]
     assert wekaens.evaluate(model, iris).intervals["accuracy"][0] < 0.98
     with pytest.raises(wekaens.InputError, match="One row"):

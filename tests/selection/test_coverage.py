@@ -87,4 +87,5 @@ def test_the_selections_of_release_0_1_are_made_again_from_its_predictions(cli):
     cli("run", release / "out-of-bag.toml", "--out", "fresh")
     fresh, resumed = (results_of(Path(name)) for name in ("fresh", "out"))
     assert fresh.pop("nodes").notna().any()  # which that release did not store
-    assert fresh.equals(resumed[fresh.columns])
+    columns = fresh.columns.drop("model_bytes")  # which that release did not record
+    assert fresh[columns].equals(resumed[columns])

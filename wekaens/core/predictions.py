@@ -1,7 +1,7 @@
 """The hinge between Weka and selection, and what a selector answers."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
@@ -38,9 +38,9 @@ class Member:
     # In all its models, if they are trees.
     nodes: int | None = None
     # Of all its models, serialised and not compressed.
-    model_bytes: int | None = None
+    model_bytes: int | None = field(default=None, compare=False)
     # In a run: the CPU time that its models took on the test rows.
-    predict_seconds: float | None = None
+    predict_seconds: float | None = field(default=None, compare=False)
 
     @property
     def learner(self) -> str:

@@ -229,10 +229,7 @@ def _fold_row(entry: Entry, record: SelectionRecord, results: Results) -> dict[s
         "size": len(record.members),
         "seconds": record.train_seconds + record.select_seconds,
         "models": sum(member.models for member in record.members),
-        **{
-            cost: np.array([getattr(one, cost) for one in record.members], float).sum()
-            for cost in COSTS
-        },
+        **{cost: _total([getattr(one, cost) for one in record.members]) for cost in COSTS},
         "pool_size": record.pool_size,
         "validation_accuracy": record.validation_accuracy,
         "evaluations": record.evaluations,
@@ -244,6 +241,10 @@ def _fold_row(entry: Entry, record: SelectionRecord, results: Results) -> dict[s
         "left_out": " ".join(record.left_out),
         "row_caps": "; ".join(f"{name}: {cap}" for name, cap in record.row_caps.items()),
     }
+
+
+def _total(costs: list[Any]) -> float:
+    return np.nan if None in costs else sum(costs)
 
 
 def _pooled(

@@ -198,7 +198,8 @@ def _arithmetic(math: JavaObject) -> Step:
     formulas = []
     for at, stats in enumerate(field(math, "m_attStats")):
         own = plain.cell(at)
-        if stats is not None and field(math, "m_SelectCols").isInRange(at):
+        is_chosen = field(math, "m_SelectCols").isInRange(at)
+        if stats is not None and is_chosen and math.getOutputFormat().attribute(at).isNumeric():
             ends = {"MIN": float(stats.min), "MAX": float(stats.max), "MEAN": float(stats.mean)}
             named = {name: f"({value!r})".replace("nan", "NaN") for name, value in ends.items()}
             parts = (({"A": own} | named).get(word, word) for word in re.split(r"(\w+)", text))

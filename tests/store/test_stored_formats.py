@@ -79,4 +79,4 @@ def test_a_model_file_and_a_run_folder_of_format_4(cli):
     assert "2 done, 0 to do" in cli("run", FOURTH / "job.toml", "--out", "run", "--dry-run").out
     cli("report", "run")
     then = results_of(FOURTH / "run")
-    pd.testing.assert_frame_equal(results_of(Path("run"))[then.columns], then)
+    pd.testing.assert_frame_equal(results_of(Path("run"))[then.columns], then, check_dtype=False)

@@ -35,7 +35,7 @@ def train_in_plain_unit(options: str, rows: Rows) -> JavaObject:
     wrapper = train(f"{_ADDITIVE} -I 1 -W weka.classifiers.rules.ZeroR", rows)
     wrapper.setShrinkage(spread)
     handles.private_field(_ADDITIVE, "m_InitialPrediction").setDouble(wrapper, centre)
-    stages = handles.private_field(_ADDITIVE, "m_Classifiers").get(wrapper)
+    stages = handles.field(wrapper, "m_Classifiers")
     stages.clear()
     stages.add(train(options, rows.with_target((rows.y - centre) / spread)))
     wrapper.setClassifier(build(options))  # by which it is known whether threads may share it

@@ -10,7 +10,7 @@ from wekaens.bridge.serialization import to_bytes
 from wekaens.bridge.state import forget_last_row
 from wekaens.core.dataset import Schema
 
-# The name of the saved schema, by which an earlier export is known.
+# The name of the saved header, by which an earlier export is known.
 RELATION = "exported-by-wekaens"
 _TIE = 1e-12
 
@@ -51,7 +51,7 @@ def plain_weka_model(
             is_vote = isinstance(classifier, java("weka.classifiers.meta.Vote"))
             return to_bytes(classifier if is_vote else _vote([classifier]), structure)
         # The user's files have more columns than the models. Weka would refuse them if the
-        # schema were saved, so it maps them by name instead.
+        # header were saved, so it maps them by name instead.
         classifier = _wrapped("weka.classifiers.misc.InputMappedClassifier", classifier)
         classifier.setIgnoreCaseForNames(False)
         classifier.setTrim(False)

@@ -8,11 +8,11 @@ from wekaens.base.arrays import Floats
 _SMALL_SPREAD = 1e-3
 # In standard deviations. REPTree's error doubles at 1e7, and a forest's grows sixfold at 1e8.
 _LARGE_OFFSET = 1e6
-_LARGEST = 1e70  # its square must not overflow
+LARGEST_TO_SQUARE = 1e70
 
 
 def centre_and_spread(values: Floats) -> tuple[float, float]:
-    known = values[np.abs(values) <= _LARGEST]
+    known = values[np.abs(values) <= LARGEST_TO_SQUARE]
     varies = len(known) and known.min() < known.max()
     return (float(known.mean()), float(known.std())) if varies else (0.0, 1.0)
 

@@ -42,7 +42,7 @@ def fit_ensemble(
 ) -> Ensemble:
     """Fit the same ensemble that a run with a test file and this seed would score.
 
-    With `estimates`, it also holds cross-fitted answers, if those are honest for this method.
+    With `estimates`, it also holds a cross-fitted estimate, if that is honest for this method.
     """
     recipe, pool, digest = method.recipe, method.pool, data.digest
     notices = [*method.notices, *data.notices, *check_data(data), *check_method(method, data)]

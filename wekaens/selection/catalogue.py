@@ -190,10 +190,8 @@ def run_selector(
         predictions = dataclasses.replace(predictions, vote=vote)
     if goal and goal.metric:
         predictions = dataclasses.replace(predictions, goal=Goal(metric=goal.metric))
-    combiner = _select(selector, predictions, seed)
-    if vote and isinstance(combiner, Selection) and combiner.vote != vote:
-        score = predictions.choose(combiner.members, combiner.weights).score
-        combiner = dataclasses.replace(combiner, vote=vote, score=score)
+    choose = partial(_select_with_vote, selector, seed=seed, vote=vote)
+    combiner = choose(predictions)
     if predictions.partial and len(combiner.members) == 1:  # alone, it is judged on its own rows
         combiner = dataclasses.replace(combiner, score=predictions.own_score(combiner.members[0]))
     if not goal or not goal.may_set_threshold:
@@ -202,9 +200,8 @@ def run_selector(
         return combiner
     # A dynamic selector leaves each row out by itself.
     if cross_fits and len(predictions) > 1 and not selector.needs_features:
-        choose = partial(_select, selector, seed=seed)
         with suppress(InputError):  # a fold may lack a class that the goal needs
-            scored = cross_fitted(predictions, lambda rows: _with_vote(choose(rows), vote))
+            scored = cross_fitted(predictions, choose)
     threshold = goal.threshold(scored)
     decided = Thresholded.like(
         combiner, inner=combiner, positive=scored.positive, threshold=threshold
@@ -212,9 +209,14 @@ def run_selector(
     return dataclasses.replace(decided, score=accuracy(predictions.scored(decided)))
 
 
-def _with_vote(combiner: Combiner, vote: Vote | None) -> Combiner:
-    is_asked = vote and isinstance(combiner, Selection)
-    return dataclasses.replace(combiner, vote=vote or combiner.vote) if is_asked else combiner
+def _select_with_vote(
+    selector: Selector, predictions: Predictions, seed: int | None, vote: Vote | None
+) -> Combiner:
+    combiner = _select(selector, predictions, seed)
+    if vote and isinstance(combiner, Selection) and combiner.vote != vote:
+        score = predictions.choose(combiner.members, combiner.weights).score
+        return dataclasses.replace(combiner, vote=vote, score=score)
+    return combiner
 
 
 def _select(selector: Selector, predictions: Predictions, seed: int | None) -> Combiner:

@@ -12,6 +12,7 @@ from wekaens.bridge.rows import Rows
 from wekaens.core.dataset import Dataset, Schema
 from wekaens.core.derived import DATE_PARTS, Derived
 from wekaens.core.units import centre_and_spread
+from wekaens.data.table import recode
 from wekaens.recipe.candidate import View
 
 _FEW_LABELS, _MOST_INDICATORS, _FEWEST_ROWS_OF_A_LABEL = 8, 24, 5
@@ -190,8 +191,8 @@ def without_rare_labels(train: Dataset, data: Dataset) -> Dataset:
         counts = np.bincount(codes[~np.isnan(codes)].astype(int), minlength=len(labels))
         is_kept = counts >= _FEWEST_ROWS_OF_A_LABEL
         if not is_kept.all():
-            new = np.append(np.where(is_kept, np.cumsum(is_kept) - 1, np.nan), np.nan)
-            changed[at] = new[np.nan_to_num(column_values(data.values, at), nan=-1).astype(int)]
+            new = np.where(is_kept, np.cumsum(is_kept) - 1, np.nan).tolist()
+            changed[at] = recode(column_values(data.values, at), new)
             columns[at] = replace(columns[at], labels=tuple(compress(labels, is_kept)) or ("",))
     if not changed:
         return data

@@ -131,7 +131,8 @@ def _with_roles(table: Table, options: Roles, keep_strings: bool, decides: bool)
     if unlabelled := len(table) - len(labelled):
         notices.append(f"Left out {counted(unlabelled, 'row')} with no class.")
 
-    identifiers = [table.columns[i].name for i in kept if i != target and is_id(table, i)]
+    unjudged = sorted(set(kept) - {target, *unnamed})
+    identifiers = [table.columns[i].name for i in unjudged if is_id(table, i)]
     missing = table.missing_counts()
     schema = Schema(
         columns=tuple(table.columns[index] for index in kept),

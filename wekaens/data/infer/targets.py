@@ -7,12 +7,12 @@ import numpy as np
 from wekaens.base import limits
 from wekaens.base.errors import InputError, counted, listing, option, unknown
 from wekaens.core.dataset import Dataset, positive_class
+from wekaens.core.units import LARGEST_TO_SQUARE
 from wekaens.data.cells import spells_missing
 from wekaens.data.table import Table, relabelled
 from wekaens.options.recipe import Roles
 
 _MOST_NUMERIC_CLASSES = 30
-_LARGEST_TARGET = 1e70  # its square must not overflow
 
 
 def likely_class(table: Table, last: int, options: Roles, notices: list[str]) -> int:
@@ -135,5 +135,5 @@ def check_numbers(dataset: Dataset) -> None:
             f"{counted(len(y), 'sample')}, so there is nothing to learn. Name another with "
             f"{option('target')}."
         )
-    if np.abs(y).max() > _LARGEST_TARGET:
-        raise InputError(f"The target {name!r} goes beyond {_LARGEST_TARGET:g}. Rescale it.")
+    if np.abs(y).max() > LARGEST_TO_SQUARE:
+        raise InputError(f"The target {name!r} goes beyond {LARGEST_TO_SQUARE:g}. Rescale it.")

@@ -7,6 +7,7 @@ from .api.pruning import prune as prune
 from .api.reading import read as read
 from .api.reading import read_arff as read_arff
 from .api.selecting import select as select
+from .api.starting import init as init
 from .api.study import Study as Study
 from .base.errors import InputError as InputError
 from .base.errors import WekaensError as WekaensError

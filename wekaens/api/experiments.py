@@ -73,6 +73,7 @@ def run(
     min_sensitivity: float | None = None,
     cost: Mapping[str, float] | None = None,
     vary: Mapping[str, Sequence[Any]] | None = None,
+    tune: Mapping[str, Sequence[Any]] | None = None,
     vote: str | None = None,
     metric: str | None = None,
     control: str | None = None,
@@ -106,6 +107,8 @@ def run(
         Likewise, for every method. `cost` is a dict such as `{"fn": 10, "fp": 1}`.
     vary : dict, optional
         A grid, such as `{"ants": [5, 20], "label_noise": [0, 10]}`.
+    tune : dict, optional
+        Values of a selector's parameters, among which each fold chooses for itself.
     vote : {"average", "majority"}, optional
         For every selector.
     metric, control, rope

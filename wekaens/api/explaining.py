@@ -15,6 +15,7 @@ from wekaens.metrics.catalogue import metric_named
 from wekaens.model.contributions import contributions
 from wekaens.model.explaining import Explanation, by_contribution, features_used, with_importance
 from wekaens.model.predicting import RowNotes
+from wekaens.model.words import words_that_matter
 from wekaens.options.recipe import Layout
 from wekaens.options.verbs import ExplainOptions
 from wekaens.store.output_folder import OutputFolder
@@ -35,7 +36,8 @@ def explain(model: Any, data: Any = None, **options: Any) -> Explanation:
     -------
     Explanation
         Its `.features` is a DataFrame of `name`, `share`, `importance` and `spread`. With
-        `each_row`, its `.contributions` has the rows of contributions.csv.
+        `each_row`, its `.contributions` has the rows of contributions.csv. Its `.words` are those
+        that matter in a text column.
 
     Examples
     --------
@@ -68,7 +70,8 @@ def explain(model: Any, data: Any = None, **options: Any) -> Explanation:
             rows = load_test(path_or_frame(data), asked, schema)
             warn(*rows.notices)
             features = with_importance(ensemble, rows, measure, asked.shuffles, runner)
-    found = Explanation(features, ensemble.info, measure, each, notes.names if notes else {})
+        words = [] if data is None else words_that_matter(ensemble, rows, runner)
+    found = Explanation(features, ensemble.info, measure, each, notes.names if notes else {}, words)
     if asked.out:
         from wekaens.report.explanation import write_explanation  # matplotlib is slow to import
 

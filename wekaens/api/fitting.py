@@ -27,11 +27,18 @@ from wekaens.core.dataset import Dataset
 from wekaens.data.files import read_table, table_name
 from wekaens.data.folders import path_or_frame
 from wekaens.data.infer.roles import training_data
+from wekaens.data.infer.targets import with_task
 from wekaens.data.readers.text import reading
 from wekaens.data.table import Table
 from wekaens.model.ensemble import Ensemble
 from wekaens.model.evaluation import Evaluation
-from wekaens.model.fitting import can_cross_fit, estimated_metrics, fit_ensemble, out_of_fold
+from wekaens.model.fitting import (
+    can_cross_fit,
+    estimated_metrics,
+    fit_ensemble,
+    out_of_fold,
+    with_estimate,
+)
 from wekaens.model.predicting import RowNotes
 from wekaens.model.saving import check_can_be_saved, save_ensemble
 from wekaens.options.recipe import ReadOptions, Roles
@@ -90,13 +97,18 @@ def fit_table(source: Any, options: dict[str, Any], began: float) -> Ensemble:
         )
     if asked.report:
         OutputFolder(asked.report).check_free_for_one_page()
-    method, asked = _from_job(source, asked, options) if asked.job else (make_method(asked), asked)
+    methods, asked = _from_job(source, asked, options) if asked.job else ([], asked)
+    if asked.task != "any":
+        methods = methods or [make_method(asked)]
     with new_runner(asked.threads, asked.heap) as runner:
         load_packages(asked.packages, asked.job.parent if asked.job else Path())
         if asked.model:
             check_replaceable(asked.model, SIGNATURE)
-            check_can_be_saved(method.pool)
         table = read_table(source := path_or_frame(source), asked)
+        asked = with_task(table, asked)
+        method = _for_task(methods, asked)
+        if asked.model:
+            check_can_be_saved(method.pool)
         with reading(table_name(source), asked.encoding):
             data = training_data(table, asked, method.pool.reads_text)
         if asked.by and asked.by not in data.schema.names_in_file:
@@ -126,7 +138,8 @@ def fit_table(source: Any, options: dict[str, Any], began: float) -> Ensemble:
             return ensemble
         shown = () if asked.nested_cv or asked.report else estimated_metrics(method)
         nested = Evaluation(scored, data.schema.labels, (tested := data.take(places)).groups, shown)
-        details = replace(ensemble.info.details, nested_folds=folds, nested=nested.estimates)
+        nested = nested.beside_the_past(data, places)
+        details = with_estimate(ensemble.info.details, nested, folds)
         ensemble = replace(ensemble, info=replace(ensemble.info, details=details))
         if asked.model:
             save_ensemble(ensemble, asked.model, runner)
@@ -134,6 +147,13 @@ def fit_table(source: Any, options: dict[str, Any], began: float) -> Ensemble:
         name = source.name if isinstance(source, Path) else "the table"
         _write_report(name, table, asked, ensemble, nested, tested)
     return ensemble
+
+
+def _for_task(methods: list[Method], asked: FitOptions) -> Method:
+    suited = [method for method in methods if method.recipe.is_regression == asked.is_regression]
+    if methods and not suited:
+        raise InputError(f"{methods[0].name} does not suit {asked.task}. Choose another method.")
+    return suited[0] if suited else make_method(asked)
 
 
 def _holders_of_rows(ensemble: Ensemble, method: Method) -> str:
@@ -151,7 +171,9 @@ def _folds_for_estimate(method: Method, data: Dataset, is_needed: bool) -> int |
     return folds if is_needed or is_cheap else None
 
 
-def _from_job(table: Any, asked: FitOptions, options: dict[str, Any]) -> tuple[Method, FitOptions]:
+def _from_job(
+    table: Any, asked: FitOptions, options: dict[str, Any]
+) -> tuple[list[Method], FitOptions]:
     """Take from the job file its method of this name, and what it says of this table."""
     name = asked.method if isinstance(asked.method, str) else type(asked.method).__name__
     own = {"use": asked.method} if name is not asked.method else {}
@@ -159,13 +181,12 @@ def _from_job(table: Any, asked: FitOptions, options: dict[str, Any]) -> tuple[M
     sources: list[Toml | str] = [data_entry(table, "data"), str(asked.job)]
     job = load_job(sources, only(options, field_names(JobOptions)) | changes, for_one_model=True)
     warn(*job.notices)
-    [spec], [method] = job.data, job.methods
+    [spec] = job.data
     ignored = (*spec.ignore, spec.fold_column) if spec.fold_column else spec.ignore
     layout: Toml = vars(picked(ReadOptions, spec)) | {"ignore": ignored}
-    recipe = replace(method.recipe, **only(layout, field_names(Roles)))
-    return replace(method, recipe=recipe), replace(
-        asked, **vars(picked(Machine, job.options)), **layout
-    )
+    roles = only(layout, set(field_names(Roles)) - {"task"})
+    methods = [replace(method, recipe=replace(method.recipe, **roles)) for method in job.methods]
+    return methods, replace(asked, **vars(picked(Machine, job.options)), **layout)
 
 
 def _hint_at_mixed(data: Dataset) -> str | None:
@@ -210,7 +231,7 @@ def _write_report(
     from wekaens.report.evaluation import write_evaluation  # matplotlib is slow to import
 
     notes = RowNotes(tested.schema, asked.by)
-    notes.add(table)
+    notes.add(table, tested)
     folds = ensemble.info.details.nested_folds
     notes.places, how = tested.row_numbers, f"{folds}-fold cross-validation"
     if tested.times is not None:

@@ -10,13 +10,13 @@ from typing import Any
 
 import numpy as np
 
-from wekaens.base.errors import InputError, counted, option, unknown, warn
+from wekaens.base.errors import InputError, about, counted, option, unknown, warn
 from wekaens.base.parameters import checked, given
 from wekaens.base.text import visible
 from wekaens.bridge.packages import load_packages, required
 from wekaens.bridge.queue import Runner, new_runner
-from wekaens.core.dataset import label_named
-from wekaens.data.files import table_name
+from wekaens.core.dataset import Schema, label_named
+from wekaens.data.files import PathOrFrame, table_name
 from wekaens.data.folders import locate, path_or_frame
 from wekaens.data.writers.outputs import check_ending, write_predictions
 from wekaens.data.writers.text import csv_text
@@ -27,6 +27,7 @@ from wekaens.model.intervals import coverage, margins_asked
 from wekaens.model.predicting import Predictor, RowNotes, is_scored
 from wekaens.model.saving import read_ensemble
 from wekaens.options.verbs import EvaluateOptions, ExportOptions, Machine, PredictOptions
+from wekaens.recipe.methods import BASELINES
 from wekaens.report.calculator import write_calculator
 from wekaens.store.output_folder import OutputFolder
 from wekaens.store.text_tables import CsvEncoding
@@ -130,13 +131,13 @@ def evaluate(model: Any, data: Any, **options: Any) -> Evaluation:
     data : path or DataFrame
         With the class, under the name that it had in training.
     **options
-        Any flag of `wekaens evaluate`, such as `out`, `by`, `interval` and `group`.
+        Any flag of `wekaens evaluate`, such as `out`, `by`, `against` and `group`.
 
     Returns
     -------
     Evaluation
         With `.rows`, `.positive`, and the dicts `.metrics` and `.intervals`; and where they were
-        asked for, `.subgroups` and `.coverage`.
+        asked for, `.subgroups`, `.coverage` and `.differences`.
 
     Examples
     --------
@@ -158,7 +159,7 @@ def evaluate(model: Any, data: Any, **options: Any) -> Evaluation:
                 raise unknown("column", asked.group, table.names)
             known.append(is_scored(block))
             if asked.out or asked.by:
-                notes.add(table)
+                notes.add(table, block.take(np.flatnonzero(known[-1])))
     if not (found := predictor.evaluation()):
         raise InputError(
             f"{table_name(source)}: No row has a class in {schema.target.name!r}. Use `predict`."
@@ -166,15 +167,47 @@ def evaluate(model: Any, data: Any, **options: Any) -> Evaluation:
     notices, notes.places = predictor.notices, np.flatnonzero(np.concatenate(known))
     if schema.group_column and found.groups is None:
         notices.append(f"With no column {schema.group_column!r}, intervals are by row.")
-    warn(*notices)
+    warn(*(notices := notices + found.notices))
     file, scored = source.name if isinstance(source, Path) else "the table", found.scored
     found = replace(
         notes.with_subgroups(found),
         about=f"{name} on {counted(found.rows, 'row')} of {file}.",
         coverage=coverage(scored, margins(scored.outcome.predicted)) if margins else [],
     )
+    if asked.against is not None:
+        found = replace(found, against=_of_other_model(source, asked, found, schema))
     if asked.out:
         from wekaens.report.evaluation import write_evaluation  # matplotlib is slow to import
 
         write_evaluation(OutputFolder(asked.out, asked.bom), file, found, ensemble, notes, notices)
     return found
+
+
+def _of_other_model(
+    source: PathOrFrame, asked: EvaluateOptions, ours: Evaluation, schema: Schema
+) -> Evaluation:
+    """On the same rows, with the same groups and the same positive label."""
+    if (
+        isinstance(asked.against, str)
+        and asked.against in BASELINES
+        and not Path(asked.against).exists()
+    ):
+        raise InputError(
+            f"{option('against')} takes a model. Fit one on the same training rows, with "
+            f"{option('method', asked.against)}."
+        )
+    with opened(asked.against, asked) as (name, ensemble, runner):
+        other = ensemble.info.schema
+        targets = [(one.target.name, one.target.kind, set(one.merged)) for one in (schema, other)]
+        if targets[0] != targets[1] or schema.positive not in (None, *other.labels):
+            raise InputError(
+                f"{name} does not predict the same {schema.target.name!r}. Compare two models of "
+                "one target."
+            )
+        predictor = Predictor(ensemble, runner, asked, replace(other, positive=schema.positive))
+        for _ in predictor.blocks(source):
+            pass
+    warn(*(about(name, notice) for notice in predictor.notices))
+    if not (theirs := predictor.evaluation()) or theirs.rows != ours.rows:
+        raise InputError(f"{name} reads other rows as labelled. Fit both with the same options.")
+    return replace(theirs, groups=ours.groups, about=name)

@@ -32,9 +32,9 @@ class Study:
         The `--out` folder of a run, of this release or an earlier one.
     metric, control : str, optional
         What ranks and figures follow, as for `wekaens report`.
-    methods : list of str, optional
+    methods, datasets : list of str, optional
     rename : dict, optional
-        Which methods ranks and figures show, and under which names.
+        What ranks and figures show, and under which names.
 
     Attributes
     ----------
@@ -60,16 +60,24 @@ class Study:
         metric: str | None = None,
         control: str | None = None,
         methods: Sequence[str] | None = None,
+        datasets: Sequence[str] = (),
         rename: Mapping[str, str] | None = None,
     ) -> None:
         self._folder = RunFolder(Path(path))
         focus = checked(Focus, given(metric=metric, control=control, rename=rename))
         self._results = load_results(self._folder, focus)
-        self._shown = shown(
-            self._results, split_names(methods) if isinstance(methods, str) else methods
-        )
+        methods = split_names(methods) if isinstance(methods, str) else methods
+        datasets = split_names(datasets) if isinstance(datasets, str) else datasets
+        self._shown = shown(self._results, methods, datasets)
         self.results, self.summary = self._results.folds, self._results.summary
         warn(*self._results.manifest.outdated)
+
+    def _repr_html_(self) -> str:
+        tables = []
+        for part in self._shown:
+            means = part.grid(part.metric.name).rename_axis(index=None, columns=part.metric.title)
+            tables.append(means.to_html(formatters=dict.fromkeys(means, part.metric.shown)))
+        return "".join(tables)
 
     def predictions(self, dataset: str | None = None, method: str | None = None) -> pd.DataFrame:
         """Give a row for each test row of each fold.
@@ -87,7 +95,10 @@ class Study:
 
     def ranks(self) -> pd.DataFrame:
         """Give each method's mean rank over the data sets, among those in its condition."""
-        return frames.ranks(self._shown)
+        tables = [
+            frames.ranks(part).assign(**given(task=part.part or None)) for part in self._shown
+        ]
+        return pd.concat(tables, ignore_index=True)
 
     def curves(self) -> pd.DataFrame:
         """Give each fold's test `error` of the first `size` members, and its `pool_error`."""
@@ -110,9 +121,9 @@ class Study:
         from wekaens.report.outputs import sections_of
         from wekaens.report.style import Plot, drawn, fonts_for
 
-        results, figures = self._shown, {}
-        fonts, _ = fonts_for(results.datasets + results.methods)
-        for section in sections_of(results):
+        results, figures = self._results, {}
+        fonts, _ = fonts_for(results.datasets + [x for part in self._shown for x in part.methods])
+        for section in sections_of(self._shown, results):
             for plot in (part for part in section.parts if isinstance(part, Plot)):
                 with drawn(plot, fonts) as figure:
                     figures[plot.name] = figure

@@ -11,6 +11,7 @@ from difflib import get_close_matches
 log = logging.getLogger("wekaens")
 # The level of a status that the next one outdates.
 PROGRESS = 15
+_MOST_CHOICES = 20
 _INNER_MODULES = ("wekaens.", "sklearn.", "contextlib")
 
 
@@ -39,6 +40,10 @@ class InputError(WekaensError, ValueError):
     """
 
 
+class WrongTaskError(InputError):
+    """What was asked suits only classification, or only regression."""
+
+
 class TrainingError(WekaensError):
     """Weka failed, or ran out of time, on valid input."""
 
@@ -62,13 +67,28 @@ class WekaensWarning(UserWarning):
     """
 
 
+class WekaensNote(WekaensWarning):
+    """Something that was done as expected, and calls for no action."""
+
+
+class Note(str):
+    """A text for `warn` that is only a note."""
+
+
+def about(subject: str, text: str) -> str:
+    """The text after a name. A note stays a note."""
+    return type(text)(f"{subject}: {text}")
+
+
 def warn(*texts: str) -> None:
     """Give warnings that point at the line from which wekaens was called."""
     frame, level = inspect.currentframe(), 1
     while frame and frame.f_globals.get("__name__", "").startswith(_INNER_MODULES):
         frame, level = frame.f_back, level + 1
     for text in texts:
-        warnings.warn(text, WekaensWarning, stacklevel=level)
+        warnings.warn(
+            str(text), WekaensNote if isinstance(text, Note) else WekaensWarning, stacklevel=level
+        )
 
 
 def as_argument(name: str, value: object) -> str:
@@ -117,8 +137,11 @@ def unknown(kind: str, name: str, valid: Iterable[str]) -> InputError:
     valid = list(valid)
     if meant := nearest(name, valid):
         remedy = f"Did you mean {meant!r}?"
+    elif len(valid) > _MOST_CHOICES:
+        closest = get_close_matches(name, valid, n=5, cutoff=0)
+        remedy = f"The nearest of {len(valid):,} are {listing(closest)}."
     elif valid:
-        remedy = f"Choose from {listing(valid, most=30)}."
+        remedy = f"Choose from {listing(valid, _MOST_CHOICES)}."
     else:
         remedy = "None is accepted here: remove it."
     return InputError(f"Unknown {kind} {name!r}. {remedy}")

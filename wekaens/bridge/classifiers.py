@@ -88,6 +88,31 @@ def nodes(classifier: JavaObject) -> int | None:
         return None
 
 
+def log_odds(classifier: JavaObject) -> dict[str, float]:
+    """Of a Logistic with two labels: each input's coefficient for the first of them."""
+    if not isinstance(classifier, java("weka.classifiers.functions.Logistic")):
+        return {}
+    header = handles.field(classifier, "m_structure")
+    places = [at for at in range(header.numAttributes()) if at != header.classIndex()]
+    slopes = np.array(classifier.coefficients())[1:, 0].tolist()
+    return {str(header.attribute(at).name()): b for at, b in zip(places, slopes, strict=True)}
+
+
+def suits(options: str, is_regression: bool) -> bool:
+    kinds = java("weka.core.Capabilities$Capability")
+    with java_errors(f"Checking {options}"):
+        handles_kind = build(options).getCapabilities().handles
+        return bool(handles_kind(kinds.NUMERIC_CLASS if is_regression else kinds.BINARY_CLASS))
+
+
+def boosted_members(options: str, rounds: int, rows: Rows) -> list[JavaObject]:
+    """The classifiers of AdaBoostM1 over this learner. It may stop before its last round."""
+    name, _, flags = options.strip().partition(" ")
+    boosted = train(f"weka.classifiers.meta.AdaBoostM1 -I {rounds} -W {name} -- {flags}", rows)
+    done = int(handles.field(boosted, "m_NumIterationsPerformed"))
+    return list(handles.field(boosted, "m_Classifiers"))[:done]
+
+
 def objection(options: str, rows: Rows) -> str | None:
     """Why a learner cannot take this data, if it cannot."""
     with java_errors(f"Checking {options}"):

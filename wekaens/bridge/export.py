@@ -30,7 +30,8 @@ def plain_weka_model(
     with java_errors("Exporting"):
         chains = {filters for member in members for filters, _ in member}
         for member in members:
-            for _, model in member:
+            for filters, model in member:
+                filters.forget_last_row()
                 forget_last_row(model)
         numeric = empty_instances(schema.columns, schema.class_index)
         steps = {chain: chain.in_plain_weka(numeric) for chain in chains}

@@ -11,7 +11,7 @@ from wekaens.bridge.options import build, full_options
 from wekaens.bridge.plain_models import filter_steps
 from wekaens.bridge.rows import Rows
 from wekaens.bridge.serialization import copy_of
-from wekaens.bridge.state import in_its_turn, remembers_rows
+from wekaens.bridge.state import forget_last_row, in_its_turn, remembers_rows
 from wekaens.core import plain
 from wekaens.core.derived import Derived
 
@@ -57,6 +57,11 @@ class Filters:
             ]
             for header in formats
         ]
+
+    def forget_last_row(self) -> None:
+        with self._lock:
+            for step in self.fitted:
+                forget_last_row(step)
 
     def fresh(self) -> "Filters":
         """A chain whose use leaves no trace in this one."""

@@ -61,6 +61,10 @@ def field(holder: JavaObject, name: str) -> Any:
     return _inherited_field(holder.getClass(), name).get(holder)
 
 
+def set_field(holder: JavaObject, name: str, value: object) -> None:
+    _inherited_field(holder.getClass(), name).set(holder, value)
+
+
 @cache
 def _inherited_field(kind: JavaObject, name: str) -> JavaObject:
     for found in kind.getDeclaredFields():

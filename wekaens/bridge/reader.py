@@ -30,8 +30,7 @@ class ArffParser:
         with java_errors("Weka's reader says", ArffSyntaxError):
             reader = java(_READER)(java("java.io.StringReader")(header_text), 0)
             self._structure = reader.getStructure()
-            attributes = map(self._structure.attribute, range(self._structure.numAttributes()))
-            self.columns = tuple(_column(attribute) for attribute in attributes)
+            self.columns = columns_of(self._structure)
 
     def parse(self, text: str, sparse: bool) -> tuple[tuple[Column, ...], Matrix, Floats]:
         """Columns (a string column's labels are this block's), values and weights."""
@@ -46,6 +45,10 @@ class ArffParser:
                 for index, column in enumerate(self.columns)
             )
             return columns, (sparse_values if sparse else dense_values)(rows), row_weights(rows)
+
+
+def columns_of(header: JavaObject) -> tuple[Column, ...]:
+    return tuple(_column(header.attribute(at)) for at in range(header.numAttributes()))
 
 
 def _column(attribute: JavaObject) -> Column:

@@ -10,7 +10,7 @@ from wekaens.base.errors import InputError, counted, listing, option
 from wekaens.bridge.jvm import JavaObject, java, java_errors
 from wekaens.bridge.rows import Rows
 from wekaens.core.dataset import Column, Dataset, Schema
-from wekaens.core.resampling import Folds, Population, Seed, Split
+from wekaens.core.resampling import Folds, Holdout, Population, Seed, Split
 
 
 @dataclass(frozen=True)
@@ -20,7 +20,7 @@ class WekaFolds(Folds):
     def splits(self, rows: Population, seed: Seed) -> list[Split]:
         if rows.groups is not None:  # Weka knows no groups
             return super().splits(rows, seed)
-        return _weka_folds(rows.strata, self.folds, seed)
+        return _weka_folds(rows, self.folds, seed)
 
     def key(self, seed: int, fold: int) -> tuple[object, ...]:
         return "cv", self.folds, seed, fold
@@ -42,28 +42,67 @@ class WekaFolds(Folds):
         return [f"{warning}{listing(rare)}."] if rare else []
 
 
-def _weka_folds(y: Ints, folds: int, seed: Seed) -> list[Split]:
-    # Weka looks only at the class, so a table of row numbers stands in for the data.
-    labels = tuple(str(label) for label in range(y.max() + 1))
-    header = Schema((Column("row"), Column("class", "nominal", labels)), class_index=1)
-    numbered = np.column_stack([np.arange(len(y)), y])
-    instances = Rows.of(Dataset(header, numbered, np.ones(len(y)))).instances
+@dataclass(frozen=True)
+class WekaSplit(Holdout):
+    """The random split of Weka's Experimenter."""
 
-    def row_numbers(part: JavaObject) -> Ints:
-        return np.array(part.attributeToDoubleArray(0)).astype(np.int32)
+    def splits(self, rows: Population, seed: Seed) -> list[Split]:
+        if rows.groups is not None:
+            return super().splits(rows, seed)
+        random, utils = java("java.util.Random")(seed), java("weka.core.Utils")
+        (shuffled := _numbered(rows)).randomize(random)
+        classes = np.array(shuffled.attributeToDoubleArray(1))
+        is_training = np.zeros(len(classes), dtype=bool)
+        # Each class is split apart, and then come the rows with none. Numbers are one stratum.
+        count = rows.classes + 1 if rows.classes else 1
+        strata = np.nan_to_num(classes, nan=count - 1).astype(int)
+        for stratum in range(count):
+            places = np.flatnonzero(strata == stratum)
+            is_training[
+                places[: utils.probRound(len(places) * (100 - self.percent) / 100, random)]
+            ] = True
+        sides = []
+        for side in (is_training, ~is_training):
+            part = np.flatnonzero(side)
+            instances = Rows(shuffled).take(part[np.argsort(strata[part], kind="stable")]).instances
+            if rows.classes:
+                instances.randomize(random)
+            sides.append(_row_numbers(instances))
+        return [Split(*sides)]
 
+    def key(self, seed: int, fold: int) -> tuple[object, ...]:
+        return "Weka's split", self.percent, seed
+
+
+def _weka_folds(rows: Population, folds: int, seed: Seed) -> list[Split]:
     with java_errors("Drawing folds"):
-        random = java("java.util.Random")(seed)
+        instances, random = _numbered(rows), java("java.util.Random")(seed)
         instances.randomize(random)
-        if len(labels) > 1:  # Weka does not stratify a numeric class
+        if rows.strata.any():  # Weka does not stratify a numeric class
             instances.stratify(folds)
         return [
             Split(
-                row_numbers(instances.trainCV(folds, fold, random)),
-                row_numbers(instances.testCV(folds, fold)),
+                _row_numbers(instances.trainCV(folds, fold, random)),
+                _row_numbers(instances.testCV(folds, fold)),
             )
             for fold in range(folds)
         ]
+
+
+def _numbered(rows: Population) -> JavaObject:
+    """Weka looks only at the class, so a table of row numbers stands in for the data."""
+    labels = tuple(str(label) for label in range(rows.strata.max() + 1))
+    header = Schema((Column("row"), Column("class", "nominal", labels)), class_index=1)
+    numbered = np.column_stack([np.arange(len(rows)), rows.strata]).astype(float)
+    if rows.unlabelled is not None:
+        places = rows.unlabelled - np.arange(len(rows.unlabelled))
+        numbered = np.insert(numbered, places, np.nan, axis=0)
+    return Rows.of(Dataset(header, numbered, np.ones(len(numbered)))).instances
+
+
+def _row_numbers(part: JavaObject) -> Ints:
+    numbers = np.array(part.attributeToDoubleArray(0))
+    return numbers[~np.isnan(numbers)].astype(np.int32)
 
 
 def running_sum_samples(rows: int, count: int, seed: int) -> list[Ints]:

@@ -3,7 +3,7 @@
 import re
 import threading
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import cache
 
 import jpype
@@ -70,6 +70,13 @@ class RefusedClassError(InputError):
 
 def from_foreign_bytes(data: bytes, expected_class: str, more: Iterable[str] = ()) -> JavaObject:
     """`more` are the classes of the packages that the model names."""
+    return foreign_objects(data, expected_class, more)[0]
+
+
+def foreign_objects(
+    data: bytes, expected_class: str, more: Iterable[str], most: int = 1
+) -> list[JavaObject]:
+    """The first is of the class expected."""
     plain_names = (name for name in more if re.fullmatch(r"[\w.$]+", name))
     wrapper = [_WRAPPER] if _WRAPPER.encode() in data and _wraps_only_text(data) else []
     patterns = ";".join([*wrapper, *_ALLOWED, *plain_names, "!*"])
@@ -78,14 +85,16 @@ def from_foreign_bytes(data: bytes, expected_class: str, more: Iterable[str] = (
         try:
             stream = java("weka.core.SerializationHelper").getObjectInputStream(_source(data))
             stream.setObjectInputFilter(allow_list)
-            loaded = stream.readObject()
+            loaded = [stream.readObject()]
+            with suppress(java("java.io.EOFException")):
+                loaded += (stream.readObject() for _ in range(most - 1))
         except jpype.JException as error:
             if "REJECTED" not in reason(error):  # Java has no type for a filter's refusal
                 raise
             raise RefusedClassError(
                 "it holds a Java class that is not on the allow-list"
             ) from error
-    if not isinstance(loaded, java(expected_class)):
+    if not isinstance(loaded[0], java(expected_class)):
         raise InputError(f"it holds something other than a {expected_class}")
     return loaded
 

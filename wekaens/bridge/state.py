@@ -4,7 +4,7 @@ import re
 import threading
 from contextlib import AbstractContextManager, nullcontext
 
-from wekaens.bridge.handles import field, private_field
+from wekaens.bridge.handles import field, set_field
 from wekaens.bridge.jvm import JavaObject
 
 _ANY_CLASS = re.compile(r"\b[a-z]\w*(?:\.\w+)+")
@@ -49,9 +49,9 @@ def forget_last_row(one: JavaObject) -> None:
     """A perceptron and an expression keep the last row that they saw, and with it its table."""
     match str(one.getClass().getSimpleName()):
         case "MultilayerPerceptron":
-            private_field(str(one.getClass().getName()), "m_currentInstance").set(one, None)
+            set_field(one, "m_currentInstance", None)
         case "MathExpression" if (helper := field(one, "m_InstancesHelper")) is not None:
-            private_field(str(helper.getClass().getName()), "instance").set(helper, None)
+            set_field(helper, "instance", None)
         case "FilteredClassifier":
             forget_last_row(one.getFilter())
             forget_last_row(one.getClassifier())

@@ -13,6 +13,7 @@ from wekaens.options.recipe import Layout, ReadOptions
 
 if TYPE_CHECKING:
     from wekaens.core.dataset import Dataset
+    from wekaens.data.table import Table
 
 _MOST_COLUMNS = 200
 
@@ -37,7 +38,7 @@ def info(data: Data, **flags: Any) -> None:
     show(f"{data}: {size}, {counted(int(missing.sum()), 'missing value')}")
     show("".join(f"{decision}\n" for decision in found.decisions))
     rows = [
-        (index + 1, one.name, one.kind, missing[index], listing(one.labels, most=5))
+        (index + 1, one.name, one.kind, missing[index], _values(found, index))
         for index, one in enumerate(found.columns[:_MOST_COLUMNS])
     ]
     show(table([("#", "attribute", "type", "missing", "values"), *rows]))
@@ -52,6 +53,18 @@ def info(data: Data, **flags: Any) -> None:
         notices = list(dataset.notices)
         show(f"\n{_target_summary(dataset)}")
     warn(*notices)
+
+
+def _values(found: "Table", index: int) -> str:
+    """A column's labels, or its range."""
+    import numpy as np
+
+    from wekaens.data.table import value_text
+
+    column, cells = found.columns[index], found.column(index)
+    if column.is_text or np.isnan(cells).all():
+        return listing(column.labels, most=5)
+    return " to ".join(value_text(column, float(end(cells))) for end in (np.nanmin, np.nanmax))
 
 
 def _target_summary(data: "Dataset") -> str:

@@ -9,7 +9,39 @@ if TYPE_CHECKING:
     from wekaens.store.model_file import ModelInfo
 
 
+def summarise(info: "ModelInfo") -> None:
+    """What `fit` says."""
+    from wekaens.training.pool_fitting import LATE, left_out_names
+
+    _describe(info, in_full=False)
+    for text in info.left_out:
+        if LATE in text:
+            show(f"Left out: {text}")
+    if names := left_out_names(info.left_out):
+        show(f"Left out: {listing(names)}. `wekaens show` says why.")
+
+
 def describe(info: "ModelInfo") -> None:
+    """What `show` says."""
+    _describe(info, in_full=True)
+    for options in info.filters:
+        show(f"Filter: {options}")
+    for text in info.left_out:
+        show(f"Left out: {text}")
+    show_odds_ratios(info)
+
+
+def show_odds_ratios(info: "ModelInfo") -> None:
+    if ratios := info.details.odds_ratios:
+        show(f"Odds ratios for {info.schema.positive!r}, for each unit or against the first label:")
+        rows = [
+            (name, f"{ratio:.4f}" if 1e-3 < ratio < 1e6 else f"{ratio:.3e}")
+            for name, ratio in ratios.items()
+        ]
+        show(table([("input", "odds ratio"), *rows]))
+
+
+def _describe(info: "ModelInfo", in_full: bool) -> None:
     schema, models = info.schema, sum(member.models for member in info.members)
     if schema.is_regression:
         show(f"Target: {schema.target.name}, a number")
@@ -22,22 +54,15 @@ def describe(info: "ModelInfo") -> None:
     show(f"Trained on {counted(info.rows, 'row')} and {features}{grouped}")
     for name, identity in info.packages.items():
         show(f"Needs the Weka package {name} {identity}")
-    for options in info.filters:
-        show(f"Filter: {options}")
-    for text in info.left_out:
-        show(f"Left out: {text}")
     size = f"{counted(len(info.members), 'member')} ({counted(models, 'model')})"
     show(f"Method: {info.method}, {size}, {info.vote} vote")
-    rows = [
-        (
-            place,
-            f"{weight:.4f}",
-            m.name + (f" ({m.row_cap:,} rows)" if m.row_cap else ""),
-            m.options,
-        )
-        for place, (m, weight) in enumerate(zip(info.members, info.weights, strict=True), start=1)
-    ]
-    show(table([("#", "weight", "member", "options"), *rows]))
+    rows = [("#", "weight", "member", "options")]
+    for place, (member, weight) in enumerate(zip(info.members, info.weights, strict=True), start=1):
+        cap = f" ({member.row_cap:,} rows)" if member.row_cap else ""
+        rows.append((str(place), f"{weight:.4f}", member.name + cap, member.options))
+    show(table(row if in_full else row[:-1] for row in rows))
+    if tuned := info.details.tuned:
+        show(f"Tuned: {', '.join(f'{key}={value}' for key, value in tuned.items())}")
     _combiners(info)
     _estimates(info)
 
@@ -68,3 +93,6 @@ def _estimates(info: "ModelInfo") -> None:
         share = max(details.class_shares)
         commonest = info.schema.labels[details.class_shares.index(share)]
         show(f"Always answering {commonest!r} scores {share:.2%}")
+    if details.last_known_score is not None:
+        score = main.shown(details.last_known_score)
+        show(f"Repeating the last known value has an {main.title} of {score}")

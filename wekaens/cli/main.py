@@ -32,6 +32,7 @@ app = typer.Typer(
 )
 COMMANDS: dict[str, Callable[..., None]] = {
     "demo": studies.demo,
+    "init": studies.init,
     "run": studies.run,
     "reproduce": studies.reproduce,
     "report": studies.report,
@@ -42,6 +43,7 @@ COMMANDS: dict[str, Callable[..., None]] = {
     "explain": models.explain,
     "show": models.show_model,
     "export": models.export,
+    "prune": models.prune,
     "info": data.info,
     "convert": data.convert,
     "list": about.list_names,

@@ -1,6 +1,7 @@
 """The commands on one model."""
 
 import json
+import shlex
 import time
 from pathlib import Path
 from typing import Annotated, Any
@@ -8,7 +9,7 @@ from typing import Annotated, Any
 from typer import Argument, Option
 
 from wekaens.base.errors import InputError, counted, listing
-from wekaens.cli.describing import describe
+from wekaens.cli.describing import describe, show_odds_ratios, summarise
 from wekaens.cli.options import AsJson, Data, Model, takes
 from wekaens.cli.terminal import show, show_tables, table, tell
 from wekaens.options.verbs import (
@@ -18,6 +19,7 @@ from wekaens.options.verbs import (
     FitOptions,
     Machine,
     PredictOptions,
+    PruneOptions,
 )
 
 
@@ -37,8 +39,10 @@ def fit(
     began = time.monotonic()  # a time limit is for the whole command, and imports take a while
     from wekaens.api.fitting import fit_table
 
-    describe(fit_table(train, options | {"model": model}, began).info)
-    show(f"Saved {model}")
+    summarise(fit_table(train, options | {"model": model}, began).info)
+    show(
+        f"Saved {model}. Next: wekaens predict {shlex.quote(str(model))} NEW_ROWS --out answers.csv"
+    )
 
 
 @takes(Machine, "packages")
@@ -61,6 +65,9 @@ def show_model(
         if member > len(info.members):
             raise InputError(f"There is no member {member}. Give 1 to {len(info.members)}.")
         _show_member(model, member - 1, options)
+        if info.details.odds_ratios:
+            show(f"Weka's figures above are for {info.schema.labels[0]!r}.")
+            show_odds_ratios(info)
         return
     describe(info)
     show(f"Features: {listing((column.name for column in info.schema.features), most=40)}")
@@ -87,6 +94,7 @@ def predict(model: Model, data: Data, **options: Any) -> None:
     """
     from wekaens.api import models
     from wekaens.metrics.catalogue import METRICS, measure_all
+    from wekaens.report.evaluation_tables import confusion_table
 
     if not (evaluation := models.predict(model, data, **options)):
         return
@@ -97,12 +105,8 @@ def predict(model: Model, data: Data, **options: Any) -> None:
     tell(", ".join(f"{name} {x:.{METRICS[name].decimals(x, 4)}f}" for name, x in known.items()))
     if evaluation.scored.is_regression:
         return
-    matrix, labels = evaluation.scored.counts.matrix, evaluation.labels
-    rows = [
-        [label, *(f"{n:.10g}" for n in row)] for label, row in zip(labels, matrix, strict=False)
-    ]
-    labels = labels[: len(matrix)]
-    tell(f"Confusion matrix:\n{table([['true / predicted', *labels], *rows])}")
+    confusion = confusion_table(evaluation, must_fit=True)
+    tell(f"{confusion.title}:\n{table([confusion.header, *confusion.rows])}")
 
 
 @takes(ExportOptions, "heap", "packages", "votes")
@@ -122,6 +126,37 @@ def export(
     show(models.export(model, out, **options))
 
 
+@takes(PruneOptions)
+def prune(
+    model: Annotated[
+        Path, Argument(metavar="MODEL", help="A Bagging, RandomForest, RandomCommittee or Vote.")
+    ],
+    data: Annotated[str, Argument(metavar="DATA", help="Labelled rows that it has not seen.")],
+    out: Annotated[Path, Option(metavar="FILE", help="The smaller .model to write.")],
+    **options: Any,
+) -> None:
+    """Keep the best few members of a model that Weka trained.
+
+    wekaens prune forest.model unseen.arff --max-size 10 --out small.model
+    wekaens prune vote.model unseen.arff --method acossen --out small.model
+    """
+    from wekaens.api.pruning_weka import prune_weka_model
+    from wekaens.metrics.catalogue import METRICS
+
+    found = prune_weka_model(model, data, out, **options)
+    metric = METRICS[found.metric]
+    rows = [
+        ("members", *found.members),
+        ("bytes", *(f"{size:,}" for size in found.file_bytes)),
+        (metric.title, *map(metric.shown, found.score)),
+    ]
+    show(table([("", "before", "after"), *rows]))
+    show(f"Scored on {counted(found.rows, 'row')}, each by members that were chosen without it.")
+    if max(found.votes.values()) > 1:
+        show("Weka has no weights for members, so a heavier one stands in the model several times.")
+    show(f"Saved {out}")
+
+
 @takes(EvaluateOptions)
 def evaluate(model: Model, data: Data, as_json: AsJson = False, **options: Any) -> None:
     """Score a model on labelled rows, with intervals.
@@ -139,7 +174,7 @@ def evaluate(model: Model, data: Data, as_json: AsJson = False, **options: Any) 
     from wekaens.report.evaluation_tables import class_tables, main_tables
 
     show(found.about)
-    show_tables([*main_tables(found), *class_tables(found)])
+    show_tables([*main_tables(found), *class_tables(found, must_fit=True)])
 
 
 @takes(ExplainOptions)
@@ -171,8 +206,6 @@ def explain(
         {"name": member.name, "weight": weight, "validation_score": score}
         for member, weight, score in zip(info.members, info.weights, scores, strict=True)
     ]
-    show(
-        json.dumps(
-            {"features": [feature._asdict() for feature in found.ranked], "members": members}
-        )
-    )
+    features = [feature._asdict() for feature in found.ranked]
+    words = {"words": [word._asdict() for word in found.words]} if found.words else {}
+    show(json.dumps({"features": features, "members": members, **words}))

@@ -63,7 +63,7 @@ def grid(values: list[str]) -> dict[str, list[Any]]:
     pairs = [text.partition("=") for text in values]
     for key, _, listed in pairs:
         if not listed:
-            raise InputError(f"--vary {key} will not do. Write KEY=A,B,C.")
+            raise InputError(f"The grid {key} has no values. Write KEY=A,B,C.")
     return {key.strip(): [_value(text) for text in listed.split(",")] for key, _, listed in pairs}
 
 

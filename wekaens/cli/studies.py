@@ -1,5 +1,7 @@
-"""The commands on studies: `demo`, `run`, `reproduce`, `report` and `select`."""
+"""The commands on studies: `demo`, `init`, `run`, `reproduce`, `report` and `select`."""
 
+import shlex
+import textwrap
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -8,10 +10,10 @@ from typing import TYPE_CHECKING, Annotated, Any
 from typer import Argument, Exit, Option
 
 from wekaens.base.errors import InputError
-from wekaens.base.parameters import checked, field_names
+from wekaens.base.parameters import checked, field_names, given
 from wekaens.cli.options import AsJson, takes
 from wekaens.cli.terminal import show, table, tell
-from wekaens.options.recipe import Recipe
+from wekaens.options.recipe import Layout, Recipe
 from wekaens.options.verbs import Focus, Machine, ReportOptions, Resources, RunOptions
 
 if TYPE_CHECKING:
@@ -32,6 +34,25 @@ def demo(
     from wekaens.base.bundled import JOB_FOLDER
 
     _run([str(JOB_FOLDER / "demo.toml")], options | {"out": out})
+
+
+@takes(RunOptions, "task", "target", "exclude", "ignore", "as_weka", *field_names(Layout))
+def init(
+    source: Annotated[
+        str, Argument(metavar="SOURCE", help="A folder of data, or an experiment's XML from Weka.")
+    ],
+    out: Annotated[Path, Option(metavar="FILE", help="The job file to write.")] = Path("job.toml"),
+    **options: Any,
+) -> None:
+    """Write a job file for a folder, or for an experiment of Weka's Experimenter.
+
+    wekaens init data/ --out job.toml
+    wekaens init experiment.xml --out job.toml
+    """
+    from wekaens.api import starting
+
+    starting.init(source, out, **options)
+    show(f"Wrote {out}. Look it over, and then: wekaens run {shlex.quote(str(out))}")
 
 
 @takes(RunOptions)
@@ -82,34 +103,40 @@ def _list_work(plan: "Plan") -> None:
         raise Exit(1)
 
 
-def finish(results: "Results", out: Path) -> None:
+def finish(results: "Results", out: Path, parts: "list[Results] | None" = None) -> None:
     """Print the summary and where to look. Any failure makes the exit status 1."""
-    from wekaens.metrics.catalogue import METRICS
+    from wekaens.report.finding import findings
     from wekaens.report.provenance import problems
-    from wekaens.report.scores import describe_protocol, main_metrics
+    from wekaens.report.scores import describe_protocol
+    from wekaens.study.results.showing import by_task
+
+    for part in parts or by_task(results):
+        show(f"{describe_protocol(part)}\n{_summary(part)}\n")
+        show("".join(f"{textwrap.fill(text, 100)}\n" for text in findings(part)))
+    show(f"Open {out / 'report.html'}. Beside it are results.csv, summary.csv, plots/ and paper/.")
+    leave_if_failed(problems(results))
+
+
+def _summary(results: "Results") -> str:
+    from wekaens.metrics.catalogue import METRICS
+    from wekaens.report.scores import main_metrics
     from wekaens.report.tables import number
 
-    metrics = [METRICS[name] for name in main_metrics(results)]
-    rows = []
+    metrics, rows = [METRICS[name] for name in main_metrics(results)], []
+    spreads, selective = results.spreads(metrics[0].name), results.selective
     for row in results.summary.to_dict("records"):
-        cells = []
+        cells: list[object] = []
         for metric in metrics:
             scale, usual = (100, 2) if metric.percent else (1, 4)
             decimals = metric.decimals(row[metric.name], usual)
-            spread = row[f"{metric.name}_std"] if metric is metrics[0] else float("nan")
+            spread = spreads.at[row["dataset"], row["method"]] if not cells else float("nan")
             cells.append(number(scale * row[metric.name], decimals, scale * spread))
-        rows.append(
-            [row["dataset"], row["method"], *cells, number(row["size"], 1), number(row["seconds"])]
-        )
+        size = number(row["size"], 1) if row["method"] in selective else ""
+        rows.append([row["dataset"], row["method"], *cells, size, number(row["seconds"])])
     titles = [metric.title + (" %" if metric.percent else "") for metric in metrics]
     if results.on_training_rows:
         titles[0] = f"training {titles[0]}"
-    show(describe_protocol(results))
-    show(table([["dataset", "method", *titles, "size", "CPU s"], *rows]))
-    show(
-        f"\nOpen {out / 'report.html'}. Beside it are results.csv, summary.csv, plots/ and paper/."
-    )
-    leave_if_failed(problems(results))
+    return table([["dataset", "method", *titles, "size", "CPU s"], *rows])
 
 
 def leave_if_failed(failures: list[list[str]]) -> None:
@@ -127,25 +154,31 @@ if TYPE_CHECKING:
 def reproduce(
     what: Annotated[str, Argument(metavar="WHAT", help="acossen, hsdu, timing or all.")],
     out: Annotated[Path, Option(metavar="DIR", help="For results.")] = Path("wekaens-reproduction"),
-    rounds: Annotated[int, Option(metavar="N", min=1, help="Timed sweeps on each side.")] = 3,
+    quick: Annotated[bool, Option("--quick", help="Use small data, for a first look.")] = False,
+    rounds: Annotated[
+        int | None, Option(metavar="N", min=1, help="Timed sweeps on each side. Default: 3.")
+    ] = None,
     sweep_rows: Annotated[
-        int, Option(metavar="N", min=20, help="The most rows in a timed sweep.")
-    ] = 4000,
+        int | None, Option(metavar="N", min=20, help="The most rows in one. Default: 4000.")
+    ] = None,
     **options: Any,
 ) -> None:
     """Run the papers' experiments, and put the results beside theirs.
 
-    wekaens reproduce acossen
+    wekaens reproduce all --quick
     wekaens reproduce hsdu --datasets liver,ionosphere
     """
     with resumable():
+        from wekaens.papers.quick import MOST_ROWS
         from wekaens.papers.reproducing import run_experiments
         from wekaens.papers.timing import Effort
 
-        _finish(run_experiments(what, options, Effort(rounds, sweep_rows), out), out)
+        effort = Effort(1, MOST_ROWS, MOST_ROWS) if quick else Effort(3, 4000)
+        effort = effort._replace(**given(rounds=rounds, sweep_rows=sweep_rows))
+        _finish(run_experiments(what, options, effort, out, quick), out)
 
 
-@takes(ReportOptions, "bom", "methods", *field_names(Focus))
+@takes(ReportOptions, "bom", "methods", "datasets", *field_names(Focus))
 def report(
     folder: Annotated[Path, Argument(metavar="DIR", help="A run's folder.")], **focus: Any
 ) -> None:
@@ -158,6 +191,7 @@ def report(
     from wekaens.report.outputs import write_outputs
     from wekaens.store.output_folder import OutputFolder
     from wekaens.store.run_folder import RunFolder
+    from wekaens.study.results.showing import shown
 
     bom = focus.pop("bom", False)
     if is_reproduction(folder):
@@ -166,15 +200,18 @@ def report(
         _finish(rebuild(OutputFolder(folder, bom)), folder)
         return
     run, methods = RunFolder(folder, bom), focus.pop("methods", None)
+    datasets = focus.pop("datasets", ())
     run.read_manifest()  # refuses any other folder before a lock is put in it
     with run.locked():
-        results = write_outputs(run, checked(Focus, focus), methods)
-    finish(results, folder)
+        results = write_outputs(run, checked(Focus, focus), methods, datasets)
+    finish(results, folder, shown(results, methods, datasets))
 
 
 def _finish(reproduced: "Reproduced", out: Path) -> None:
     for part in reproduced.tables:
         show(f"{part.title}\n{table([part.header, *part.rows])}\n")
+    for remark in reproduced.remarks:
+        show(remark)
     show(f"Open {out / 'report.html'}. Beside it are the CSV files, tables/ and plots/.")
     leave_if_failed(reproduced.failures)
 

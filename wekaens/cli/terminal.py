@@ -11,13 +11,13 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any, TextIO
 
-from wekaens.base.errors import PROGRESS, WekaensWarning, log
+from wekaens.base.errors import PROGRESS, WekaensNote, WekaensWarning, log
 from wekaens.base.text import visible
 
 if TYPE_CHECKING:
     from wekaens.report.tables import Table as ReportTable
 
-_NUMBER = re.compile(r"[-+]?[\d,.]+( ± [\d.]+)?|n/a|")
+_NUMBER = re.compile(r"[-+]?[\d,.]+%?( ± [\d.]+)?|n/a|")
 _QUIET_SECONDS = 5
 
 
@@ -78,7 +78,7 @@ def on_terminal(with_tracebacks: bool) -> Iterator[None]:
 
     def show_warning(message: object, category: type[Warning], *_: Any, **__: Any) -> None:
         kind = "Warning" if category is WekaensWarning else category.__name__
-        tell(f"{kind}: {message}")
+        tell(str(message) if category is WekaensNote else f"{kind}: {message}")
 
     log.addHandler(handler := _Status())
     log.setLevel(logging.DEBUG if with_tracebacks else PROGRESS)

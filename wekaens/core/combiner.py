@@ -38,6 +38,8 @@ class Combiner(ABC):
     order: tuple[int, ...] = ()
     # The members and columns that it was chosen from, where a user's own array will be applied.
     pool_shape: tuple[int, int] | None = field(default=None, kw_only=True, repr=False)
+    # The value that each tuned parameter of its selector got.
+    tuned: Mapping[str, object] = field(default_factory=dict, kw_only=True, repr=False)
 
     @abstractmethod
     def combine(self, outputs: Sequence[Floats], X: Matrix | None = None) -> Outcome:

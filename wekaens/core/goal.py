@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from wekaens.base.arrays import Floats
-from wekaens.base.errors import InputError, option
+from wekaens.base.errors import InputError, WrongTaskError, option
 from wekaens.base.parameters import Positive, Share
 from wekaens.metrics import counts
 from wekaens.metrics.catalogue import METRICS, Metric, MetricName, weight_by_level
@@ -53,7 +53,7 @@ class Goal:
         if self.metric:
             METRICS[self.metric].check_suits(is_regression)
         if self.needs_positive and is_regression:
-            raise InputError("Regression has no threshold. Remove min_sensitivity and cost.")
+            raise WrongTaskError("Regression has no threshold. Remove min_sensitivity and cost.")
 
     def check(self, positive: str | None) -> None:
         if self.needs_positive and positive is None:

@@ -31,6 +31,10 @@ class Population:
     # Rows of one group stay together.
     groups: Ints | None = None
     times: Floats | None = None
+    # Where the file has rows with no class, which Weka shuffles along with the others.
+    unlabelled: Ints | None = None
+    # How many the header declares, whether or not each has rows.
+    classes: int = 0
 
     def __len__(self) -> int:
         return len(self.strata)
@@ -85,6 +89,28 @@ class Holdout(Resampling):
             return f"Split with {self.percent:.3g}% of the groups of {group!r} held out"
         split = "Split" if is_regression else "Stratified split"
         return f"{split} with {self.percent:.3g}% of the rows held out"
+
+
+@dataclass(frozen=True)
+class OrderedSplit(Holdout):
+    """The last rows of the file are held out."""
+
+    evidence = None
+
+    def splits(self, rows: Population, seed: Seed) -> list[Split]:
+        unlabelled = np.zeros(0) if rows.unlabelled is None else rows.unlabelled
+        first = int((len(rows) + len(unlabelled)) * (100 - self.percent) / 100 + 0.5)
+        first = min(max(first - int((unlabelled < first).sum()), 1), len(rows) - 1)
+        train, test = np.arange(first), np.arange(first, len(rows))
+        if rows.groups is not None:
+            train = train[~np.isin(rows.groups[train], rows.groups[test])]
+        return [Split(train, test)]
+
+    def key(self, seed: int, fold: int) -> tuple[object, ...]:
+        return "ordered split", self.percent
+
+    def description(self, group: str | None, is_regression: bool) -> str:
+        return f"Split with the last {self.percent:.3g}% of the rows held out"
 
 
 @dataclass(frozen=True)

@@ -31,7 +31,12 @@ _FORMATS = {
 # These may hold ARFF, KEEL's dialect of it, or a plain table.
 _OPEN_ENDINGS = (".data", ".dat")
 _TABLE_ENDINGS = (".tab", ".txt", *_OPEN_ENDINGS)
-_FOREIGN_ENDINGS = (".zip", ".pdf", ".xlsb", ".exp", ".model", ".bsi", ".kf")
+_FOREIGN_ENDINGS = (".zip", ".pdf", ".xlsb", ".bsi", ".kf", ".kfml")
+_WEKAS_OWN = {
+    ".model": "a model of Weka's. `wekaens prune` takes one, and `wekaens fit` makes ours",
+    ".exp": "an experiment of Weka's. Save it as XML, and give that to `wekaens init`",
+    ".xml": "XML. If it is an experiment of Weka's, give it to `wekaens init`",
+}
 _LIBSVM_LINE = re.compile(r"[+-]?[\d.]+(?:\s+(?:qid|0|[1-9]\d*):[^\s:]+)*+\s*(?:#.*)?")
 _NOT_CALCULATED = (
     "If it holds formulas, open the workbook and save it, so that they are calculated."
@@ -56,6 +61,8 @@ def ending(path: Path) -> str:
 def _format_of(path: Path, encoding: str) -> str:
     """By its ending and, where that leaves it open, by its first lines."""
     end = ending(path)
+    if end in _WEKAS_OWN:
+        raise InputError(f"This is no table, but {_WEKAS_OWN[end]}.")
     if end in _FOREIGN_ENDINGS:
         raise InputError(f"{end} files are not read. Save the table as CSV or ARFF.")
     if end in _FORMATS:
@@ -122,10 +129,16 @@ def raw_blocks(path: PathOrFrame, layout: Layout, model: Schema | None) -> Itera
     return chain([first], blocks)
 
 
-def read_table(path: PathOrFrame, options: ReadOptions) -> Table:
-    """Read a whole table, and decide the type of each column."""
+def raw_table(path: PathOrFrame, layout: Layout) -> Table:
+    with reading(table_name(path), layout.encoding):
+        return stack(list(raw_blocks(path, layout, None)))
+
+
+def read_table(path: PathOrFrame, options: ReadOptions, raw: Table | None = None) -> Table:
+    """Read a whole table, unless it comes `raw`, and decide the type of each column."""
+    table = raw_table(path, options) if raw is None else raw
     with reading(table_name(path), options.encoding):
-        table = with_types(stack(list(raw_blocks(path, options, None))), options)
+        table = with_types(table, options)
     ignored = {table.names[table.find(name)] for name in options.ignore}
     return _with_empty_columns_named(table, [name for name in table.names if name not in ignored])
 

@@ -9,7 +9,7 @@ from pathlib import Path, PurePath
 from typing import Any
 
 from wekaens.base.bundled import bundled_datasets
-from wekaens.base.errors import InputError, counted, listing, nearest, unknown
+from wekaens.base.errors import InputError, Note, counted, listing, nearest, unknown
 from wekaens.data.files import DATA_ENDINGS, WORKBOOK_ENDINGS, PathOrFrame, ending, unpacked_name
 from wekaens.store.output_folder import is_output_folder
 
@@ -91,7 +91,7 @@ def data_files(path: Path) -> tuple[list[Path], list[str]]:
     if not found:
         raise InputError(f"{path}: No data file, such as .arff or .csv, is in it. Check the path.")
     notice = f"{path}: passed over {counted(len(skipped), 'name')} as not data: "
-    return found, [f"{notice}{listing(skipped, most=50)}."] if skipped else []
+    return found, [Note(f"{notice}{listing(skipped, most=50)}.")] if skipped else []
 
 
 def _is_workbook(path: Path) -> bool:

@@ -81,6 +81,11 @@ class Table:
             raise InputError(f"There is no column {name}. Give a position from 1 to {len(names)}.")
         return int(name) - 1
 
+    def has(self, name: str) -> bool:
+        """Would `find` find it?"""
+        is_place = name.isdecimal() and 1 <= int(name) <= len(self.columns)
+        return is_place or name in (*self.names, "first", "last")
+
     def class_column(self, roles: Roles) -> int:
         return self.find((self.class_name or "last") if roles.target is None else roles.target)
 

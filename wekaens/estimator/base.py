@@ -33,6 +33,7 @@ from wekaens.data.infer.roles import training_data
 from wekaens.data.infer.types import with_types
 from wekaens.data.readers.frames import table_of
 from wekaens.data.table import Table, with_column
+from wekaens.metrics.catalogue import METRICS
 from wekaens.model.ensemble import Ensemble
 from wekaens.model.fitting import fit_ensemble
 from wekaens.model.profiling import Watch
@@ -139,6 +140,7 @@ class Estimator(BaseEstimator):
         self._ensemble = ensemble
         self.members_ = [member.options for member in ensemble.info.members]
         self.weights_ = np.array(ensemble.info.weights)
+        self.tuned_ = ensemble.info.details.tuned
         self.estimate_ = ensemble.info.details.nested or None
 
     def _table(self, X: Any, reset: bool) -> Table:
@@ -178,6 +180,30 @@ class Estimator(BaseEstimator):
         check_is_fitted(self)
         with new_runner(self.threads) as runner:
             save_ensemble(self._ensemble, Path(path), runner)
+
+    def _repr_html_inner(self) -> str:
+        """scikit-learn's diagram shows parameters, so a fitted model shows what it found."""
+        if not hasattr(self, "_ensemble"):
+            return super()._repr_html_inner()
+        info = self._ensemble.info
+        names = [member.name for member in info.members]
+        tables = [
+            pd.DataFrame({"weight": info.weights}, names).to_html(max_rows=20, float_format="%.3f")
+        ]
+        if estimates := info.details.nested:
+            rows = [list(map(METRICS[name].shown, row)) for name, row in estimates.items()]
+            titles = [METRICS[name].title for name in estimates]
+            tables.append(pd.DataFrame(rows, titles, ["on new rows", "95% from", "to"]).to_html())
+        return "".join(tables)
+
+    def _repr_mimebundle_(self, **options: object) -> dict[str, str]:
+        if not hasattr(self, "_ensemble"):
+            return super()._repr_mimebundle_(**options)
+        names = listing(member.name for member in self._ensemble.info.members)
+        return {
+            "text/plain": f"{type(self).__name__}: {names}",
+            "text/html": self._repr_html_inner(),
+        }
 
     def __getstate__(self) -> dict[str, Any]:
         state = dict(super().__getstate__())
@@ -239,6 +265,7 @@ class Selective(Estimator):
     select_features: int | None = None
     metric: str | None = None
     vote: str | None = None
+    tune: Mapping[str, Sequence[object]] | None = None
     label_noise: float = 0.0
     time_limit: float | None = None
     random_state: int | np.random.RandomState | None = 1

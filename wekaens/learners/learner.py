@@ -63,6 +63,10 @@ class Learner(ABC):
         """Refuse, before any training, a learner that is misspelt."""
 
     @abstractmethod
+    def suits(self, is_regression: bool) -> bool:
+        """Whether it can predict this kind of target at all."""
+
+    @abstractmethod
     def objection(self, rows: Rows) -> str | None:
         """Why it cannot take this data, if it cannot."""
 

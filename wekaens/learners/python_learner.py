@@ -166,8 +166,11 @@ class PythonLearner(Learner):
         code = [user_code.code_identity(part) for part in parts]
         return key_of(as_table(self.estimator), self._scale, code, unnamed and os.urandom(16))
 
+    def suits(self, is_regression: bool) -> bool:
+        return self._kind == ("regressor" if is_regression else "classifier")
+
     def objection(self, rows: Rows) -> str | None:
-        if self._kind != ("regressor" if rows.is_regression else "classifier"):
+        if not self.suits(rows.is_regression):
             return f"it is a {self._kind}"
         if rows.has_text:
             return "it takes no text; add the filter StringToWordVector"

@@ -94,6 +94,9 @@ class WekaLearner(Learner):
             check_options(options, "filter")
         check_options(self.options, "classifier")
 
+    def suits(self, is_regression: bool) -> bool:
+        return classifiers.suits(self.options, is_regression)
+
     def objection(self, rows: Rows) -> str | None:
         return classifiers.objection(self.options, rows)
 

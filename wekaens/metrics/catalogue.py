@@ -9,7 +9,7 @@ import numpy as np
 from pydantic import AfterValidator
 
 from wekaens.base.arrays import Floats
-from wekaens.base.errors import InputError, listing, unknown
+from wekaens.base.errors import WrongTaskError, listing, unknown
 from wekaens.metrics import calibration, counts
 from wekaens.metrics.counts import Counts
 from wekaens.metrics.scored import Scored
@@ -144,7 +144,9 @@ class Metric:
         if self.for_regression != is_regression:
             problem = "regression" if is_regression else "classification"
             fitting = [metric.name for metric in _TABLE if metric.for_regression == is_regression]
-            raise InputError(f"{self.name} is no metric for {problem}. Use {listing(fitting, 30)}.")
+            raise WrongTaskError(
+                f"{self.name} is no metric for {problem}. Use {listing(fitting, 30)}."
+            )
 
 
 _of_numbers = partial(Metric, percent=False, for_regression=True)

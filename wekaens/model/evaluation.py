@@ -7,10 +7,13 @@ from functools import cached_property
 
 import numpy as np
 
-from wekaens.base.arrays import Ints, Strings
+from wekaens.base.arrays import Floats, Ints, Strings
 from wekaens.base.errors import InputError, option
+from wekaens.core.dataset import Dataset
+from wekaens.core.goal import Goal
 from wekaens.metrics import counts
-from wekaens.metrics.catalogue import class_auc, class_auprc, metrics_for
+from wekaens.metrics.catalogue import METRICS, class_auc, class_auprc, headline, metrics_for
+from wekaens.metrics.persistence import last_known
 from wekaens.metrics.scored import Scored
 
 LEVEL = 0.95
@@ -52,6 +55,10 @@ class Evaluation:
     subgroups: dict[str, "Evaluation"] = field(default_factory=dict)
     # Of intervals: for all rows, and then for each quarter by the size of the prediction.
     coverage: list[dict[str, float]] = field(default_factory=list)
+    # With a time column: for each row, the value at the moment before, or NaN.
+    last_known: Floats | None = None
+    # Another model's, on the same rows.
+    against: "Evaluation | None" = None
 
     @property
     def rows(self) -> int:
@@ -77,7 +84,32 @@ class Evaluation:
     def as_json(self) -> dict[str, object]:
         names = ("rows", "metrics", "intervals", "positive", "coverage")
         subgroups = {name: part.as_json() for name, part in self.subgroups.items()}
-        return {name: getattr(self, name) for name in names} | {"subgroups": subgroups}
+        found = {name: getattr(self, name) for name in names} | {"subgroups": subgroups}
+        if not self.against:
+            return found
+        differences = {name: list(map(_plain, row)) for name, row in self.differences.items()}
+        return found | {"against": self.against.metrics, "differences": differences}
+
+    def _repr_html_(self) -> str:
+        import pandas as pd
+
+        rows = {
+            METRICS[name].title: map(METRICS[name].shown, self.estimates[name])
+            for name in self.leading()
+        }
+        columns = ["value", f"{LEVEL:.0%} from", "to"]
+        return pd.DataFrame(map(list, rows.values()), list(rows), columns).to_html()
+
+    def leading(self, goal: Goal | None = None) -> list[str]:
+        """The few metrics that suit the goal."""
+        names = [goal.metric] if goal and goal.metric else []
+        if goal and goal.needs_positive:
+            names += ["sensitivity", "specificity", "precision", "npv", "auc"]
+        elif self.positive is not None:
+            names += ["accuracy", "auc", "sensitivity", "specificity"]
+        else:
+            names += ["accuracy", "macro_f1", "auc", "rmse", "mae", "r2"]
+        return [name for name in dict.fromkeys(names) if name in self.values]
 
     def __repr__(self) -> str:
         return f"Evaluation(rows={self.rows}, metrics={self.metrics})"
@@ -92,35 +124,47 @@ class Evaluation:
         return {metric.name: metric.measure(self.scored) for metric in measured}
 
     @cached_property
-    def ends(self) -> dict[str, tuple[float, float]]:
-        """Percentile bootstrap intervals, drawing whole groups if there are any."""
-        scored, rng = self.scored, np.random.default_rng(0)
-        names = np.arange(len(scored.y)) if self.groups is None else self.groups
-        distinct, unit = np.unique(names, return_inverse=True)
-        samples = []
-        affordable = _CELLS_TO_SAMPLE // scored.outcome.proba.size
-        for _ in range(np.clip(affordable, _FEWEST_SAMPLES, _MOST_SAMPLES)):
-            times = np.bincount(
-                rng.integers(len(distinct), size=len(distinct)), minlength=len(distinct)
-            )
+    def _unit_of_row(self) -> Ints:
+        names = np.arange(self.rows) if self.groups is None else self.groups
+        return np.unique(names, return_inverse=True)[1]
+
+    @cached_property
+    def _samples(self) -> dict[str, Floats]:
+        """Each metric on bootstrap samples of rows or groups. Equal rows give equal samples."""
+        scored, rng, unit = self.scored, np.random.default_rng(0), self._unit_of_row
+        units, affordable = unit.max() + 1, _CELLS_TO_SAMPLE // scored.outcome.proba.size
+        count = np.clip(affordable, _FEWEST_SAMPLES, _MOST_SAMPLES)
+        samples = {name: np.full(count, np.nan) for name in self.values}
+        known = [METRICS[name] for name, value in self.values.items() if not np.isnan(value)]
+        for index in range(count):
+            times = np.bincount(rng.integers(units, size=units), minlength=units)
             drawn = replace(scored, weights=scored.weights * times[unit])
-            samples.append(
-                {
-                    metric.name: metric.measure(drawn)
-                    for metric in metrics_for(drawn)
-                    if metric.name in self.values
-                }
-            )
+            for metric in known if drawn.weights.any() else []:
+                samples[metric.name][index] = metric.measure(drawn)
+        return samples
+
+    @cached_property
+    def differences(self) -> dict[str, tuple[float, float, float]]:
+        """This model less the other, with the ends of a paired bootstrap interval."""
+        if not (other := self.against):
+            return {}
         found = {}
-        for name in self.values:
-            values = [
-                value for sample in samples if not np.isnan(value := sample.get(name, np.nan))
-            ]
-            ends = np.quantile(values or [np.nan], [(1 - LEVEL) / 2, (1 + LEVEL) / 2])
+        for name in filter(other.values.__contains__, self.values):
+            ours, theirs = self._samples[name], other._samples[name]
+            low, high = _middle(ours[: len(theirs)] - theirs[: len(ours)]).tolist()
+            found[name] = self.values[name] - other.values[name], low, high
+        return found
+
+    @cached_property
+    def ends(self) -> dict[str, tuple[float, float]]:
+        """Percentile bootstrap intervals."""
+        found, unit = {}, self._unit_of_row
+        for name, values in self._samples.items():
+            ends = _middle(values)
             if ends[0] == ends[1] and ends[0] in (0, 1) and (units := self._units_of(name, unit)):
                 far = ((1 - LEVEL) / 2) ** (1 / units)  # Clopper and Pearson's, for all or none
                 ends[:] = (far, 1) if ends[0] else (0, 1 - far)
-            elif math.isclose(ends[0], ends[1]) and len(distinct) < _FEWEST_FOR_NO_WIDTH:
+            elif math.isclose(ends[0], ends[1]) and unit.max() + 1 < _FEWEST_FOR_NO_WIDTH:
                 ends[:] = np.nan
             found[name] = float(ends[0]), float(ends[1])
         return found
@@ -166,8 +210,41 @@ class Evaluation:
         positive = self.scored.positive
         return None if positive is None else int(np.count_nonzero(self.scored.y == positive))
 
+    def beside_the_past(self, data: Dataset, rows: Ints) -> "Evaluation":
+        """Where its rows are these of a table with times."""
+        if data.times is None:
+            return self
+        return replace(self, last_known=last_known(data.y, data.times, data.groups)[rows])
+
+    @cached_property
+    def scores_beside_last_known(self) -> tuple[float, float] | None:
+        """That of the last known value, and the model's, on the rows that have such a value."""
+        if self.last_known is None or not (rows := ~np.isnan(self.last_known)).any():
+            return None
+        model, metric = self.scored.take(rows), headline(self.scored.is_regression)
+        answers = self.last_known[rows].astype(model.y.dtype)
+        repeated = replace(model, outcome=model.outcome._replace(predicted=answers))
+        return metric.measure(repeated), metric.measure(model)
+
+    @property
+    def notices(self) -> list[str]:
+        scores, metric = self.scores_beside_last_known, headline(self.scored.is_regression)
+        if not scores or metric.merit(scores[0]) <= metric.merit(scores[1]):
+            return []
+        return [
+            f"Repeating the last known value beats the model, with an {metric.title} of "
+            f"{metric.shown(scores[0])} against {metric.shown(scores[1])}. If that value is known "
+            "in time, give it to the model as a column."
+        ]
+
     @property
     def baseline(self) -> str:
+        if scores := self.scores_beside_last_known:
+            metric = headline(self.scored.is_regression)
+            return (
+                f"Repeating the last known value has an {metric.title} of "
+                f"{metric.shown(scores[0])}, and the model {metric.shown(scores[1])} on those rows."
+            )
         if self.scored.is_regression:
             return (
                 f"Always answering the mean of these rows has an RMSE of {self.scored.spread:.5g}."
@@ -190,6 +267,11 @@ class Evaluation:
         of_labels = recall, alarms, counts.precision(two), recall, counts.f1_scores(two)[1]
         areas = class_auc(self.scored, label), class_auprc(self.scored, label)
         return [*map(float, of_labels), float(counts.mcc(two)), *areas]
+
+
+def _middle(samples: Floats) -> Floats:
+    known = samples[~np.isnan(samples)]
+    return np.quantile(known if len(known) else [np.nan], [(1 - LEVEL) / 2, (1 + LEVEL) / 2])
 
 
 def _plain(value: float) -> float | None:

@@ -14,6 +14,7 @@ from wekaens.metrics.catalogue import Metric
 from wekaens.metrics.scored import Scored
 from wekaens.model.contributions import Contributions
 from wekaens.model.ensemble import Ensemble
+from wekaens.model.words import Word
 from wekaens.store.model_file import ModelInfo
 
 if TYPE_CHECKING:
@@ -39,6 +40,10 @@ class Explanation:
     each_row: Contributions | None = None
     # The columns by which the user knows those rows.
     row_names: dict[str, list[str | None]] = field(default_factory=dict)
+    words: list[Word] = field(default_factory=list)
+
+    def _repr_html_(self) -> str:
+        return self.features.to_html(index=False, max_rows=20)
 
     @property
     def features(self) -> "pd.DataFrame":

@@ -24,6 +24,7 @@ from wekaens.metrics.scored import Scored
 from wekaens.model.ensemble import Ensemble
 from wekaens.model.evaluation import Evaluation
 from wekaens.model.intervals import with_residuals
+from wekaens.model.odds import odds_ratios
 from wekaens.model.profiling import profile_of
 from wekaens.options.recipe import Recipe
 from wekaens.recipe.methods import Method
@@ -77,7 +78,8 @@ def fit_ensemble(
     if unseen and estimates and can_cross_fit(method):
         groups = None if data.groups is None else data.groups[fitted.rows]
         evaluation = Evaluation(unseen, data.schema.labels, groups, estimated_metrics(method))
-        details = replace(details, nested=evaluation.estimates)
+        details = with_estimate(details, evaluation.beside_the_past(data, fitted.rows))
+    details = replace(details, odds_ratios=runner.call(lambda: odds_ratios(models, data.schema)))
     info = ModelInfo(
         method=method.name,
         parameters=method.identity or {},
@@ -99,6 +101,14 @@ def fit_ensemble(
     )
     warn(*(found := _threshold_notices(info, combiner)))
     return Ensemble(info, models, combiner, (*notices, *found))
+
+
+def with_estimate(details: Details, found: Evaluation, folds: int | None = None) -> Details:
+    warn(*found.notices)
+    scores = found.scores_beside_last_known
+    return replace(
+        details, nested=found.estimates, nested_folds=folds, last_known_score=scores and scores[0]
+    )
 
 
 def can_cross_fit(method: Method) -> bool:
@@ -206,6 +216,7 @@ def _details(
         details,
         member_scores=tuple(map(validation.own_score, combiner.members)),
         validation_metrics=measure_all(scored),
+        tuned=dict(combiner.tuned),
     )
 
 

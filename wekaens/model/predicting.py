@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from wekaens.base.arrays import Floats, Ints
+from wekaens.base.arrays import Floats, Ints, column_values
 from wekaens.base.errors import counted, unknown
 from wekaens.base.voting import Outcome, answers
 from wekaens.bridge.queue import Runner
@@ -16,6 +16,7 @@ from wekaens.data.align import Aligner
 from wekaens.data.files import PathOrFrame, aligned_blocks
 from wekaens.data.infer.roles import near_duplicate_labels
 from wekaens.data.table import Table
+from wekaens.metrics.persistence import last_known
 from wekaens.metrics.scored import Scored
 from wekaens.model.ensemble import Ensemble
 from wekaens.model.evaluation import Evaluation
@@ -23,7 +24,7 @@ from wekaens.model.intervals import Margins
 from wekaens.model.profiling import Watch
 from wekaens.options.recipe import Layout
 
-_MOST_NAMING_COLUMNS = 5
+_MOST_NAMING_COLUMNS, _MOST_DESCRIBED = 5, 60
 
 
 class Predictor:
@@ -39,6 +40,7 @@ class Predictor:
         self._is_training_file: bool | None = None
         self._labelled: list[Floats] = []
         self._groups: list[Any] = []
+        self._times: list[Floats] = []
         self._unclassified = 0
 
     def blocks(self, path: PathOrFrame) -> Iterator[tuple[Table, Dataset, Outcome]]:
@@ -52,6 +54,10 @@ class Predictor:
             self._labelled.append(Scored(outcome, block.y, block.weights).as_array()[known])
             if block.groups is not None:
                 self._groups.append(block.groups[known])
+            if self._schema.time_column in table.names:
+                place = table.find(str(self._schema.time_column))
+                if not table.columns[place].is_text:
+                    self._times.append(table.column(place)[known])
             yield table, block, outcome
 
     def tables(
@@ -96,7 +102,10 @@ class Predictor:
         scored = Scored.of_array(self._labelled[0], self._schema.positive_index)
         labels = (*self._schema.labels, *self._aligner.new_classes)
         groups = np.concatenate(self._groups) if self._groups else None
-        return Evaluation(scored, labels, groups) if len(scored.y) else None
+        if not len(scored.y):
+            return None
+        past = last_known(scored.y, np.concatenate(self._times), groups) if self._times else None
+        return Evaluation(scored, labels, groups, last_known=past)
 
 
 class RowNotes:
@@ -108,10 +117,16 @@ class RowNotes:
         self.names: dict[str, list[str | None]] = {}
         self.subgroups: list[str | None] = []
         self.missing = Counter[str]()
+        # The places of the first features, and a row of values for each, in blocks of scored rows.
+        self.described = schema.plain_features[:_MOST_DESCRIBED]
+        self.features: list[Floats] = []
         # The places of the scored rows in the table.
         self.places: Ints = np.zeros(0, dtype=int)
 
-    def add(self, table: Table) -> None:
+    def add(self, table: Table, scored: Dataset | None = None) -> None:
+        if scored is not None:
+            cells = [column_values(scored.values, at) for at in self.described]
+            self.features.append(np.reshape(cells, (len(cells), len(scored))))
         for index in carried_columns(table, self._schema)[:_MOST_NAMING_COLUMNS]:
             self.names.setdefault(table.names[index], []).extend(table.texts(index))
         if self._by is not None:

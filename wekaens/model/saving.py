@@ -46,6 +46,7 @@ def write_ensemble(
         info = replace(info, chain_of_model=tuple(chains.index(model.filters) for model in models))
     info = replace(info, has_derived=any(chain.derived for chain in chains))
     names = [name for names in (*info.filter_names(), *info.model_names()) for name in names]
+    runner.map(Filters.forget_last_row, chains)
     contents = runner.map(to_bytes, [step for chain in chains for step in chain.fitted])
     contents += runner.map(lambda one: one.model.to_bytes(for_file=not in_pickle), models)
     entries = dict(zip(names, contents, strict=True))

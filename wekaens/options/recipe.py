@@ -11,7 +11,6 @@ from wekaens.base.parameters import (
     Before,
     Count,
     Positive,
-    Problem,
     SeedNumber,
     Share,
     Texts,
@@ -93,7 +92,10 @@ class Roles:
     target: Annotated[
         str | int | None, Flag("--class NAME", "A name, a position, first or last (default).")
     ] = None
-    task: Annotated[Problem | None, Flag("--task TASK", "classification or regression.")] = None
+    task: Annotated[
+        Literal["classification", "regression", "any"] | None,
+        Flag("--task TASK", "classification, regression, or any to let the target decide."),
+    ] = None
     ignore: Annotated[Names, Flag("--ignore A,B", "Columns to leave out.")] = ()
     nominal: Annotated[Names, Flag("--nominal A,B", "Columns to take as labels.")] = ()
     text: Annotated[Names, Flag("--text A,B", "Columns whose words are features.")] = ()
@@ -135,6 +137,9 @@ class MethodOptions:
     vote: Annotated[Vote | None, Flag("--vote HOW", "average or majority.")] = None
     # The percent of training labels that are made wrong on purpose.
     label_noise: Annotated[float, Ge(0), Le(100)] = 0.0
+    tune: Annotated[
+        dict[str, Any], Flag("--tune KEY=A,B,C", "Choose a selector's parameter inside each fit.")
+    ] = field(default_factory=dict)
     time_limit: Annotated[
         Positive | None, Flag("--time-limit SECONDS", "Select from what finishes in time.")
     ] = None

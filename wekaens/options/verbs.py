@@ -7,7 +7,15 @@ from typing import Annotated, Any, Literal
 from annotated_types import Le
 
 from wekaens.base.errors import InputError, option
-from wekaens.base.parameters import Count, NonNegative, Percent, Positive, Several, Texts
+from wekaens.base.parameters import (
+    Count,
+    NonNegative,
+    Percent,
+    Positive,
+    SeedNumber,
+    Several,
+    Texts,
+)
 from wekaens.options.recipe import Fitting, Flag, Label, Layout, Names, ReadOptions, Recipe
 
 
@@ -57,7 +65,8 @@ class Splitting:
     test: Annotated[Path | None, Flag("--test FILE", "Score on this file.")] = None
     fold_column: Annotated[Label | None, Flag("--fold-column COL", "It gives the folds.")] = None
     repeats: Annotated[Count | None, Flag("--repeats N", "Times to repeat the protocol.")] = None
-    datasets: Annotated[Texts, Flag("--datasets A,B", "Only these of the job's sets.")] = ()
+    datasets: Annotated[Texts, Flag("--datasets A,B", "Only these, or such as iris*.")] = ()
+    exclude: Annotated[Texts, Flag("--exclude A,B", "Data sets to leave out, likewise.")] = ()
     slow: Annotated[bool, Flag("--slow", "Also run what the job marks as slow.")] = False
 
 
@@ -95,6 +104,7 @@ class ReportOptions(Focus, Machine):
     """The report"""
 
     methods: Annotated[Texts, Flag("--methods A,B", "Show only these, in this order.")] = ()
+    datasets: Annotated[Texts, Flag("--datasets A,B", "Show only these, or such as iris*.")] = ()
 
 
 By = Annotated[Label | None, Flag("--by COL", "Also give the main figures for each of its values.")]
@@ -136,6 +146,7 @@ class EvaluateOptions(Intervals):
 
     out: Annotated[Path | None, Flag("--out DIR", "Also write a page.")] = None
     by: By = None
+    against: Annotated[Any, Flag("--against MODEL", "Give paired differences from another.")] = None
     group: Annotated[Label | None, Flag("--group COL", "Intervals draw whole groups.")] = None
     positive: Annotated[Label | None, Flag("--positive LABEL", "Default: the model's.")] = None
 
@@ -156,3 +167,17 @@ class ExportOptions(Machine):
     """Options"""
 
     votes: Annotated[Count, Le(10_000), Flag("--votes N", "More round the weights finer.")] = 200
+
+
+@dataclass(frozen=True, kw_only=True)
+class PruneOptions(Machine, Layout):
+    """Options"""
+
+    method: Annotated[Any, Flag("--method M", "A selector. Default: add for the Brier score.")] = (
+        None
+    )
+    max_size: Annotated[Count | None, Flag("--max-size N", "The most members to keep.")] = None
+    parameters: Annotated[
+        dict[str, Any], Flag("--set KEY=VALUE", "A parameter of the selector.")
+    ] = field(default_factory=dict)
+    seed: Annotated[SeedNumber, Flag("--seed N", "Default: 1.")] = 1

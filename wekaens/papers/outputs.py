@@ -1,17 +1,21 @@
 """A reproduction's own tables and report, rebuilt from the runs in its folder."""
 
 import json
+from dataclasses import replace
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import pandas as pd
 
-from wekaens.papers.comparison import PAPER_JOBS, claims_table, compare, published
+from wekaens.papers.claims import claims_table
+from wekaens.papers.comparison import PAPER_JOBS, compare, published
+from wekaens.papers.quick import FOLDS, MOST_ROWS, QUICK, REPEATS
 from wekaens.papers.sections import acossen_section, hsdu_section, timing_section
 from wekaens.papers.timing import Row
 from wekaens.report import outputs as run_outputs
 from wekaens.report.page import Section, write_page
 from wekaens.report.provenance import problems
+from wekaens.report.style import GREY, Plot
 from wekaens.report.tables import Link, Table, frame_csv
 from wekaens.store.output_folder import OutputFolder, is_output_folder
 from wekaens.store.run_folder import MANIFEST, RunFolder
@@ -19,12 +23,17 @@ from wekaens.store.versions import check_format
 from wekaens.study.results.results import Results, load_results
 
 OUTPUTS = ("comparison.csv", "results.csv", "summary.csv", "timing.csv", "report.html")
+_FIGURES = {
+    "fig1": "`wekaens reproduce acossen` draws it.",
+    **dict.fromkeys(("fig4", "fig5"), "`wekaens reproduce timing` draws it, from adult."),
+}
 _TIMINGS, _TIMINGS_FORMAT = "store/timing.json", 1
 
 
 class Reproduced(NamedTuple):
     tables: list[Table]
     failures: list[list[str]]
+    remarks: list[str]
 
 
 def _runs(path: Path) -> dict[str, RunFolder]:
@@ -66,15 +75,19 @@ def write_outputs(folder: OutputFolder) -> Reproduced:
     if acossen := {
         PAPER_JOBS[n].protocol: run for n, run in runs.items() if PAPER_JOBS[n].paper == "acossen"
     }:
-        sections.append(acossen_section(acossen))
+        sections.append(_labelled(acossen_section(acossen), any(map(_is_quick, acossen.values()))))
     if "hsdu" in runs:
-        sections.append(hsdu_section(runs["hsdu"], frames["comparison.csv"]))
+        sections.append(
+            _labelled(hsdu_section(runs["hsdu"], frames["comparison.csv"]), _is_quick(runs["hsdu"]))
+        )
     if (folder.path / _TIMINGS).exists():
         frames["timing.csv"] = _timings(folder.path / _TIMINGS)
-        sections.append(timing_section(frames["timing.csv"]))
+        sections.append(
+            _labelled(timing_section(frames["timing.csv"]), "quick" in frames["timing.csv"])
+        )
     title = f"{' and '.join(_subjects(runs, 'timing.csv' in frames))}, reproduced"
-    if claims := claims_table(runs, frames.get("timing.csv")):
-        sections.insert(0, Section("Claims", claims))
+    remarks = _remarks(sections)
+    sections.insert(0, Section("Claims", [*remarks, *claims_table(runs, frames.get("timing.csv"))]))
     tables = [p for s in sections for p in s.parts if isinstance(p, Table) and "-table" in p.name]
     failures = [[f"{n}: {where}", text] for n, run in runs.items() for where, text in problems(run)]
     if failures:
@@ -84,7 +97,44 @@ def write_outputs(folder: OutputFolder) -> Reproduced:
         sections.append(Section("Runs", [_runs_table(runs)]))
     folder.write_all({name: frame_csv(frame) for name, frame in frames.items()})
     write_page(folder, title, sections, [])
-    return Reproduced(tables, failures)
+    return Reproduced(tables, failures, remarks)
+
+
+def _is_quick(run: Results) -> bool:
+    return run.manifest.name.endswith(QUICK)
+
+
+def _labelled(section: Section, is_quick: bool) -> Section:
+    """Each table and figure says so itself, since it may be copied alone."""
+    if not is_quick:
+        return section
+    parts = [
+        replace(part, title=part.title + QUICK) if isinstance(part, Table) else part
+        for part in section.parts
+    ]
+    parts = [_stamped(part) if isinstance(part, Plot) else part for part in parts]
+    return Section(section.title + QUICK, parts)
+
+
+def _stamped(plot: Plot) -> Plot:
+    def draw(figure: Any) -> None:
+        plot.draw(figure)
+        figure.text(0.005, 0.005, QUICK.strip(), color=GREY, fontsize=7, va="bottom")
+
+    return Plot(plot.name, plot.caption + QUICK, draw)
+
+
+def _remarks(sections: list[Section]) -> list[str]:
+    remarks = []
+    if any(section.title.endswith(QUICK) for section in sections):
+        remarks.append(
+            f"A quick run trains on at most {MOST_ROWS} rows of each data set, in {FOLDS} folds or "
+            f"{REPEATS} repeats. Its figures show the layout, and do not test the papers."
+        )
+    drawn = {part.name for section in sections for part in section.parts if isinstance(part, Plot)}
+    return remarks + [
+        f"Fig. {name[-1]} is left out. {why}" for name, why in _FIGURES.items() if name not in drawn
+    ]
 
 
 def _subjects(runs: dict[str, Results], has_timings: bool) -> list[str]:

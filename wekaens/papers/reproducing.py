@@ -1,5 +1,6 @@
 """Running the papers' job files."""
 
+from dataclasses import replace
 from pathlib import Path
 
 from wekaens.api.experiments import run_job
@@ -7,12 +8,14 @@ from wekaens.base.bundled import JOB_FOLDER
 from wekaens.base.errors import InputError, log, option, unknown
 from wekaens.papers.comparison import PAPER_JOBS, TIMING
 from wekaens.papers.outputs import OUTPUTS, Reproduced, store_timings, write_outputs
+from wekaens.papers.quick import QUICK, on_small_data
 from wekaens.papers.timing import Effort, measure_timings
 from wekaens.store.output_folder import OutputFolder
 from wekaens.store.run_folder import MANIFEST
 from wekaens.study.job.job import Job
 from wekaens.study.job.job_file import Toml, data_name, load_job, read_job_file
 
+_MINUTES = {"acossen-paper": 1, "acossen-held-out": 4, "hsdu": 20, TIMING: 15}
 _CHOICES = {
     **{
         paper: [name for name, part in PAPER_JOBS.items() if part.paper == paper]
@@ -23,23 +26,40 @@ _CHOICES = {
 }
 
 
-def run_experiments(what: str, options: Toml, effort: Effort, out: Path) -> Reproduced:
+def run_experiments(
+    what: str, options: Toml, effort: Effort, out: Path, quick: bool = False
+) -> Reproduced:
     """The report covers every part in the folder, those of earlier commands too."""
     jobs, folder = _jobs(what, options), OutputFolder(out, options.get("bom", False))
     if (out / MANIFEST).exists():
         raise InputError(
             f"{out} holds the results of `wekaens run`. Choose another {option('out')}."
         )
+    log.info(_duration(jobs, quick, is_whole=not options.keys() & {"datasets", "repeats", "slow"}))
     with folder.locked():
         folder.check_free(OUTPUTS)
         folder.clear()
         for name, job in jobs.items():
+            job = replace(job, options=replace(job.options, name=job.options.name + QUICK * quick))
             log.info(job.options.name)
             if name == TIMING:
-                store_timings(folder, measure_timings(job, effort))
+                label = {"quick": True} if quick else {}
+                store_timings(folder, [row | label for row in measure_timings(job, effort)])
             else:
+                job = on_small_data(job, folder, "repeats" in options) if quick else job
                 run_job(job.into(out / name))
         return write_outputs(folder)
+
+
+def _duration(jobs: dict[str, Job], quick: bool, is_whole: bool) -> str:
+    if quick:
+        return "This takes up to about three minutes on 2 cores."
+    minutes = sum(_MINUTES[name] for name in jobs)
+    return (
+        f"{'This' if is_whole else 'With the usual data sets and repeats, this'} takes about "
+        f"{minutes} minutes on 2 cores, and resumes if it is stopped. {option('quick', True)} "
+        "takes three."
+    )
 
 
 def _jobs(what: str, options: Toml) -> dict[str, Job]:

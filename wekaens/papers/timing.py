@@ -32,6 +32,8 @@ _VOTES_A_SWEEP = 5  # a vote is so short that it needs more rounds
 class Effort(NamedTuple):
     rounds: int
     sweep_rows: int
+    # The voters learn from the rows that are not voted on, or from so many of them.
+    voter_rows: int | None = None
 
 
 Row = dict[str, Any]
@@ -57,7 +59,9 @@ def measure_timings(job: Job, effort: Effort) -> list[Row]:
         if VOTE_DATASET in tables:
             log.info(f"Timing the vote on {VOTE_DATASET}")
             pool = pools["vote"]
-            members, table = voters(pool, tables[VOTE_DATASET].data, job.options.seed, parallel)
+            members, table = voters(
+                pool, tables[VOTE_DATASET].data, job.options.seed, parallel, effort.voter_rows
+            )
             cases = [(8, count, count, len(table)) for count in range(2, len(members) + 1)]
             cases += [(9, size, len(members), size) for size in VOTE_ROWS]
             votes = [
@@ -88,11 +92,14 @@ def time_sweep(
     return race(partial(sweep, data, runners[0]), partial(sweep, data, runners[1]), rounds, 0)
 
 
-def voters(pool: Pool, data: Dataset, seed: int, runner: Runner) -> tuple[Members, Rows]:
+def voters(
+    pool: Pool, data: Dataset, seed: int, runner: Runner, most_rows: int | None = None
+) -> tuple[Members, Rows]:
     """The rows to vote on, and members trained on the rest."""
     if len(data) <= VOTE_ROWS[-1] + 100:
         raise InputError(f"Timing the vote needs all of {VOTE_DATASET}. Give the whole file.")
     voted, train = map(data.take, np.split(np.arange(len(data)), [VOTE_ROWS[-1]]))
+    train = sample(train, most_rows, seed) if most_rows else train
     fitted = fit_pool(pool, train, seed, runner, lambda _, models: models)
     return fitted.kept, Rows.of(voted).unlabelled()
 

@@ -3,18 +3,19 @@
 import re
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, is_dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any
 
 from wekaens.base.arrays import Ints
-from wekaens.base.errors import InputError, option, unknown
-from wekaens.base.parameters import Vote, checked, field_names, given, only, picked
+from wekaens.base.errors import InputError, WrongTaskError, option, unknown
+from wekaens.base.parameters import Problem, Vote, checked, field_names, given, only, picked
 from wekaens.core.combiner import Combiner
 from wekaens.core.features import Features
 from wekaens.core.goal import Goal
 from wekaens.core.predictions import Predictions
 from wekaens.metrics.scored import Scored
 from wekaens.options.recipe import MethodOptions, Recipe
+from wekaens.recipe.grids import flat_grid, mixes
 from wekaens.recipe.pool import (
     Pool,
     PoolTables,
@@ -74,6 +75,12 @@ class Method:
     varied: Mapping[str, object] = field(default_factory=dict)
     # What the user should know of how their words were taken.
     notices: tuple[str, ...] = ()
+    # The selector with each mix of the tuned values.
+    rivals: tuple[tuple[Mapping[str, object], Selector], ...] = ()
+
+    @property
+    def task(self) -> Problem:
+        return "regression" if self.recipe.is_regression else "classification"
 
     @property
     def vote(self) -> Vote | None:
@@ -82,20 +89,36 @@ class Method:
 
     @cached_property
     def identity(self) -> dict[str, Any] | None:
-        return selector_identity(self.selector)
+        identity = selector_identity(self.selector)
+        return identity | {"tune": self.recipe.tune} if identity and self.rivals else identity
 
     def choose(
         self, validation: Predictions, seed: int, features: Callable[[], Features | None]
     ) -> Combiner:
         if self.selector.needs_features:
             validation = replace(validation, features=features())
-        return run_selector(self.selector, validation, seed, self.goal, self.vote)
+        return self._choose(validation, seed)
 
     def cross_fitted(self, validation: Predictions, seed: int, groups: Ints | None) -> Scored:
-        def choose(rows: Predictions) -> Combiner:
-            return run_selector(self.selector, rows, seed, self.goal, self.vote, cross_fits=False)
+        return cross_fitted(validation, partial(self._choose, seed=seed, cross_fits=False), groups)
 
-        return cross_fitted(validation, choose, groups)
+    def _choose(self, validation: Predictions, seed: int, cross_fits: bool = True) -> Combiner:
+        tuned, selector = dict[str, object](), self.selector
+        if self.rivals:
+            merits = [self._merit(rival, validation, seed) for _, rival in self.rivals]
+            values, selector = self.rivals[merits.index(max(merits))]
+            tuned.update(values)
+        combiner = run_selector(selector, validation, seed, self.goal, self.vote, cross_fits)
+        return replace(combiner, tuned=tuned) if tuned else combiner
+
+    def _merit(self, selector: Selector, validation: Predictions, seed: int) -> float:
+        """For the goal, on validation rows that did not choose the members."""
+        goal = Goal(metric=self.goal.metric) if self.goal and self.goal.metric else validation.goal
+        choose = partial(run_selector, selector, seed=seed, vote=self.vote)
+        aimed = replace(validation, goal=goal)
+        if selector.needs_features:  # it leaves each row out by itself
+            return aimed.merit(choose(aimed))
+        return aimed.merit_of(aimed.on_all_rows(cross_fitted(aimed, choose).outcome))
 
 
 def is_single_learner(recipe: Recipe) -> bool:
@@ -132,12 +155,21 @@ def make_method(asked: Recipe, pools: PoolTables | None = None, name: str = "") 
         notices.append(
             f"The parameter goal={recipe.goal} takes the place of the metric {asked.goal}."
         )
-    goal = _goal(name, recipe)
+    goal = goal_of(recipe, name)
+    recipe = replace(recipe, tune=flat_grid(recipe.tune, "tune"))
+    for key in recipe.tune.keys() - set(own_parameters(recipe)):
+        raise unknown(f"parameter of {name} to tune", key, own_parameters(recipe))
     make = _single_learner if is_single_learner(recipe) else _selective
     recipe, selector, pool_name, pool = make(name, recipe, pools or {}, notices)
     if goal and goal.may_set_threshold and not pool.validates_on_unseen_rows:
         # A threshold that suits rows which the members have seen would suit no others.
         pool = pool.validated_out_of_fold()
+    tuned = mixes(recipe.tune, f"The tuning of {name!r}") if recipe.tune else []
+    if tuned and not pool.validates_on_unseen_rows:
+        notices.append(
+            f"{name} is tuned on rows that its members have seen. For a better choice, use a pool "
+            "such as bagged-holdout."
+        )
     last = [best_features_filter(recipe.select_features)] if recipe.select_features else []
     filters = (*recipe.filters, *pool.filters, *last)
     return Method(
@@ -148,14 +180,15 @@ def make_method(asked: Recipe, pools: PoolTables | None = None, name: str = "") 
         pool=replace(pool, filters=filters, time_limit=recipe.time_limit or pool.time_limit),
         goal=goal,
         notices=tuple(notices),
+        rivals=tuple((values, make_selector(selector, values)) for values in tuned),
     )
 
 
-def _goal(name: str, recipe: Recipe) -> Goal | None:
+def goal_of(recipe: Recipe, name: str = "") -> Goal | None:
     if recipe.is_regression and recipe.label_noise:
-        raise InputError(f"Method {name!r}: Label noise needs classes. Remove it.")
+        raise WrongTaskError(f"Method {name!r}: Label noise needs classes. Remove it.")
     if recipe.is_regression and recipe.vote == "majority":
-        raise InputError(f"Method {name!r}: A majority vote needs classes. Remove it.")
+        raise WrongTaskError(f"Method {name!r}: A majority vote needs classes. Remove it.")
     stated = given(metric=recipe.goal, min_sensitivity=recipe.min_sensitivity, cost=recipe.cost)
     if not stated:
         return None
@@ -172,9 +205,11 @@ def _single_learner(name: str, recipe: Recipe, pools: PoolTables, notices: list[
     table = dict(recipe.parameters)
     use = table.pop("weka", None) or table.pop("python", recipe.method)
     if recipe.is_regression and use in _ONLY_CLASSES:
-        raise InputError(f"{use} needs classes. For regression, use m5p, linear or random-forest.")
+        raise WrongTaskError(
+            f"{use} needs classes. For regression, use m5p, linear or random-forest."
+        )
     if not recipe.is_regression and use in _ONLY_NUMBERS:
-        raise InputError(f"{use} predicts numbers. Use {option('task', 'regression')}.")
+        raise WrongTaskError(f"{use} predicts numbers. Use {option('task', 'regression')}.")
     learner = BASELINES.get(use, use) if isinstance(use, str) else use
     if not isinstance(learner, str) or is_python_name(learner):
         own = {key: table.pop(key) for key in ("parameters", "scale") if key in table}
@@ -202,12 +237,16 @@ def _selective(name: str, recipe: Recipe, pools: PoolTables, notices: list[str])
     selector = make_selector(recipe.method, vote | recipe.parameters)
     selector.check_suits(recipe.is_regression)
     pool_name, pool = _pool(recipe, selector.default_pool, pools)
+    if pool.sampler == "adaboost" and recipe.is_regression:
+        raise WrongTaskError(f"The pool {pool_name!r} needs classes. For regression, use bagged.")
     if pool.validation == "none":
         raise InputError(
             f"Pool {pool_name!r} has no validation rows to select on. Choose a scheme."
         )
     selector.check_pool_size(pool.size)
-    if getattr(selector, "max_bytes", None):  # a race might leave only the large members
+    if (
+        getattr(selector, "max_bytes", None) or "max_bytes" in recipe.tune
+    ):  # a race might leave only the large members
         pool = replace(pool, race=False)
     keys = set(recipe.pool) if isinstance(recipe.pool, Mapping) else set()
     if "learners" in keys and not keys & {"validation", "use", "base"}:

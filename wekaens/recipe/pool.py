@@ -18,6 +18,7 @@ from wekaens.base.parameters import (
     Positive,
     SeedNumber,
     Several,
+    Share,
     Texts,
     Whole,
     checked,
@@ -38,6 +39,7 @@ _FOR_REGRESSION = {
     "mixed": "mixed-regression",
     "bagged": "bagged-regression",
     "bagged-holdout": "bagged-regression",
+    "subspaces": "subspaces-regression",
 }
 
 PoolTables = Mapping[str, Mapping[str, Any]]
@@ -48,7 +50,9 @@ class Pool:
     learners: tuple[Candidate, ...]
     filters: Texts = ()
     bags: Whole = 0
-    sampler: Literal["bootstrap", "running-sum", "forest"] = "bootstrap"
+    sampler: Literal["bootstrap", "running-sum", "forest", "adaboost", "all-rows"] = "bootstrap"
+    # Each member sees this share of the features, drawn at random.
+    subspace: Share | None = None
     seed: SeedNumber | None = None
     keep: Literal["best", "all"] = "best"
     validation: Validation = "holdout"
@@ -80,10 +84,25 @@ class Pool:
         )
         if self.sampler == "forest" and not are_trees:
             raise ValueError("The sampler forest is for RandomTree with no cap. Use bootstrap.")
+        are_plain = all(
+            learner.weka and not (learner.max_rows or learner.features or learner.sweep)
+            for learner in self.learners
+        )
+        if self.sampler == "adaboost" and (self.subspace or not are_plain or not self.bags):
+            raise ValueError(
+                "The sampler adaboost needs bags, and Weka learners with no cap, sweep, features "
+                "or subspace. Correct that."
+            )
+        if self.validation == "out-of-bag" and not self.draws_bags:
+            raise ValueError(f"With {self.sampler} no row is out of the bag. Use a holdout.")
         if self.race and self.is_swept:
             raise ValueError("A race takes no sweep. Set race = false.")
         if self.refit and self.validation not in ("holdout", "out-of-fold"):
             raise ValueError("refit needs holdout or out-of-fold validation. Remove it.")
+
+    @property
+    def draws_bags(self) -> bool:
+        return self.bags > 0 and self.sampler not in ("adaboost", "all-rows")
 
     @property
     def is_swept(self) -> bool:
@@ -107,7 +126,8 @@ class Pool:
             learner.max_rows or learner.features or learner.weka is None
             for learner in self.learners
         )
-        return derived if self.bags or capped or self.validation not in ("none", "training") else 0
+        draws = self.bags or capped or self.subspace
+        return derived if draws or self.validation not in ("none", "training") else 0
 
     @property
     def validates_on_unseen_rows(self) -> bool:
@@ -223,7 +243,7 @@ _CHARACTERS = (
     '-tokenizer "weka.core.tokenizers.CharacterNGramTokenizer -min 1 -max 2"'
 )
 # Thai and Lao, Japanese, and Chinese.
-_UNSPACED = re.compile("[\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff]")
+UNSPACED = "\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff"
 _LONGEST_WORD, _SAMPLE = 4, 1000
 
 
@@ -239,5 +259,5 @@ def text_filters(schema: Schema) -> list[str]:
 def _has_no_spaces(column: Column) -> bool:
     """Is much of it in such a script, in runs that are too long for words?"""
     runs = [run for text in column.labels[:_SAMPLE] for run in text.split()]
-    in_script = [len(_UNSPACED.findall(run)) for run in runs]
+    in_script = [len(re.findall(f"[{UNSPACED}]", run)) for run in runs]
     return 4 * sum(count for count in in_script if count > _LONGEST_WORD) > sum(map(len, runs))

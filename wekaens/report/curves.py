@@ -23,20 +23,24 @@ def _first(table: pd.DataFrame, column: str) -> tuple[pd.DataFrame, str]:
     return table[table[column].isin(names[:_MOST_PANELS])], remark
 
 
-def curves_section(results: Results, palette: Palette) -> Section:
-    contents: list[Content] = []
+def size_curves(results: Results, palette: Palette, inches: float | None = None) -> list[Plot]:
     curves, remark = _first(frames.curves(results), "dataset")
-    if len(curves):
-        what = f"RMSE on {results.scored_on}"
-        if not results.is_regression:
-            curves = curves.assign(error=100 * curves.error, pool_error=100 * curves.pool_error)
-            what = f"Error on {results.scored_on} (%)"
-        draw = partial(figures.size_curves, curves=curves, what=what, palette=palette)
-        caption = (
-            "Error of the first members in each method's order, as a mean over the folds. A dashed "
-            f"line is a whole pool, by a method's vote.{remark}"
-        )
-        contents.append(Plot("size-curves", caption, draw))
+    if not len(curves):
+        return []
+    what = f"RMSE on {results.scored_on}"
+    if not results.is_regression:
+        curves = curves.assign(error=100 * curves.error, pool_error=100 * curves.pool_error)
+        what = f"Error on {results.scored_on} (%)"
+    draw = partial(figures.size_curves, curves=curves, what=what, palette=palette, inches=inches)
+    caption = (
+        "Error of the first members in each method's order, as a mean over the folds. A dashed "
+        f"line is a whole pool, by a method's vote.{remark}"
+    )
+    return [Plot("size-curves", caption, draw)]
+
+
+def curves_section(results: Results, palette: Palette) -> Section:
+    contents: list[Content] = [*size_curves(results, palette)]
     traces, remark = _first(frames.traces(results), "method")
     if len(traces):
         caption = f"Each search on validation rows: a thin line a data set, and their mean.{remark}"
@@ -74,7 +78,7 @@ def diversity_section(results: Results, palette: Palette) -> Section:
     return Section("Diversity", contents)
 
 
-def varied_section(results: Results, palette: Palette) -> Section:
+def varied_section(results: Results, palette: Palette, inches: float | None = None) -> Section:
     contents: list[Content] = []
     scale, usual = (100, 2) if results.metric.percent else (1, 3)
     what = axis_title(results)
@@ -86,7 +90,9 @@ def varied_section(results: Results, palette: Palette) -> Section:
         decimals = results.metric.decimals(table["mean"].min(), usual)
         name = "vary-" + ".".join(map(file_name, key.split(".")))
         note = "With 95% intervals from the spread over the folds, corrected as in the t-test."
-        draw = partial(figures.along_key, table=table, key=key, what=what, palette=palette)
+        draw = partial(
+            figures.along_key, table=table, key=key, what=what, palette=palette, inches=inches
+        )
         rows: list[list[Cell]] = [
             [
                 line,

@@ -8,28 +8,42 @@ import numpy as np
 from matplotlib.figure import Figure
 
 from wekaens.base.errors import counted, listing, log
+from wekaens.core.goal import Goal
 from wekaens.metrics import calibration, counts
-from wekaens.metrics.catalogue import class_auc, class_auprc, weight_by_level
+from wekaens.metrics.catalogue import METRICS, class_auc, class_auprc, weight_by_level
 from wekaens.metrics.scored import Scored
 from wekaens.model.ensemble import Ensemble
 from wekaens.model.evaluation import Evaluation
 from wekaens.model.predicting import RowNotes
+from wekaens.recipe.methods import goal_of
 from wekaens.report.evaluation_tables import (
+    MANY_CLASSES,
     class_tables,
     counts_table,
     main_tables,
+    metrics_table,
     thresholds_table,
 )
 from wekaens.report.figures import legend_columns
 from wekaens.report.page import Content, Section, write_page
+from wekaens.report.rows_table import rows_table
 from wekaens.report.style import GREY, Plot, colour, label
 from wekaens.report.tables import Cell, Number, Table
+from wekaens.store.model_file import ModelInfo
 from wekaens.store.output_folder import OutputFolder
 from wekaens.store.text_tables import csv_lines
 
 _MOST_ROWS_SHOWN, _MOST_CURVES, _BINS = 2000, 10, 10
 
 
+_MOST_NAMED_CLASSES = 80
+_TRIPOD = (
+    "Of TRIPOD+AI, this page serves the items on the analysis, the participants and the model's "
+    "performance: the counts of rows, events and gaps, each column by outcome, discrimination, "
+    "calibration and net benefit with intervals, and any subgroups. The source of the data, who "
+    "was eligible, how outcome and predictors were measured, the sample size, fairness, ethics and "
+    "the intended use are yours to report."
+)
 _VALIDATION = {
     "out-of-fold": "predictions made out of fold",
     "holdout": "a held-out part of the training rows",
@@ -52,14 +66,16 @@ def write_evaluation(
     shown = [[_cell(row[at]) for at in public] for row in every_row[:_MOST_ROWS_SHOWN]]
     note = f"predictions.csv has all {counted(len(every_row), 'row')}, with their IDs."
     warnings = [f"Warning: {notice}" for notice in notices]
+    info, goal = ensemble.info, goal_of(ensemble.info.recipe)
+    lead = [_purpose(info, goal), evaluation.about, *warnings]
+    about_rows = [counts_table(evaluation, info, notes), rows_table(evaluation, info.schema, notes)]
     sections = [
-        Section("Summary", [evaluation.about, *warnings, *main_tables(evaluation)]),
-        Section(
-            "Data and methods", [_methods(ensemble), counts_table(evaluation, ensemble.info, notes)]
-        ),
-        Section("Classes", class_tables(evaluation)),
+        Section("Summary", [*lead, *main_tables(evaluation, evaluation.leading(goal))]),
+        Section("Data and methods", [_methods(ensemble), *about_rows, _TRIPOD]),
+        Section("Classes", [*_heat_map(evaluation), *class_tables(evaluation)]),
         Section("Curves", _curves(evaluation)),
         Section("Decisions", _decisions(evaluation)),
+        Section("All metrics", [metrics_table(evaluation)], folded=True),
         Section(
             "Rows",
             [Table("rows", "Each row's prediction", [names[at] for at in public], shown, note)],
@@ -72,6 +88,43 @@ def write_evaluation(
     log.info(
         f"Open {folder.path / 'report.html'}. Beside it are predictions.csv, tables/ and plots/."
     )
+
+
+def _purpose(info: ModelInfo, goal: Goal | None) -> str:
+    schema, aim = info.schema, "the smallest error" if info.schema.is_regression else "accuracy"
+    if goal and goal.min_sensitivity:
+        aim = f"a sensitivity of at least {goal.min_sensitivity:.0%}"
+    elif goal and goal.cost:
+        aim = (
+            f"the least cost, at {goal.cost.fn:g} for a miss and {goal.cost.fp:g} for a false alarm"
+        )
+    elif goal and goal.metric:
+        aim = METRICS[goal.metric].title
+    kind = "a number" if schema.is_regression else f"one of {listing(schema.labels, 6)}"
+    columns = listing((column.name for column in schema.features), 20)
+    return f"The model predicts {schema.target.name!r}, {kind}, from {columns}. Its goal is {aim}."
+
+
+def _heat_map(evaluation: Evaluation) -> list[Content]:
+    if evaluation.scored.is_regression or len(evaluation.scored.counts.matrix) <= MANY_CLASSES:
+        return []
+    caption = "Where the rows of each true class went. Off the diagonal lie the mistakes."
+    return [Plot("confusion", caption, partial(_confusion, evaluation))]
+
+
+def _confusion(evaluation: Evaluation, figure: Figure) -> None:
+    matrix = evaluation.scored.counts.matrix
+    names = [label(name, 20) for name in evaluation.labels[: len(matrix)]]
+    side = min(2.5 + 0.17 * len(names), 16)
+    figure.set_size_inches(side + 1, side)
+    axes = figure.subplots()
+    shares = 100 * counts.share(matrix, matrix.sum(axis=1, keepdims=True))
+    image = axes.imshow(shares, cmap="Blues", vmin=0, vmax=100, interpolation="nearest")
+    if len(names) <= _MOST_NAMED_CLASSES:
+        axes.set_xticks(range(len(names)), names, rotation=90 * (max(map(len, names)) > 2))
+        axes.set_yticks(range(len(names)), names)
+    axes.set(xlabel="Predicted", ylabel="True")
+    figure.colorbar(image, shrink=0.7, label="Share of the true class (%)")
 
 
 def _methods(ensemble: Ensemble) -> str:
@@ -145,7 +198,10 @@ def _curves(evaluation: Evaluation) -> list[Content]:
     if np.count_nonzero(support) < 2 or not support[drawn].all():
         return ["These rows lack a class, so there are no curves."]
     names = {index: label(evaluation.labels[index]) for index in drawn}
-    dot = "A dot marks the model's own answers."
+    present, some = np.count_nonzero(support), ""
+    if scored.positive is None and present > _MOST_CURVES:
+        some = f" Only the {_MOST_CURVES} commonest of the {present} classes are drawn."
+    dot = f"A dot marks the model's own answers.{some}"
     return [
         Plot("roc", f"ROC: a class against the rest. {dot}", partial(_roc, scored, names)),
         Plot(
@@ -154,7 +210,7 @@ def _curves(evaluation: Evaluation) -> list[Content]:
         Plot(
             "calibration",
             "Calibration. On the diagonal, a probability comes true as often as it says. "
-            "A point's size shows its rows.",
+            f"A point's size shows its rows.{some}",
             partial(_calibration, scored, names),
         ),
     ]

@@ -13,6 +13,7 @@ from wekaens.core.dataset import Column
 from wekaens.metrics.catalogue import headline
 from wekaens.model.contributions import Contributions
 from wekaens.model.explaining import Explanation, Feature
+from wekaens.model.words import Word
 from wekaens.report.figures import panels, width_of
 from wekaens.report.page import Content, Section, write_page
 from wekaens.report.style import GREY, Plot, colour, label
@@ -24,7 +25,26 @@ _MOST_BARS, _MOST_FEATURES_SHOWN = 20, 100
 
 
 def explanation_tables(found: Explanation) -> list[Table]:
-    return [_features_table(found), _members_table(found.info)]
+    words = [_words_table(found.words)] if found.words else []
+    return [_features_table(found), *words, _members_table(found.info)]
+
+
+def _words_table(words: list[Word]) -> Table:
+    rows: list[list[Cell]] = [
+        [
+            word.column,
+            word.text,
+            number(word.rows, 0),
+            word.raises,
+            Number(word.effect, f"{word.effect:+.3g}"),
+        ]
+        for word in words
+    ]
+    note = (
+        "The effect is how much the word adds to that answer, on average, in the rows that have it."
+    )
+    header = ["Column", "Word", "Rows", "Answer", "Effect"]
+    return Table("words", "The words that matter", header, rows, note)
 
 
 def write_explanation(folder: OutputFolder, name: str, found: Explanation) -> None:
@@ -125,7 +145,7 @@ def contribution_parts(each: Contributions, names: list[str]) -> list[Content]:
             partial(_summary, each, names),
         ),
     ]
-    caption = "The shape of each leading feature's effect."
+    caption = f"The shape of each leading feature's effect, for up to {_MOST_LABELS} of its labels."
     return parts + ([Plot("effects", caption, partial(_shapes, each, shaped))] if shaped else [])
 
 

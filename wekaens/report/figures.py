@@ -43,6 +43,26 @@ def ensemble_sizes(
     figure.legend(bars, names, loc="outside upper center", ncols=legend_columns(names))
 
 
+def gaps_to_leader(
+    figure: Figure, gaps: Mapping[str, pd.DataFrame], across: str, palette: Palette
+) -> None:
+    """A panel for each condition, in which each method has a row."""
+    rows = [table.shape[1] + 1 for table in gaps.values()]
+    widest = max(width_of(label(name)) for table in gaps.values() for name in table)
+    figure.set_size_inches(5.5 + 0.075 * widest, 0.6 + 0.27 * sum(rows))
+    grid = figure.subplots(len(gaps), sharex=True, squeeze=False, height_ratios=rows)[:, 0]
+    for axes, (title, table) in zip(grid, gaps.items(), strict=True):
+        axes.axvline(0, color=GREY, linewidth=1)
+        for row, name in enumerate(table):
+            heights = row + np.linspace(-0.2, 0.2, len(table))
+            axes.scatter(table[name], heights, 9, GREY, alpha=0.7, linewidths=0)
+            axes.plot(table[name].mean(), row, markersize=8, **palette.style(name))
+        axes.set_yticks(range(table.shape[1]), map(label, table))
+        axes.set(ylim=(table.shape[1] - 0.4, -0.6), title=title)
+        axes.grid(axis="x")
+    grid[-1].set_xlabel(across)
+
+
 def width_of(name: str) -> int:
     """In narrow characters, as it is shown, and with any short remark after it."""
     return sum(2 if unicodedata.east_asian_width(letter) in "WF" else 1 for letter in name[:55])
@@ -64,10 +84,7 @@ def metric_against_size(
         if name in sizes:
             marks += axes.plot(sizes[name], scores[name], linestyle="", markersize=7, **style)
         else:
-            marks.append(
-                axes.axhline(scores[name], linestyle="--", linewidth=1, markevery=[1], **style)
-            )
-            marks[-1].set_clip_on(False)
+            marks.append(axes.axhline(scores[name], linestyle="--", color=palette.colour(name)))
     size_axis(axes, sizes)
     axes.set(xlabel=across, ylabel=what)
     axes.margins(y=0.12)
@@ -133,13 +150,18 @@ def rank_diagram(
 
 
 def panels(
-    figure: Figure, titles: Sequence[str], most_columns: int, legend: Sequence[str] = ()
+    figure: Figure,
+    titles: Sequence[str],
+    most_columns: int,
+    legend: Sequence[str] = (),
+    inches: float | None = None,
 ) -> list[Any]:
     """A grid of axes, with room above it for a legend of these names."""
     columns = min(len(titles), most_columns)
-    rows, width = -(-len(titles) // columns), max(2.6 * columns, 5.5)
+    rows, width = -(-len(titles) // columns), inches or max(2.6 * columns, 5.5)
+    height = min(2.1 if columns > 1 else 2.8, 0.85 * width / columns)
     legend_rows = -(-len(legend) // legend_columns(legend, width)) if legend else 0
-    figure.set_size_inches(width, 0.6 + 0.2 * legend_rows + (2.1 if columns > 1 else 2.8) * rows)
+    figure.set_size_inches(width, 0.6 + 0.2 * legend_rows + height * rows)
     made = []
     for place, title in enumerate(titles, start=1):
         made.append(figure.add_subplot(rows, columns, place))
@@ -159,12 +181,14 @@ def finish(figure: Figure, across: str, up: str, legend: Mapping[str, Artist]) -
         figure.legend(legend.values(), names, loc="outside upper center", ncols=columns)
 
 
-def size_curves(figure: Figure, curves: pd.DataFrame, what: str, palette: Palette) -> None:
+def size_curves(
+    figure: Figure, curves: pd.DataFrame, what: str, palette: Palette, inches: float | None
+) -> None:
     """`curves` has a row for each fold and size. A fold that ends early keeps its last error."""
     legend, whole = {}, {}
     names = [*curves.method.unique(), "whole pool"]
     for axes, (_, of_set) in zip(
-        panels(figure, curves.dataset.unique(), 3, names),
+        panels(figure, curves.dataset.unique(), 3, names, inches),
         curves.groupby("dataset", sort=False),
         strict=True,
     ):
@@ -206,8 +230,10 @@ def kappa_error(figure: Figure, pairs: pd.DataFrame, palette: Palette) -> None:
     finish(figure, "Kappa between two members", "Their mean test error (%)", {})
 
 
-def along_key(figure: Figure, table: pd.DataFrame, key: str, what: str, palette: Palette) -> None:
-    [axes], legend = panels(figure, [""], 1, list(table.line.unique())), {}
+def along_key(
+    figure: Figure, table: pd.DataFrame, key: str, what: str, palette: Palette, inches: float | None
+) -> None:
+    [axes], legend = panels(figure, [""], 1, list(table.line.unique()), inches), {}
     values = list(dict.fromkeys(table.value))
     are_numbers = all(isinstance(v, int | float) and not isinstance(v, bool) for v in values)
     place = {value: value if are_numbers else index for index, value in enumerate(values)}

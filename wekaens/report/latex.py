@@ -42,7 +42,7 @@ class Page(NamedTuple):
     heading_width: int
 
 
-_A4, _ARTICLE = Page(100, 42, 30, 14), Page(90, 40, 22, 14)
+_A4, _ARTICLE = Page(100, 42, 30, 14), Page(96, 40, 22, 10)
 _PREAMBLE = r"""\documentclass{article}
 \usepackage[a4paper,margin=2cm]{geometry}
 \usepackage{booktabs,graphicx}
@@ -59,7 +59,7 @@ _TABLE = r"""\begin{table}[tbp]
 \centering
 \caption{%s}
 \label{tab:%s}
-\smallskip\footnotesize\setlength{\tabcolsep}{5pt}
+\smallskip\footnotesize\setlength{\tabcolsep}{3.5pt}
 \sbox0{%s}
 \ifdim\wd0>\linewidth\resizebox{\linewidth}{!}{\usebox0}\else\usebox0\fi
 \end{table}
@@ -131,6 +131,8 @@ def _tabular(table: Table, page: Page) -> str:
             if more:
                 text = rf"\begin{{tabular}}[{anchor}]{{@{{}}{side}@{{}}}}{text}\end{{tabular}}"
             if isinstance(cell, Number):
+                value, has_spread, spread = text.partition(r" $\pm$ ")
+                text = rf"{value}{{\tiny$\pm${spread}}}" if has_spread else text
                 text = rf"\textbf{{{text}}}" if cell.best else text
                 text += rf"\rlap{{$^{{{cell.mark}}}$}}" if cell.mark else ""
             cells.append(text)
@@ -173,7 +175,7 @@ def table_floats(table: Table) -> str:
 
 
 def figure_float(name: str, caption: str) -> str:
-    return _FIGURE % (name, _breakable(caption), name)
+    return _FIGURE % (name, _breakable(caption), name.replace("_", "-"))
 
 
 def preview(files: Iterable[str]) -> str:
@@ -194,7 +196,7 @@ def _by_columns(table: Table, page: Page) -> Iterator[Table]:
     """Pieces that fit the page's width. Each repeats the columns of names that lead the table."""
     rows = [table.header, *table.rows, *table.footer]
     sizes = [
-        3 + max(len(text) for row in rows for text in _lines(row[index], width))
+        3 + max(_printed_width(text) for row in rows for text in _lines(row[index], width))
         for index, width in enumerate(_widths(table, page))
     ]
     lead = table.numeric.index(True) if any(table.numeric) else len(sizes)
@@ -207,6 +209,11 @@ def _by_columns(table: Table, page: Page) -> Iterator[Table]:
         header, *body = ([row[index] for index in shown] for row in rows)
         count = len(table.rows)
         yield replace(table, header=list(map(str, header)), rows=body[:count], footer=body[count:])
+
+
+def _printed_width(text: str) -> int:
+    value, _, spread = text.partition(" ± ")
+    return len(value) + len(spread)  # a spread is in smaller type
 
 
 def _by_rows(table: Table, page: Page) -> Iterator[Table]:

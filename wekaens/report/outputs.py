@@ -1,12 +1,15 @@
 """Everything in a run's folder that is rebuilt from its store."""
 
 from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import PurePosixPath
 
-from wekaens.base.errors import warn
+from wekaens.base.errors import option, warn
 from wekaens.core.dataset import Column
 from wekaens.metrics.catalogue import headline
 from wekaens.options.verbs import Focus
-from wekaens.report import curves, provenance, scores
+from wekaens.report import curves, provenance, scores, sizes
+from wekaens.report.finding import finding_section
 from wekaens.report.page import Section, write_page
 from wekaens.report.paper import paper_files
 from wekaens.report.statistics import statistics_section
@@ -16,61 +19,87 @@ from wekaens.store.run_folder import MANIFEST, RunFolder
 from wekaens.store.text_tables import arff_header, arff_lines
 from wekaens.study.results import frames
 from wekaens.study.results.results import Results, load_results
-from wekaens.study.results.showing import shown
+from wekaens.study.results.showing import by_task, conditions, shown
 
 
-def sections_of(results: Results) -> list[Section]:
-    lines = [line for key in results.varied_columns for line in frames.along_key(results, key).line]
-    palette = Palette([*results.methods, *lines])
-    sections = [
-        scores.summary_section(results),
-        curves.varied_section(results, palette),
-        scores.size_section(results, palette),
-        statistics_section(results, palette),
-        curves.curves_section(results, palette),
-        curves.diversity_section(results, palette),
-        scores.members_section(results),
-        scores.other_measures_section(results),
+def sections_of(parts: list[Results], whole: Results) -> list[Section]:
+    """`parts` has what is shown of each task. Their findings come first."""
+    lines = [
+        line
+        for part in parts
+        for key in part.varied_columns
+        for line in frames.along_key(part, key).line
     ]
-    is_urgent = provenance.problems(results) or results.manifest.outdated
-    sections.insert(0 if is_urgent else len(sections), provenance.notices_section(results))
-    sections.append(provenance.provenance_section(results))
+    rivals = [
+        x for part in parts for one in conditions(part) for x in one.with_plain_names().methods
+    ]
+    palette = Palette([*(name for part in parts for name in part.methods), *lines, *rivals])
+    sections = [_of_part(finding_section(part, palette), part) for part in parts]
+    sections.append(provenance.notices_section(whole))
+    for part in parts:
+        details = [
+            scores.summary_section(part),
+            curves.varied_section(part, palette),
+            sizes.size_section(part, palette),
+            statistics_section(part, palette),
+            curves.curves_section(part, palette),
+            curves.diversity_section(part, palette),
+            scores.members_section(part),
+            scores.other_measures_section(part),
+            provenance.provenance_section(part),
+        ]
+        sections += [_of_part(section, part) for section in details]
     return sections
+
+
+def _of_part(section: Section, results: Results) -> Section:
+    """Where a run has both tasks, each has its own titles and files."""
+    if not (task := results.part):
+        return section
+    parts = [
+        part if isinstance(part, str) else replace(part, name=f"{task}-{part.name}")
+        for part in section.parts
+    ]
+    return replace(section, title=f"{task.capitalize()}: {section.title.lower()}", parts=parts)
 
 
 def write_outputs(
     folder: RunFolder,
     focus: Focus | None = None,
     methods: Sequence[str] | None = None,
+    datasets: Sequence[str] = (),
 ) -> Results:
     """The folder must be locked. The files of results keep every method, under its own name."""
     results = load_results(folder, focus)
-    to_show = shown(results, methods)
+    parts = shown(results, methods, datasets)
+    files: dict[str, str | bytes] = {
+        "results.csv": frame_csv(results.folds),
+        "summary.csv": frame_csv(results.summary),
+    }
+    for name, part in zip(("results", "results-regression"), by_task(results), strict=False):
+        files[f"{name}.arff"] = experimenter_arff(part)
     with folder.rewriting(keep=[MANIFEST]):
-        folder.write_all(
-            {
-                "results.csv": frame_csv(results.folds),
-                "summary.csv": frame_csv(results.summary),
-                "results.arff": experimenter_arff(results),
-            }
-        )
-        _write_report(folder, to_show)
+        folder.write_all(files)
+        for part in parts:
+            _write_files_of(part, folder)
+        names = [name for part in parts for name in part.datasets + part.methods]
+        warn(*results.manifest.outdated)
+        write_page(folder, f"wekaens: {results.manifest.name}", sections_of(parts, results), names)
     return results
 
 
-def _write_report(folder: RunFolder, results: Results) -> None:
+def _write_files_of(results: Results, folder: RunFolder) -> None:
+    prefix = f"{results.part}-" if results.part else ""
+    paper = PurePosixPath("paper", results.part)
     folder.write_all(
         {
-            "tables/t-tests.csv": frame_csv(frames.pairwise_tests(results)),
-            "tables/size-curves.csv": frame_csv(frames.curves(results)),
-            **paper_files(results),
+            f"tables/{prefix}t-tests.csv": frame_csv(frames.pairwise_tests(results)),
+            f"tables/{prefix}size-curves.csv": frame_csv(frames.curves(results)),
+            **{str(paper / name): content for name, content in paper_files(results).items()},
         }
     )
-    sections = sections_of(results)
-    unlike_votes = [] if results.metric.of_counts else scores.vote_notices(results)
-    title, names = f"wekaens: {results.manifest.name}", results.datasets + results.methods
-    warn(*results.manifest.outdated + unlike_votes)
-    write_page(folder, title, sections, names)
+    for notice in [] if results.metric.of_counts else scores.vote_notices(results):
+        warn(f"{notice} To compare those fairly, use {option('vote', 'average')}.")
 
 
 _METRICS = (

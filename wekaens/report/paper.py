@@ -1,6 +1,7 @@
 """paper/: the few tables and figures that go into a paper, each as a complete float."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
@@ -10,21 +11,20 @@ import pandas as pd
 
 from wekaens.base.errors import counted
 from wekaens.report import paper_figures
+from wekaens.report.curves import size_curves, varied_section
 from wekaens.report.latex import figure_float, preview, table_floats
 from wekaens.report.scores import axis_title, describe_protocol, measure_table, scale_of
-from wekaens.report.statistics import SIGN, pairs_table
+from wekaens.report.sizes import costs_table
+from wekaens.report.statistics import SIGN, note_on_time, pairs_table
 from wekaens.report.style import Palette, Plot, fonts_for, render
 from wekaens.report.tables import Cell, Number, Table, mark_best, number, p_value
 from wekaens.selection.catalogue import built_in
+from wekaens.study.results.frames import along_key
 from wekaens.study.results.results import Results
 from wekaens.study.results.showing import Condition, conditions
 from wekaens.study.results.significance import LEVEL, Ranking, rank_methods, t_tests
 
-_COSTS = {
-    "nodes": ("Mean nodes", 1, 0),
-    "model_bytes": ("Mean kB", 1e-3, 0),
-    "predict_seconds": ("Mean ms to predict", 1000, 1),
-}
+_TEXT_INCHES = 4.75
 
 
 def paper_files(results: Results) -> dict[str, str | bytes]:
@@ -38,19 +38,24 @@ def paper_files(results: Results) -> dict[str, str | bytes]:
     tables = {
         "datasets": [_datasets(results)],
         "results": [_main_result(condition) for condition in parts],
-        "sizes": [_sizes(condition) for condition in parts],
+        "sizes": [
+            _of_condition(measure_table(part.results, "size"), "sizes", part)
+            for part in parts
+            if part.results.selective
+        ],
+        "costs": [_of_condition(costs_table(part.results), "costs", part) for part in parts],
         "ranks": [_ranks(rankings)] if rankings else [],
         "tests": [_tests(*condition) for condition in rankings],
     }
     files: dict[str, str | bytes] = {
         f"{name}.tex": "\n".join(map(table_floats, some)) for name, some in tables.items() if some
     }
-    plots, (fonts, _) = list(_plots(parts, rankings)), fonts_for(results.methods)
+    plots = [*_plots(parts, rankings), *_curves(results)]
+    fonts, _ = fonts_for(results.methods + results.datasets)
     if plots:
         files["figures.tex"] = "\n".join(figure_float(plot.name, plot.caption) for plot in plots)
     files |= {"main.tex": preview(files), "references.bib": references(results)}
-    files |= {f"{plot.name}.pdf": render(plot, fonts, ["pdf"])["pdf"] for plot in plots}
-    return {f"paper/{name}": content for name, content in files.items()}
+    return files | {f"{plot.name}.pdf": render(plot, fonts, ["pdf"])["pdf"] for plot in plots}
 
 
 def _ranking(results: Results) -> Ranking | None:
@@ -92,24 +97,27 @@ def _main_result(condition: Condition) -> Table:
             ]
             for row in table.rows
         ]
-        table = replace(table, rows=rows)
+        counts = {
+            method: Counter(mark for key, mark in marks.items() if key[1] == method)
+            for method in results.methods
+        }
+        significant: list[Cell] = [
+            Number(own["+"], "control" if method == control else f"{own['+']}/{own['-']}")
+            for method, own in counts.items()
+        ]
+        footer = [*table.footer, ["Significant win/loss", *significant]]
+        table = replace(table, rows=rows, footer=footer)
         notes.insert(
             2,
             f"A plus marks a method that is better than {control}, and a minus one that is worse, "
-            f"by the corrected t-test at {LEVEL}.",
+            f"by the corrected t-test at {LEVEL}; the last row counts these."
+            + note_on_time(results),
         )
-    name, title = f"results{condition.file_ending}", table.title + condition.words
-    return replace(table, name=name, title=title, note=" ".join(notes))
+    return _of_condition(replace(table, note=" ".join(notes)), "results", condition)
 
 
-def _sizes(condition: Condition) -> Table:
-    results, table = condition.results, measure_table(condition.results, "size")
-    sets, footer = results.comparable("size").index, list[list[Cell]]()
-    for cost, (words, scale, decimals) in _COSTS.items():
-        if (means := results.grid(cost).loc[sets].mean(skipna=False)).notna().any():
-            footer.append([words, *(number(scale * mean, decimals) for mean in means)])
-    name, title = f"sizes{condition.file_ending}", table.title + condition.words
-    return replace(table, name=name, title=title, footer=footer)
+def _of_condition(table: Table, name: str, condition: Condition) -> Table:
+    return replace(table, name=name + condition.file_ending, title=table.title + condition.words)
 
 
 def _ranks(rankings: list[tuple[Condition, Ranking]]) -> Table:
@@ -138,7 +146,8 @@ def _tests(condition: Condition, ranking: Ranking) -> Table:
         f"Each method against {control} by {metric}{condition.words}",
         [table.header[0], *table.header[2:]],
         [[row[0], *row[2:]] for row in table.rows],
-        f"{SIGN} Wins, ties and losses count data sets. The test is Wilcoxon's signed-rank test.",
+        f"{SIGN} Wins, ties and losses count data sets by their means, significant or not. "
+        "The test is Wilcoxon's signed-rank test.",
     )
 
 
@@ -167,6 +176,14 @@ def _plots(parts: list[Condition], rankings: list[tuple[Condition, Ranking]]) ->
             yield Plot(measure, f"{what} against the mean number of {across.lower()} kept.", draw)
 
 
+def _curves(results: Results) -> list[Plot]:
+    lines = [line for key in results.varied_columns for line in along_key(results, key).line]
+    palette = Palette([*results.methods, *lines])
+    varied = varied_section(results, palette, _TEXT_INCHES).parts
+    plots = [part for part in varied if isinstance(part, Plot)]
+    return [*size_curves(results, palette, _TEXT_INCHES), *plots]
+
+
 def _points(results: Results, measure: str) -> pd.DataFrame:
     """For each method that selects: its mean score and size. Nodes compare single learners too."""
     scores = results.comparable(results.metric.name)
@@ -178,7 +195,7 @@ def _points(results: Results, measure: str) -> pd.DataFrame:
 
 
 def references(results: Results) -> str:
-    used = {"tests"}
+    used = {"tests", *(["weka"] if "Weka" in results.manifest.versions else [])}
     for method in results.manifest.methods:
         if known := built_in(method.selector):
             used.add(known[0])

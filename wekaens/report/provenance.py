@@ -27,11 +27,9 @@ def problems(results: Results) -> list[list[str]]:
 
 def notices_section(results: Results) -> Section:
     failures = problems(results)
-    parts: list[Content] = [
-        Table("failures", "Failures", ["Where", "What"], failures)
-        if failures
-        else "Nothing failed."
-    ]
+    parts: list[Content] = []
+    if failures:
+        parts.append(Table("failures", "Failures", ["Where", "What"], failures))
     notices = results.manifest.outdated + results.manifest.notices
     notices += [
         f"{dataset}, {method}, {counted(count, 'fold')}: left out: {text}"
@@ -40,7 +38,10 @@ def notices_section(results: Results) -> Section:
     ]
     if notices:
         parts.append(Table("notices", "Notices", ["Notice"], [[text] for text in notices]))
-    return Section("Failures and notices", [*parts, *row_caps_table(results)])
+    title = f"{counted(len(failures), 'failure')} and {counted(len(notices), 'notice')}"
+    if outdated := len(results.manifest.outdated):
+        title += f"; {counted(outdated, 'method')} must be run again"
+    return Section(title, [*(parts or ["Nothing failed."]), *row_caps_table(results)], folded=True)
 
 
 def row_caps_table(results: Results) -> list[Table]:

@@ -2,20 +2,18 @@
 
 import operator
 from collections import Counter, defaultdict
-from functools import partial
+from dataclasses import replace
 
-from wekaens.base.errors import counted, listing, option
+from wekaens.base.errors import counted, listing
 from wekaens.metrics.catalogue import METRICS, Metric
-from wekaens.report import figures
 from wekaens.report.page import Content, Section
-from wekaens.report.style import Palette, Plot
 from wekaens.report.tables import Cell, Number, Table, mark_best, number
 from wekaens.study.results.results import Results
 from wekaens.study.results.showing import conditions
 from wekaens.study.results.significance import gaps_between, mean_ranks, wins_ties_losses
 
 # Title, scale and decimals.
-_MEASURES = {
+MEASURES = {
     **{
         name: (f"{metric.title} (%)", 100, 2) if metric.percent else (metric.title, 1, 3)
         for name, metric in METRICS.items()
@@ -29,11 +27,7 @@ _MEASURES = {
     "models": ("models kept", 1, 1),
     "seconds": ("CPU seconds a fold, the pool's training included", 1, 2),
 }
-_COST_AXES = {
-    "nodes": "Nodes (mean count)",
-    "model_bytes": "Size (kB)",
-    "predict_seconds": "Time to predict a fold (ms)",
-}
+_OF_SELECTIONS = ("size", "members_per_row", "models")
 _MAIN = ("accuracy", "macro_f1", "auc", "rmse", "mae", "r2")
 
 
@@ -58,14 +52,14 @@ def _positive_labels(results: Results) -> str:
 
 
 def scale_of(metric: Metric) -> float:
-    return _MEASURES[metric.name][1]
+    return MEASURES[metric.name][1]
 
 
 def axis_title(results: Results) -> str:
     training = "training " if results.on_training_rows else ""
     baseline = results.baseline(results.metric.name)
     relative = f", relative to {baseline}" if baseline else ""
-    return f"Mean {training}{_MEASURES[results.metric.name][0]}{relative}"
+    return f"Mean {training}{MEASURES[results.metric.name][0]}{relative}"
 
 
 def vote_notices(results: Results) -> list[str]:
@@ -78,15 +72,17 @@ def vote_notices(results: Results) -> list[str]:
         return []
     return [
         f"Only some methods vote by majority ({listing(by_majority, 5)}). Their probabilities are "
-        "coarse, which alone worsens AUC, AUPRC, log loss and Brier score. To compare those "
-        f"fairly, use {option('vote', 'average')}."
+        "coarse, which alone worsens AUC, AUPRC, log loss and Brier score."
     ]
 
 
 def _standings(results: Results, metric: Metric) -> list[list[Cell]]:
     """Rows of mean ranks, and of wins, ties and losses against the control, in each condition."""
     ranks, records, absent = dict[str, Number](), dict[str, Number](), number(float("nan"))
-    for _, part in conditions(results):
+    parts = [part for _, part in conditions(results)]
+    if sum(len(part.methods) for part in parts) > len(results.methods):
+        return []  # a baseline has a rank in each condition, and those have their own table
+    for part in parts:
         if min((scores := part.merits(metric)).shape) < 2:
             continue
         control = part.control_among(scores)
@@ -103,16 +99,19 @@ def _with_the_best_marked(
     cells: list[Number], groups: list[list[int]], metric: Metric
 ) -> list[Number]:
     """Within each group of places."""
-    marked = dict[int, Number]()
+    best = set[int]()
     for places in groups:
-        marked |= zip(places, mark_best((cells[at] for at in places), metric.merit), strict=True)
-    return [marked[at] for at in range(len(cells))]
+        marked = mark_best((cells[at] for at in places), metric.merit)
+        best.update(at for at, cell in zip(places, marked, strict=True) if cell.best)
+    return [replace(cell, best=at in best) for at, cell in enumerate(cells)]
 
 
 def measure_table(results: Results, measure: str) -> Table:
-    title, scale, decimals = _MEASURES[measure]
+    title, scale, decimals = MEASURES[measure]
     is_cost, grid = measure not in METRICS, scale * results.grid(measure)
-    spreads = grid * float("nan") if is_cost else scale * results.grid(f"{measure}_std")
+    if measure in _OF_SELECTIONS:
+        grid = grid[results.selective]
+    spreads = grid * float("nan") if is_cost else scale * results.spreads(measure)
     lines = {name: zip(grid.loc[name], spreads.loc[name], strict=True) for name in grid.index}
     named = list(lines.items())
     sets, baseline = len(results.comparable(measure)), results.baseline(measure)
@@ -132,7 +131,13 @@ def measure_table(results: Results, measure: str) -> Table:
         rows.append(
             [name, *(cells if is_cost else _with_the_best_marked(cells, groups, METRICS[measure]))]
         )
-    notes = ["Mean ± standard deviation over repeats."] if spreads.notna().any(axis=None) else []
+    notes = []
+    if spreads.notna().any(axis=None):
+        alike = (
+            ", unless they are all alike" if (spreads.isna() & grid.notna()).any(axis=None) else ""
+        )
+        repeats = results.manifest.protocol.repeats
+        notes.append(f"After ± is the standard deviation over the {repeats} repeats{alike}.")
     if baseline:
         notes.append("The ratio is a geometric mean. Ranks and tests across data sets use ratios.")
     if grid.isna().any(axis=None):
@@ -141,10 +146,8 @@ def measure_table(results: Results, measure: str) -> Table:
         notes += vote_notices(results)
     if not is_cost and METRICS[measure].needs_positive:
         notes.append(_positive_labels(results))
-    if measure == "size":
-        notes.append("One Weka learner is one member, even if it is a forest.")
     title = f"training {title}" if results.on_training_rows and not is_cost else title
-    header = ["Data set", *results.methods]
+    header = ["Data set", *grid.columns]
     if footer := [] if is_cost else _standings(results, METRICS[measure]):
         notes.append("A win is a better mean than the control's, whether or not it is significant.")
     if len(groups) > 1 and not is_cost:
@@ -158,53 +161,14 @@ def main_metrics(results: Results) -> list[str]:
 
 def summary_section(results: Results) -> Section:
     tables = [measure_table(results, measure) for measure in main_metrics(results)]
-    return Section("Summary", [f"{describe_protocol(results)} The best values are bold.", *tables])
+    return Section("Summary", ["The best values are bold.", *tables])
 
 
 def other_measures_section(results: Results) -> Section:
-    rest = [measure for measure in _MEASURES if measure not in (*main_metrics(results), "size")]
+    rest = [measure for measure in MEASURES if measure not in (*main_metrics(results), "size")]
     rest = [measure for measure in rest if measure in results.summary.dropna(axis=1, how="all")]
+    rest = [measure for measure in rest if results.selective or measure not in _OF_SELECTIONS]
     return Section("Other measures", [measure_table(results, name) for name in rest], folded=True)
-
-
-def size_section(results: Results, palette: Palette) -> Section:
-    contents: list[Content] = [measure_table(results, "size")]
-    kept, pool = results.grid("size").dropna(axis=1, how="all"), results.grid("pool_size")
-    selective = [method for method in kept if pool[method].max() > 1]
-    if selective:
-        kept, pool = kept[selective], pool[selective]
-        draw = partial(
-            figures.ensemble_sizes, kept=kept, pool=pool, whole="Whole pool", palette=palette
-        )
-        contents.append(Plot("ensemble-size", "Members kept, in front of the whole pool.", draw))
-    scores = results.comparable(results.metric.name)
-    if not selective or not scores.size or scores.shape[1] < 2:
-        return Section("Size", contents)
-    means, what = results.means(results.metric.name), axis_title(results)
-    sets = counted(len(scores), "data set")
-    draw = partial(
-        figures.metric_against_size,
-        scores=means * scale_of(results.metric),
-        what=what,
-        palette=palette,
-    )
-    caption = f"{what} against size, over {sets}. A single learner is a line."
-    sizes = kept.loc[scores.index].mean()
-    contents.append(
-        Plot(
-            "accuracy-size", caption, partial(draw, sizes=sizes, across="Members kept (mean count)")
-        )
-    )
-    errors = means * scale_of(results.metric)
-    if results.metric.name == "accuracy":
-        errors, what = 100 - errors, what.replace("accuracy", "error")
-    for cost, across in _COST_AXES.items():
-        sizes = results.grid(cost).loc[scores.index, scores.columns].mean(skipna=False)
-        if len(sizes := sizes[sizes > 0] * _MEASURES[cost][1]) > 1:
-            plot = partial(draw, scores=errors[sizes.index], what=what, sizes=sizes, across=across)
-            caption = f"{what} against the {_MEASURES[cost][0]}, over {sets}."
-            contents.append(Plot(f"error-{cost.replace('_', '-')}", caption, plot))
-    return Section("Size", contents)
 
 
 def members_section(results: Results) -> Section:
@@ -224,4 +188,12 @@ def members_section(results: Results) -> Section:
         title = f"Pool {pool}: share of all folds in which a member was chosen (%)"
         note = "A member that is not listed was never chosen. results.csv has each fold's members."
         parts.append(Table(f"members-{place}", title, ["Member", *counts], rows, note))
-    return Section("Members", parts)
+    return Section("Members", [*parts, *_tuned_table(results)])
+
+
+def _tuned_table(results: Results) -> list[Table]:
+    folds = results.folds[results.folds.tuned.astype(bool)]
+    counts = folds.groupby(["method", "dataset", "tuned"], sort=False).size()
+    rows: list[list[Cell]] = [[*key, number(count, 0)] for key, count in counts.items()]
+    header = ["Method", "Data set", "Choice", "Folds"]
+    return [Table("tuned", "What tuning chose inside the folds", header, rows)] if rows else []

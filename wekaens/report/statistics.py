@@ -14,6 +14,7 @@ from wekaens.study.results.results import Results
 from wekaens.study.results.showing import Condition, conditions
 from wekaens.study.results.significance import (
     FEWEST_DATASETS,
+    FEWEST_FOR_WILCOXON,
     LEVEL,
     Friedman,
     Ranking,
@@ -22,7 +23,6 @@ from wekaens.study.results.significance import (
     t_tests,
 )
 
-_FEWEST_FOR_WILCOXON = 6
 _ROPE = 0.01
 
 
@@ -41,7 +41,7 @@ def statistics_section(results: Results, palette: Palette) -> Section:
     contents += [_within_datasets(condition) for condition in parts]
     if len(ranks := frames.ranks(results)):
         rows: list[list[Cell]] = [
-            [name, number(rank), *(Number(value, f"{value:g}") for value in values)]
+            [name, number(rank), *(Number(value, f"{value:.15g}") for value in values)]
             for name, rank, *values in ranks.itertuples(index=False, name=None)
         ]
         title = f"Mean ranks by {results.metric.title}; 1 is best"
@@ -78,12 +78,21 @@ def _within_datasets(condition: Condition) -> Content:
     unit = ", in points" if metric.percent else ""
     return Table(
         f"t-test{condition.file_ending}",
-        f"Within each data set: the gain in {metric.title} over {base}{unit}",
+        f"Within each data set{condition.words}: the gain in {metric.title} over {base}{unit}",
         ["Data set", *methods],
         rows,
         f"{SIGN} Nadeau and Bengio's corrected t-test on the folds; bold is p < {LEVEL}. The CSV "
         "files hold the plain difference, the method less the other, and t-tests.csv "
-        "has every pair.",
+        f"has every pair.{note_on_time(results)}",
+    )
+
+
+def note_on_time(results: Results) -> str:
+    if not (timed := [data.name for data in results.manifest.datasets if data.time]):
+        return ""
+    return (
+        f" The corrected t-test was not made for folds in time, as those of {listing(timed, 5)} "
+        "are, so its p is only a guide there."
     )
 
 
@@ -156,13 +165,14 @@ def pairs_table(condition: Condition, ranking: Ranking, has_control: bool) -> Ta
         for row in ranking.pairs.itertuples()
     ]
     note = (
-        f"{SIGN} Wins, ties and losses count data sets, by {metric}. Wilcoxon's p is exact for up "
+        f"{SIGN} Wins, ties and losses count data sets, by their mean {metric}, significant or "
+        "not. Wilcoxon's p is exact for up "
         "to 13 differences, or 50 with no ties, and else from the normal approximation. Holm's "
         f"correction is for these {counted(len(rows), 'comparison')}."
     )
-    if ranking.datasets < _FEWEST_FOR_WILCOXON:
+    if ranking.datasets < FEWEST_FOR_WILCOXON:
         note += (
-            f" Too little data for Wilcoxon's test: with fewer than {_FEWEST_FOR_WILCOXON} "
+            f" Too little data for Wilcoxon's test: with fewer than {FEWEST_FOR_WILCOXON} "
             f"data sets it cannot reach {LEVEL}."
         )
     header = ["Method", "Against", "Wins", "Ties", "Losses", "Wilcoxon p", "With Holm's correction"]

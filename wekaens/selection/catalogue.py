@@ -94,6 +94,7 @@ SELECTORS: dict[str, type[Selector]] = {
 COMBINERS: dict[str, type[Combiner]] = {
     kind.kind: kind for kind in (Thresholded, Stacker, LinearStacker, Dynamic)
 }
+_NO_PARAMETERS = ("selector", "revision", "tune")
 ENTRY_POINT_GROUP = "wekaens.selectors"
 
 
@@ -157,7 +158,7 @@ def built_in(identity: Mapping[str, Any] | None) -> tuple[str, dict[str, Any]] |
     names = {kind.__name__: name for name, kind in SELECTORS.items()}
     if not identity or identity["selector"] not in names or "code" in identity:
         return None
-    parameters = {k: value for k, value in identity.items() if k not in ("selector", "revision")}
+    parameters = {k: value for k, value in identity.items() if k not in _NO_PARAMETERS}
     return names[identity["selector"]], parameters
 
 

@@ -6,7 +6,7 @@ from typing import Annotated, ClassVar
 
 import numpy as np
 
-from wekaens.base.errors import InputError
+from wekaens.base.errors import WrongTaskError
 from wekaens.base.parameters import Count, Vote
 from wekaens.core.combiner import Combiner
 from wekaens.core.predictions import Predictions
@@ -61,7 +61,7 @@ class Selector(ABC):
 
     def check_suits(self, is_regression: bool) -> None:
         if is_regression and self.needs_classes:
-            raise InputError(
+            raise WrongTaskError(
                 f"{type(self).__name__} needs classes, so it cannot do regression. "
                 "`wekaens list` marks the methods that can."
             )

@@ -19,7 +19,14 @@ _POOL_FIELDS = (
     *("bags", "sampler", "seed", "keep", "validation", "percent", "folds", "repeats", "refit"),
 )
 _LEARNER_FIELDS = ("weka", "name", "sweep", "max_rows")
-_ADDED_POOL_FIELDS = ("race", "time_limit", "only", "forgets_rare_labels", "refit_over_rows")
+_ADDED_POOL_FIELDS = (
+    "race",
+    "time_limit",
+    "only",
+    "forgets_rare_labels",
+    "refit_over_rows",
+    "subspace",
+)
 _ADDED_LEARNER_FIELDS = (
     "filters",
     "max_columns",

@@ -54,6 +54,12 @@ class Details:
     # The pool's scheme, each chosen member's own score there, and the model's metrics there.
     validation: str | None = None
     member_scores: tuple[float, ...] = ()
+    # Of a lone logistic regression: each input's odds ratio for the positive label.
+    odds_ratios: dict[str, float] = field(default_factory=dict)
+    # With a time column: the score of repeating the last known value, on the estimate's rows.
+    last_known_score: float | None = None
+    # The value that each tuned parameter got.
+    tuned: dict[str, object] = field(default_factory=dict)
     validation_metrics: dict[str, float] = field(default_factory=dict)
     # In regression, the sizes of the errors on unseen validation rows, rising.
     residuals: tuple[float, ...] = ()
@@ -213,8 +219,8 @@ def read(source: Path | BinaryIO, name: str) -> tuple[ModelInfo, dict[str, bytes
             with source.open("rb") as stream:
                 if stream.read(2) == b"\xac\xed":  # as every serialised Java object begins
                     raise InputError(
-                        f"{name} is a model of Weka's own. Open it in Weka, or give its option "
-                        "string to `wekaens fit --method`."
+                        f"{name} is a model of Weka's own. Open it in Weka, make it smaller with "
+                        "`wekaens prune`, or give its option string to `wekaens fit --method`."
                     ) from error
         raise InputError(
             f"{name} is damaged, or is not a wekaens model file ({error}). "

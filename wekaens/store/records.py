@@ -10,7 +10,7 @@ from typing import Any, Literal, NamedTuple
 import numpy as np
 
 from wekaens.base.arrays import Floats
-from wekaens.base.parameters import Count, Percent, Several, Vote
+from wekaens.base.parameters import Count, Percent, Problem, Several, Vote
 from wekaens.core.goal import Goal
 from wekaens.core.predictions import Member
 from wekaens.metrics.scored import Scored
@@ -64,6 +64,8 @@ class SelectionRecord(Record):
     metrics: dict[str, float]
     test_rows: int
     scored: str
+    # The value that each tuned parameter got.
+    tuned: dict[str, Any] = field(default_factory=dict)
 
     def needs_insight(self, goal: Goal | None) -> bool:
         """Of one learner with no threshold there is nothing more to tell."""
@@ -110,6 +112,10 @@ class DataRecord:
     rows_key: str | None = None
 
     @property
+    def task(self) -> Problem:
+        return "classification" if self.labels else "regression"
+
+    @property
     def positive_index(self) -> int | None:
         return None if self.positive is None else self.labels.index(self.positive)
 
@@ -124,6 +130,8 @@ class MethodRecord:
     filters: tuple[str, ...] = ()
     time_limit: float | None = None
     selector: dict[str, Any] | None
+    # Where a run has both tasks: the one that this record is for.
+    task: Problem | None = None
     goal: Goal | None = None
     label_noise: float = 0.0
     # In a grid: the method that it is a case of, and each varied key's value.
@@ -137,7 +145,7 @@ class MethodRecord:
 
 @dataclass(frozen=True, kw_only=True)
 class Protocol:
-    kind: Literal["cv", "split", "test-file", "training"] = "cv"
+    kind: Literal["cv", "split", "ordered-split", "test-file", "training"] = "cv"
     folds: Several = 10
     repeats: Count = 1
     test_percent: Percent = 100 / 3

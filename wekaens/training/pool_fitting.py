@@ -1,8 +1,9 @@
 """Fitting a pool: every setting is one unit on the queue, and each learner's best is kept."""
 
+import re
 import warnings
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass, replace
 from functools import partial
@@ -27,6 +28,8 @@ _LARGEST_NUMBER = 1e150
 _RACE_SHARE = 0.5
 # Loading the members again, writing the file and checking it, for each second of saving them.
 _AFTERMATH = 2.5
+
+LATE = "did not finish in time"
 
 Kept = TypeVar("Kept")
 
@@ -82,7 +85,11 @@ def fit_pool(
             for loser in set(trials) - {*running, *spare}:
                 loser.begun = None
         _train(pool, [*spare, *running], trainer, runner, limit)
-    left_out += [text for trial in trials for _, text in sorted(trial.failures.items())]
+    left_out += [
+        f"{trial.candidate.title} failed: {text}"
+        for trial in trials
+        for _, text in sorted(trial.failures.items())
+    ]
     is_cut_short = any(trial.is_late for trial in trials)
     kept_on = trials if is_cut_short else [trial for trial in trials if trial in running]
     placed = [(trial, trial.member, trial.best) for trial in kept_on if trial.member and trial.best]
@@ -98,7 +105,7 @@ def fit_pool(
         late = dict.fromkeys(trial.candidate.title for trial in trials if trial.is_late)
         again = option("parameters", {"pool.only": list(places)})
         left_out.append(
-            f"{listing(late, 20)} did not finish in time, so this result depends on the machine. "
+            f"{listing(late, 20)} {LATE}, so this result depends on the machine. "
             f"{again} makes it again with no clock."
         )
     members = _with_distinct_names([member for _, member, _ in placed])
@@ -107,6 +114,12 @@ def fit_pool(
     return FittedPool(
         members, kept, predictions, tuple(dict.fromkeys(left_out)), places, validation.judged, raced
     )
+
+
+def left_out_names(left_out: Iterable[str]) -> list[str]:
+    """The learners that failed, or could not take the data."""
+    found = (re.match("(.+?) (failed:|cannot take)", text) for text in left_out)
+    return list(dict.fromkeys(match[1] for match in found if match))
 
 
 def _in_turn(trials: list[Trial], limit: float | None) -> list[Trial]:

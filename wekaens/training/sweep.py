@@ -12,6 +12,8 @@ import numpy as np
 from wekaens.base.arrays import Floats, Ints
 from wekaens.base.errors import PROGRESS, HeapFullError, TrainingError, log
 from wekaens.base.voting import abstention
+from wekaens.bridge.classifiers import boosted_members
+from wekaens.bridge.jvm import JavaObject
 from wekaens.bridge.queue import Runner
 from wekaens.bridge.rows import Rows
 from wekaens.bridge.sampling import tree_seed
@@ -133,6 +135,7 @@ class Trainer:
         self._validation, self._seed = validation, seed
         self._keep, self._on_member = keep, on_member
         self.keeping_seconds = 0.0
+        self._boosted: dict[tuple[Learner, Part], list[JavaObject]] = {}
 
     def begin(self, trial: Trial, parts: int) -> None:
         with self._may_fail(trial, 0):
@@ -175,7 +178,7 @@ class Trainer:
         fresh = Attempt(index, np.zeros((len(rows), rows.outputs)), np.zeros(len(rows)))
         attempt = trial.begun or fresh
         for part in validation.parts(trial.bag)[attempt.parts_done : parts]:
-            part = validation.seen_as(part, trial.candidate.features)
+            part = validation.for_member(part, trial.candidate.features, trial.place)
             sample = validation.sample(part, trial.bag, trial.candidate.max_rows)
             model = self._fit(trial, index, part, sample)
             if len(part.held_out):
@@ -196,15 +199,27 @@ class Trainer:
         if self._validation.is_forest:
             _, learner = learner.with_option("S", str(tree_seed(self._seed, bag)), inner=False)
         rows = self._validation.rows_of(part, sample, bag)
+        if self._validation.boosting_rounds:
+            return FilteredModel(part.filters, self._boosted_member(learner, part, rows, bag))
         return FilteredModel(
             part.filters, trial.training_on(part).fit(learner, rows, self._seed + bag)
         )
+
+    def _boosted_member(self, learner: Learner, part: Part, rows: Rows, place: int) -> Model:
+        """Boosting runs once on each part, for all the members."""
+        rounds = self._validation.boosting_rounds
+        with part.lock:
+            if (learner, part) not in self._boosted:
+                self._boosted[learner, part] = boosted_members(learner.options, rounds, rows)
+        if place >= len(members := self._boosted[learner, part]):
+            raise TrainingError(f"AdaBoostM1 stopped before its {rounds} rounds were done.")
+        return WekaModel(members[place])
 
     def _keep_best(self, trial: Trial, best: Attempt) -> None:
         setting, cap = trial.settings[best.index], trial.candidate.max_rows
         models, best.models = best.models, []
         part = self._validation.final_parts(trial.bag)[0]
-        part = self._validation.seen_as(part, trial.candidate.features)
+        part = self._validation.for_member(part, trial.candidate.features, trial.place)
         if self._validation.refit:
             with self._may_fail(trial, best.index):
                 sample = self._validation.sample(part, trial.bag, cap)

@@ -7,11 +7,13 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 
 from wekaens.base.arrays import Floats, Ints
+from wekaens.base.errors import TrainingError
 from wekaens.bridge.filters import Filters
 from wekaens.bridge.queue import Runner
 from wekaens.bridge.rows import Rows
 from wekaens.bridge.sampling import forest_bag, forest_sample, running_sum_samples
 from wekaens.core.dataset import Dataset
+from wekaens.core.derived import Derived
 from wekaens.core.features import Features
 from wekaens.core.predictions import Member, Predictions
 from wekaens.core.resampling import (
@@ -32,7 +34,7 @@ from wekaens.training.deriving import derive
 
 _SMALL_DATA, _LARGE_DATA = 300, 10_000
 # The streams of random numbers that a pool's seed gives.
-_SPLITS, _BAGS, _CAPS = range(3)
+_SPLITS, _BAGS, _CAPS, _SUBSPACES = range(4)
 
 
 def for_rows(pool: Pool, rows: int) -> Pool:
@@ -114,6 +116,7 @@ class Validation:
     def __init__(self, pool: Pool, data: Dataset, seed: int, runner: Runner) -> None:
         self._pool, self._seed = for_rows(pool, len(data)), seed
         self.is_forest = pool.sampler == "forest" and pool.bags > 0
+        self.boosting_rounds = pool.bags if pool.sampler == "adaboost" else 0
         self._running_sums: dict[int, list[Ints]] = {}
         self._groups, self._positive = data.group_codes, data.schema.positive_index
         grouped = self._groups is not None
@@ -123,7 +126,7 @@ class Validation:
         self._inner_filters = pool.filters if inside else ()
         # A filter that was fitted on all rows would have seen those that are out of the bag.
         # And groups are known only before a filter, which may add or remove rows.
-        own_filters = pool.validation == "out-of-bag" or (grouped and pool.bags > 0)
+        own_filters = pool.validation == "out-of-bag" or (grouped and pool.draws_bags)
         derives = (
             any(learner.features for learner in pool.learners) and pool.validates_on_unseen_rows
         )
@@ -183,6 +186,23 @@ class Validation:
                 part.views[view] = self._derived(part, view)
             return part.views[view]
 
+    def for_member(self, part: Part, view: View | None, place: int) -> Part:
+        """In its view, and in the member's own subspace if the pool has those."""
+        seen = self.seen_as(part, view)
+        if not self._pool.subspace:
+            return seen
+        if seen.source.has_text:
+            raise TrainingError("A subspace needs words in the place of text. Add that filter")
+        width = len(seen.source.feature_columns)
+        rng = np.random.default_rng([self._seed, _SUBSPACES, place])
+        kept = np.sort(rng.permutation(width)[: max(round(self._pool.subspace * width), 1)])
+        same = [Derived(int(at)) for at in kept]
+        source, held_out = (
+            rows.derived(same, list(rows.X[:, kept].T)) for rows in (seen.source, seen.held_out)
+        )
+        derived = [seen.filters.derived[at] for at in kept] if seen.filters.derived else same
+        return Part(seen.split, part.filters.then(derived), source, seen.available, held_out)
+
     def _derived(self, part: Part, view: View | None) -> Part:
         rows = part.source.take(part.available)
         if rows.groups is None and part.source is self.rows:
@@ -238,7 +258,7 @@ class Validation:
     def _bag(self, rows: Ints, groups: Ints | None, bag: int) -> Ints:
         """A bagged pool's sample, the same every time that it is asked for."""
         count = len(rows)
-        if not self._pool.bags:
+        if not self._pool.draws_bags:
             return rows
         groups = None if groups is None else groups[rows]
         if self._pool.sampler != "running-sum" or groups is not None:

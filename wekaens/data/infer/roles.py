@@ -8,7 +8,7 @@ from dataclasses import replace
 import numpy as np
 
 from wekaens.base.arrays import Floats, pick_columns
-from wekaens.base.errors import InputError, counted, listing, option
+from wekaens.base.errors import InputError, Note, counted, listing, option
 from wekaens.base.text import number_text
 from wekaens.core.dataset import Column, Dataset, Schema
 from wekaens.data.cells import CODE
@@ -34,7 +34,7 @@ def training_data(
     caller has picked the features and the folds.
     """
     decides = not (options.as_weka or is_chosen)
-    data = _with_roles(table, options, keep_strings, decides)
+    data = _with_roles(table, targets.with_task(table, options), keep_strings, decides)
     if decides and data.groups is None and data.times is None and not options.shuffle:
         data = in_time_if_drifting(data)
     if decides and data.groups is None and data.times is None:
@@ -84,8 +84,9 @@ def _with_roles(table: Table, options: Roles, keep_strings: bool, decides: bool)
         targets.check_can_be_nominal(table, target)
         table = with_nominal_columns(table, [target], in_order=True)
         column = table.columns[target]
+        labels = listing(column.labels)
         notices.append(
-            f"The class {column.name!r} is taken as nominal, with labels {listing(column.labels)}."
+            Note(f"The class {column.name!r} is taken as nominal, with labels {labels}.")
         )
     targets.check_has_no_doubtful_label(table, target)
     table, merged = targets.merge_labels(table, target, options.merge)

@@ -1,11 +1,13 @@
 """The column to predict: its labels or numbers, and whether they can be learnt."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from typing import TypeVar
 
 import numpy as np
 
 from wekaens.base import limits
-from wekaens.base.errors import InputError, counted, listing, option, unknown
+from wekaens.base.errors import InputError, Note, counted, listing, option, unknown
 from wekaens.core.dataset import Dataset, positive_class
 from wekaens.core.units import LARGEST_TO_SQUARE
 from wekaens.data.cells import spells_missing
@@ -13,6 +15,7 @@ from wekaens.data.table import Table, relabelled
 from wekaens.options.recipe import Roles
 
 _MOST_NUMERIC_CLASSES = 30
+Options = TypeVar("Options", bound=Roles)
 
 
 def likely_class(table: Table, last: int, options: Roles, notices: list[str]) -> int:
@@ -28,8 +31,25 @@ def likely_class(table: Table, last: int, options: Roles, notices: list[str]) ->
             f"with {option('target')}."
         )
         return last
-    notices.append(f"The class is {table.names[named]!r}, since the last column cannot be one.")
+    notices.append(
+        Note(f"The class is {table.names[named]!r}, since the last column cannot be one.")
+    )
     return named
+
+
+def with_task(table: Table, options: Options) -> Options:
+    """Settle the task `any`: it is regression where the target cannot be a class."""
+    if options.task != "any":
+        return options
+    target = table.class_column(options)
+    if options.target is None and not options.as_weka:
+        target = likely_class(table, target, options, [])
+    is_number = table.columns[target].kind == "numeric" and target not in map(
+        table.find, options.nominal
+    )
+    if is_number and (options.as_weka or not _can_be_nominal(table, target)):
+        return replace(options, task="regression", positive=None, merge={})
+    return replace(options, task="classification")
 
 
 def _can_be_nominal(table: Table, target: int) -> bool:
@@ -50,7 +70,8 @@ def check_can_be_nominal(table: Table, target: int) -> None:
         f"{counted(len(distinct), 'distinct value')}.{choices} Name the class with "
         f"{option('target')}, or take these values as labels with {option('nominal')}."
         + (
-            f" To predict the number, add {option('task', 'regression')}."
+            f" To predict the number, add {option('task', 'regression')}; or for a "
+            f"folder of both kinds, {option('task', 'any')}."
             if column.kind == "numeric"
             else ""
         )

@@ -1,14 +1,15 @@
 """A job: what a job file says, once checked."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
 from wekaens.base.errors import unknown
-from wekaens.base.parameters import Texts
-from wekaens.bridge.sampling import WekaFolds
-from wekaens.core.resampling import AllRows, Holdout, Resampling
+from wekaens.base.parameters import Problem, Texts
+from wekaens.base.patterns import matching
+from wekaens.bridge.sampling import WekaFolds, WekaSplit
+from wekaens.core.resampling import AllRows, Holdout, OrderedSplit, Resampling
 from wekaens.data.files import PathOrFrame
 from wekaens.data.folders import locate
 from wekaens.metrics.catalogue import metric_named
@@ -20,8 +21,10 @@ from wekaens.study.job.given_folds import TestFile
 from wekaens.study.job.varying import rival_name
 
 FORMAT = 1
-DEFAULT_METHODS = ("acossen", "hsdu", "j48", "random-forest")
-DEFAULT_REGRESSION_METHODS = ("auto", "m5p", "linear", "random-forest")
+DEFAULT_METHODS: dict[Problem, tuple[str, ...]] = {
+    "classification": ("acossen", "hsdu", "j48", "random-forest"),
+    "regression": ("auto", "m5p", "linear", "random-forest"),
+}
 DEFAULT_STORED_METHODS = ("greedy", "best", "all")
 
 
@@ -50,30 +53,43 @@ class Job:
     options: JobOptions
     data: tuple[DataSpec, ...]
     protocol: Protocol
+    # With the task `any`, a method that suits both tasks is here twice.
     methods: tuple[Method, ...]
     # Relative paths start here.
     folder: Path
     notices: tuple[str, ...] = ()
 
+    def methods_for(self, is_regression: bool) -> list[Method]:
+        return [method for method in self.methods if method.recipe.is_regression == is_regression]
+
     def into(self, out: Path) -> "Job":
         return replace(self, options=replace(self.options, out=out))
 
 
-def resampling_of(protocol: Protocol) -> Resampling:
+def is_wanted(options: JobOptions, *names: str) -> bool:
+    """Of a data set that goes by any of these names."""
+    is_asked = not options.datasets or matching(options.datasets, names)
+    return bool(is_asked) and not matching(options.exclude, names)
+
+
+def resampling_of(protocol: Protocol, as_weka: bool = False) -> Resampling:
     return {
         "cv": WekaFolds(protocol.folds),
-        "split": Holdout(protocol.test_percent),
+        "split": (WekaSplit if as_weka else Holdout)(protocol.test_percent),
+        "ordered-split": OrderedSplit(protocol.test_percent),
         "test-file": TestFile(),
         "training": AllRows(),
     }[protocol.kind]
 
 
 def check_focus(
-    focus: Focus, methods: Sequence[Method | MethodRecord], is_regression: bool
+    focus: Focus, methods: Sequence[Method | MethodRecord], tasks: Collection[str]
 ) -> None:
     """Refuse a report's metric, control or new names that do not suit the job."""
     if focus.metric:
-        metric_named(focus.metric).check_suits(is_regression)
+        metric = metric_named(focus.metric)
+        if len(tasks) == 1:
+            metric.check_suits("regression" in tasks)
     cases = [method.name for method in methods]
     cases += [rival_name(method.family, method.varied) for method in methods]
     if focus.control is not None and focus.control not in cases:

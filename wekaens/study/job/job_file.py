@@ -18,6 +18,7 @@ from wekaens.bridge.packages import locate_package
 from wekaens.data.folders import BUNDLED, data_files, locate, short_name, stored_prediction_files
 from wekaens.options.recipe import MethodOptions, ReadOptions, Recipe
 from wekaens.options.verbs import RunOptions
+from wekaens.recipe.grids import flat_grid
 from wekaens.recipe.methods import as_pool_table, is_single_learner, with_parameters
 from wekaens.recipe.pool import make_pool, pool_table
 from wekaens.store import migrate
@@ -25,20 +26,29 @@ from wekaens.store.records import Protocol
 from wekaens.store.versions import check_format
 from wekaens.study.job.job import (
     DEFAULT_METHODS,
-    DEFAULT_REGRESSION_METHODS,
     DEFAULT_STORED_METHODS,
     FORMAT,
     DataSpec,
     Job,
     check_focus,
+    is_wanted,
 )
-from wekaens.study.job.varying import flat_grid, varied_methods
+from wekaens.study.job.varying import varied_methods
 
 Toml = dict[str, Any]
 
 _READING = [*(key for key in field_names(ReadOptions) if key != "task"), "fold_column"]
 _PROTOCOL_KINDS = {"folds": "cv", "test_percent": "split", "test": "test-file"}
-_OF_COMPARISONS = ["vary", "label_noise", "control", "metric", "redo", "datasets", *_PROTOCOL_KINDS]
+_OF_COMPARISONS = [
+    "vary",
+    "label_noise",
+    "control",
+    "metric",
+    "redo",
+    "datasets",
+    "exclude",
+    *_PROTOCOL_KINDS,
+]
 
 
 def read_job_file(path: Path) -> Toml:
@@ -129,30 +139,40 @@ def _make_job(document: Toml, asked: Toml, folder: Path) -> Job:
     packages = [str(locate_package(package)) for package in asked.get("packages", ())]
     joined: Toml = {
         "packages": (*own.get("packages", ()), *packages),
-        "vary": flat_grid(own.get("vary", {})) | flat_grid(asked.get("vary", {})),
+        **{
+            key: flat_grid(own.get(key, {}), key) | flat_grid(asked.get(key, {}), key)
+            for key in ("vary", "tune")
+        },
     }
     options = RunOptions(**own | asked | joined)
-    data = _data(document["data"], own, asked, options)
+    data = _data(document["data"], own, asked, options, folder)
     has_test = [spec.test is not None for spec in data]
-    table = {"kind": "test-file"} if any(has_test) else {}
+    table = {"kind": "test-file"} if has_test and all(has_test) else {}
     table |= _protocol(own) | options.protocol | _protocol(asked)
     protocol = checked(Protocol, table, "Protocol")
-    if any(test != (protocol.kind == "test-file") for test in has_test):
+    if has_test and all(has_test) != (protocol.kind == "test-file"):
         raise InputError(
-            "The test-file protocol needs a `test` for each data file, and no other takes one. "
+            "Where every data file has a `test`, the protocol is test-file, and only there. "
             "Add the missing ones, or change the protocol."
         )
     for name in options.pools:
         make_pool(name, pool_table(name, options.pools))
     user_code.search_in(folder)
-    usual: Sequence[str] = DEFAULT_REGRESSION_METHODS if options.is_regression else DEFAULT_METHODS
-    if any(stored_prediction_files(spec.path, folder) for spec in data):
-        usual = DEFAULT_STORED_METHODS
-    names = asked.get("methods", document["methods"] or usual)
-    if not data or not names:
+    tasks = list(DEFAULT_METHODS) if options.task == "any" else [options.task or "classification"]
+    is_stored = any(stored_prediction_files(spec.path, folder) for spec in data)
+    usual = dict.fromkeys(tasks, DEFAULT_STORED_METHODS) if is_stored else DEFAULT_METHODS
+    names: Toml = {task: asked.get("methods", document["methods"] or usual[task]) for task in tasks}
+    if not data or not all(names.values()):
         raise InputError("The job needs some data and a method. Add them.")
-    methods = tuple(varied_methods(_recipes(names, document["methods"], asked, options), options))
-    check_focus(options, methods, options.is_regression)
+    every_name = [name for some in names.values() for name in some]
+    recipes = _recipes(every_name, document["methods"], asked, options)
+    cases = [
+        (name, replace(recipes[name], task=task))
+        for task in tasks
+        for name in dict.fromkeys(names[task])
+    ]
+    methods = tuple(varied_methods(cases, options))
+    check_focus(options, methods, tasks)
     return Job(options=options, data=data, protocol=protocol, methods=methods, folder=folder)
 
 
@@ -169,14 +189,16 @@ def _recipes(
 ) -> dict[str, Recipe]:
     for name in options.parameters.keys() - set(names):
         raise unknown("method to give parameters to", name, names)
-    recipes, shared = {}, replace(picked(Recipe, options), parameters={})
+    recipes, shared = {}, replace(picked(Recipe, options), parameters={}, tune={})
     for name in names:
         # The method's table in the file, then what is asked of all methods, then of this one.
         table, own = (
             _table(defined.get(name, {}), f"methods.{name}"),
             options.parameters.get(name, {}),
         )
-        table |= only(asked, [key for key in field_names(MethodOptions) if key != "pool"])
+        table |= only(
+            asked, [key for key in field_names(MethodOptions) if key not in ("pool", "tune")]
+        )
         if "pool" in asked and "pool" in table:
             table["pool"] = as_pool_table(asked["pool"]) | _changes_to_a_pool(table["pool"])
         recipes[name] = replace(shared, method=name, parameters=with_parameters(table, own))
@@ -194,20 +216,32 @@ def _changes_to_a_pool(choice: object) -> Toml:
     return {key: value for key, value in choice.items() if key != "use"}
 
 
-def _data(entries: list[Toml], own: Toml, asked: Toml, options: RunOptions) -> tuple[DataSpec, ...]:
-    keys, names = [*_READING, "test"], list(map(data_name, entries))
-    for name in set(options.datasets) - set(names):
-        raise unknown("data set", name, names)
-    specs, task = [], options.task or "classification"
+def _data(
+    entries: list[Toml], own: Toml, asked: Toml, options: RunOptions, folder: Path
+) -> tuple[DataSpec, ...]:
+    keys, specs, task = [*_READING, "test"], [], options.task or "classification"
     copies = data_files(locate(options.data))[0] if options.data else []
-    for name, entry in zip(names, entries, strict=True):
-        table = only(own, keys) | entry | only(asked, keys) | ({"slow": ()} if options.slow else {})
-        if table.setdefault("task", task) != task:
-            raise InputError("A job has one task. Put `task` at the top of its file.")
-        if name in (options.datasets or names):
-            table |= _own_copy(name, copies, options.data) if options.data else {}
-            specs.append(checked(DataSpec, table, f"Data {name!r}"))
+    for entry in entries:
+        name, inherited = data_name(entry), _of_its_folders(entry, entries, folder)
+        table = only(own, keys) | inherited | entry | only(asked, keys)
+        if table.setdefault("task", task) != task and task != "any":
+            raise InputError('A job has one task, unless it has task = "any" at its top. Add that.')
+        if options.data and is_wanted(options, name):
+            table |= _own_copy(name, copies, options.data)
+        table |= {"slow": ()} if options.slow else {}
+        specs.append(checked(DataSpec, table, f"Data {name!r}"))
     return tuple(specs)
+
+
+def _of_its_folders(entry: Toml, entries: list[Toml], folder: Path) -> Toml:
+    """The keys of the job's folders that hold this file, unless it has a name of its own."""
+    inherited: Toml = {}
+    if "path" in entry and "name" not in entry:
+        place = (folder / str(entry["path"])).resolve()
+        for other in entries:
+            if "path" in other and (folder / str(other["path"])).resolve() in place.parents:
+                inherited |= only(other, [*_READING, "task", "slow"])
+    return inherited
 
 
 def data_name(table: Toml) -> str:

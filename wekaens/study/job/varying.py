@@ -1,16 +1,13 @@
 """A grid of methods: each one with every mix of the varied values that apply to it."""
 
-import itertools
-import math
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
-from typing import Any
 
-from wekaens.base import limits
-from wekaens.base.errors import InputError, unknown
+from wekaens.base.errors import InputError, WrongTaskError, unknown
 from wekaens.base.parameters import field_names
 from wekaens.options.recipe import MethodOptions, Recipe
 from wekaens.options.verbs import JobOptions
+from wekaens.recipe.grids import Grid, mixes
 from wekaens.recipe.methods import (
     Method,
     is_single_learner,
@@ -21,41 +18,47 @@ from wekaens.recipe.methods import (
 )
 from wekaens.recipe.pool import Pool
 
-# Varied keys that change the problem, and not the method. Methods are compared only within one.
-CONDITIONS = ("label_noise",)
+# Varied keys that change the problem or the budget. Methods are compared only within one.
+CONDITIONS = ("label_noise", "max_size", "max_bytes")
 
 
-def flat_grid(table: Mapping[str, Any], prefix: str = "") -> dict[str, list[Any]]:
-    """With dotted keys in the place of TOML's nested tables."""
-    grid: dict[str, list[Any]] = {}
-    for key, values in table.items():
-        if isinstance(values, Mapping):
-            grid |= flat_grid(values, f"{prefix}{key}.")
-        elif isinstance(values, str) or not hasattr(values, "__len__") or not len(values):
-            raise InputError(f"vary.{prefix}{key} is {values!r}. Give a list of values.")
-        else:
-            plain = [value.item() if hasattr(value, "item") else value for value in values]
-            grid[prefix + key] = list({repr(value): value for value in plain}.values())
-    return grid
+def varied_methods(recipes: Sequence[tuple[str, Recipe]], options: JobOptions) -> list[Method]:
+    """With the task `any`, a method is left out of the task that it does not suit."""
+    _check_keys("vary", options.vary, {name: _keys_of(recipe) for name, recipe in recipes})
+    _check_keys("tune", options.tune, {name: own_parameters(recipe) for name, recipe in recipes})
+    methods, refusals = list[Method](), dict[str, WrongTaskError]()
+    for name, recipe in recipes:
+        try:
+            methods += list(_cases(name, recipe, options))
+        except WrongTaskError as error:
+            if options.task != "any" or name in refusals:
+                raise
+            refusals[name] = error
+    return methods
 
 
-def varied_methods(recipes: Mapping[str, Recipe], options: JobOptions) -> Iterator[Method]:
-    grid = options.vary
-    taken = {name: _keys_of(recipe) for name, recipe in recipes.items()}
+def _check_keys(verb: str, grid: Grid, taken: Mapping[str, list[str]]) -> None:
     spellings = [s for name, keys in taken.items() for key in keys for s in (key, f"{name}.{key}")]
     for key in grid.keys() - set(spellings):
-        raise unknown("key to vary", key, spellings)
-    for name, recipe in recipes.items():
-        named = {key.removeprefix(f"{name}."): values for key, values in grid.items()}
-        own = {key: values for key, values in named.items() if key in taken[name]}
-        limits.SETTINGS.check(math.prod(map(len, own.values())), f"The grid of {name!r}")
-        for values in itertools.product(*own.values()):
-            varied = dict(zip(own, values, strict=True))
-            # A varied pool keeps the changes that the method makes to its own.
-            changes = {"pool.use" if key == "pool" else key: varied[key] for key in varied}
-            case = replace(recipe, parameters=with_parameters(recipe.parameters, changes))
-            method = make_method(merged(case, name), options.pools, name)
-            yield replace(method, name=case_name(name, varied), family=name, varied=varied)
+        raise unknown(f"key to {verb}", key, spellings)
+
+
+def _own_part(grid: Grid, name: str, keys: list[str]) -> Grid:
+    named = {key.removeprefix(f"{name}."): values for key, values in grid.items()}
+    return {key: values for key, values in named.items() if key in keys}
+
+
+def _cases(name: str, recipe: Recipe, options: JobOptions) -> Iterator[Method]:
+    tuned = _own_part(options.tune, name, own_parameters(recipe))
+    grid = _own_part(options.vary, name, _keys_of(recipe))
+    for varied in mixes(grid, f"The grid of {name!r}"):
+        # A varied pool keeps the changes that the method makes to its own.
+        changes = {"pool.use" if key == "pool" else key: varied[key] for key in varied}
+        case = merged(replace(recipe, parameters=with_parameters(recipe.parameters, changes)), name)
+        method = make_method(replace(case, tune=case.tune | tuned), options.pools, name)
+        for key in varied.keys() & method.recipe.tune.keys():
+            raise InputError(f"{key} of {name} is both varied and tuned. Remove one.")
+        yield replace(method, name=case_name(name, varied), family=name, varied=varied)
 
 
 def case_name(family: str, varied: Mapping[str, object]) -> str:
@@ -69,7 +72,8 @@ def rival_name(family: str, varied: Mapping[str, object]) -> str:
 
 
 def _keys_of(recipe: Recipe) -> list[str]:
+    general = [key for key in field_names(MethodOptions) if key != "tune"]
     if is_single_learner(recipe):
-        return [key for key in field_names(MethodOptions) if key not in ("pool", "vote")]
+        return [key for key in general if key not in ("pool", "vote")]
     of_pool = [f"pool.{key}" for key in field_names(Pool)]
-    return [*own_parameters(recipe), *field_names(MethodOptions), *of_pool]
+    return [*own_parameters(recipe), *general, *of_pool]

@@ -22,7 +22,8 @@ def ranks(results: Results) -> pd.DataFrame:
 
 
 def pairwise_tests(results: Results) -> pd.DataFrame:
-    return pd.concat([t_tests(part) for _, part in conditions(results)], ignore_index=True)
+    tests = pd.concat([t_tests(part) for _, part in conditions(results)])
+    return tests.drop_duplicates(["dataset", "method", "against"], ignore_index=True)
 
 
 def curves(results: Results) -> pd.DataFrame:

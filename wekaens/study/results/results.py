@@ -1,6 +1,7 @@
 """A run's stored records as tables: one row a fold, and one row a data set and method."""
 
 from collections import Counter, defaultdict
+from copy import copy
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
@@ -60,6 +61,8 @@ class Results:
     traces: dict[Pair, Floats] = field(default_factory=dict)
     row_caps: dict[Pair, dict[str, int]] = field(default_factory=dict)
     left_out: dict[Pair, Counter[str]] = field(default_factory=dict)
+    # The name of its task, if it is one part of a run that has both.
+    part: str = ""
 
     @property
     def datasets(self) -> list[str]:
@@ -72,7 +75,7 @@ class Results:
 
     @property
     def methods(self) -> list[str]:
-        return [method.name for method in self.manifest.methods]
+        return list(dict.fromkeys(method.name for method in self.manifest.methods))
 
     @property
     def metric(self) -> Metric:
@@ -81,7 +84,17 @@ class Results:
 
     @property
     def is_regression(self) -> bool:
-        return not self.manifest.datasets[0].labels
+        return self.tasks == ["regression"]
+
+    @cached_property
+    def tasks(self) -> list[str]:
+        return sorted({data.task for data in self.manifest.datasets})
+
+    @property
+    def selective(self) -> list[str]:
+        """The methods that chose from a pool, and so have a size."""
+        pools = self.grid("pool_size").max()
+        return list(pools.index[pools > 1])
 
     @cached_property
     def time_limited(self) -> set[str]:
@@ -91,8 +104,13 @@ class Results:
     def varied_columns(self) -> dict[str, str]:
         """For each varied key, its column. That is its name, unless a result has that name."""
         keys = [key for method in self.manifest.methods for key in method.varied]
-        taken = {*FOLD_COLUMNS, *SUMMARY_COLUMNS, *_LATER, *COSTS}
+        taken = {*FOLD_COLUMNS, *SUMMARY_COLUMNS, *_LATER, *COSTS, "tuned"}
         return {key: f"varied.{key}" if key in taken else key for key in keys}
+
+    def with_focus(self, focus: Focus) -> "Results":
+        changed = copy(self)
+        changed.focus = focus
+        return changed
 
     def resampling(self, dataset: str) -> Resampling:
         folds = self.about[dataset].given_folds
@@ -111,6 +129,11 @@ class Results:
         """Data sets down and methods across, with NaN where a pair is not complete."""
         wide = self.summary.pivot(index="dataset", columns="method", values=column)
         return wide.reindex(index=self.datasets, columns=self.methods).astype(float)
+
+    def spreads(self, metric: str) -> pd.DataFrame:
+        """The grid of standard deviations over repeats, with NaN where those are all alike."""
+        spreads = self.grid(f"{metric}_std")
+        return spreads.where(spreads > 1e-12 * self.grid(metric).abs())
 
     def comparable(self, column: str) -> pd.DataFrame:
         """The part of the grid in which every method has every fold of every data set."""
@@ -152,7 +175,7 @@ def load_results(folder: RunFolder, focus: Focus | None = None) -> Results:
     """What `focus` says takes the place of the job's own."""
     manifest = folder.read_manifest()
     results = Results(manifest, replace(manifest.focus, **given(**vars(focus or Focus()))))
-    check_focus(results.focus, manifest.methods, results.is_regression)
+    check_focus(results.focus, manifest.methods, results.tasks)
     groups: defaultdict[Pair, list[Entry]] = defaultdict(list)
     for entry in manifest.entries:
         groups[entry.dataset, entry.method].append(entry)
@@ -176,7 +199,7 @@ def load_results(folder: RunFolder, focus: Focus | None = None) -> Results:
     quick = tuple(
         name for name in _LATER if name == results.metric.name or not METRICS[name].is_slow
     )
-    results.folds = _table(folds, FOLD_COLUMNS, (*quick, *COSTS), results)
+    results.folds = _table(folds, FOLD_COLUMNS, (*quick, *COSTS, "tuned"), results)
     later = (*_LATER, *(f"{metric}_std" for metric in _LATER), *COSTS)
     results.summary = _table(summary, SUMMARY_COLUMNS, later, results)
     asked = results.focus.metric
@@ -194,13 +217,20 @@ def _table(
     for key, column in results.varied_columns.items():
         values = {method.name: method.varied.get(key) for method in results.manifest.methods}
         table[column] = pd.Series(map(values.get, table.method), dtype=object).infer_objects()
-    alien = [
-        name for name, metric in METRICS.items() if metric.for_regression != results.is_regression
-    ]
+    if "validation_accuracy" in table:  # a record has either score under this one name
+        of_numbers = table.dataset.map(lambda name: not results.about[name].labels).astype(bool)
+        scores = table.validation_accuracy.astype(float)
+        table["validation_accuracy"] = scores.mask(of_numbers)
+        place = len(columns) if len(results.tasks) > 1 else columns.index("validation_accuracy")
+        table.insert(place, "validation_rmse", scores.where(of_numbers))
+    return table if len(results.tasks) > 1 else columns_of_task(table, results.is_regression)
+
+
+def columns_of_task(table: pd.DataFrame, is_regression: bool) -> pd.DataFrame:
+    alien = [name for name, metric in METRICS.items() if metric.for_regression != is_regression]
     alien += [f"{name}_std" for name in alien]
-    if results.is_regression:
-        alien += ["best_accuracy", "threshold", "oracle_bound"]
-        table = table.rename(columns={"validation_accuracy": "validation_rmse"})
+    of_classes = ["best_accuracy", "threshold", "oracle_bound", "validation_accuracy"]
+    alien += of_classes if is_regression else ["validation_rmse"]
     return table.drop(columns=alien, errors="ignore")
 
 
@@ -238,6 +268,7 @@ def _fold_row(entry: Entry, record: SelectionRecord, results: Results) -> dict[s
         "test_rows": record.test_rows,
         "members": "; ".join(member.name for member in record.members),
         "weights": "; ".join(f"{weight:.6g}" for weight in record.weights),
+        "tuned": "; ".join(f"{key}={value}" for key, value in record.tuned.items()),
         "left_out": " ".join(record.left_out),
         "row_caps": "; ".join(f"{name}: {cap}" for name, cap in record.row_caps.items()),
     }

@@ -8,10 +8,18 @@ from typing import Any, NamedTuple
 import pandas as pd
 
 from wekaens.base.errors import InputError, listing, option, unknown
-from wekaens.base.parameters import only
-from wekaens.store.records import MethodRecord
+from wekaens.base.parameters import given, only
+from wekaens.base.patterns import check_each_matches, matching
+from wekaens.metrics.catalogue import METRICS
+from wekaens.store.records import DataRecord, MethodRecord
 from wekaens.study.job.varying import CONDITIONS, case_name, rival_name
-from wekaens.study.results.results import Results
+from wekaens.study.results.results import Results, columns_of_task
+
+_WORDS = {
+    "label_noise": "label noise {:g}%",
+    "max_size": "a size of up to {:,}",
+    "max_bytes": "up to {:,} bytes",
+}
 
 
 class Condition(NamedTuple):
@@ -23,11 +31,11 @@ class Condition(NamedTuple):
     @property
     def words(self) -> str:
         """For the end of a caption."""
-        return "".join(f", at {key.replace('_', ' ')} {x:g}%" for key, x in self.values.items())
+        return "".join(f", at {_WORDS[key].format(x)}" for key, x in self.values.items())
 
     @property
     def file_ending(self) -> str:
-        return "".join(f"-{key}-{value:g}" for key, value in self.values.items())
+        return "".join(f"-{key}-{value:.15g}" for key, value in self.values.items())
 
     def with_plain_names(self) -> Results:
         """Without what all its methods' names say of the condition."""
@@ -41,24 +49,87 @@ def conditions(results: Results) -> list[Condition]:
     keys = [key for key in CONDITIONS if key in results.varied_columns]
     if not keys:
         return [Condition({}, results)]
-    groups: dict[tuple[float, ...], dict[str, MethodRecord]] = {}
-    for method in results.manifest.methods:
-        values = tuple(method.varied.get(key, getattr(method, key)) for key in keys)
-        groups.setdefault(values, {})[method.name] = method
+    methods = results.manifest.methods
+    stated = {method.name: _values_of(method, keys) for method in methods}
+    found = list[dict[str, float]]()
+    for values in stated.values():
+        # A method with no budget, such as a baseline, is compared at each one.
+        is_whole = not any(values.items() < other.items() for other in stated.values())
+        if is_whole and values not in found:
+            found.append(values)
     return [
-        Condition(dict(zip(keys, values, strict=True)), _only(results, methods))
-        for values, methods in groups.items()
+        Condition(
+            values,
+            _only(
+                results, {m.name: m for m in methods if stated[m.name].items() <= values.items()}
+            ),
+        )
+        for values in found
     ]
 
 
-def shown(results: Results, wanted: Sequence[str] | None = None) -> Results:
-    """With only these methods, in this order, and under the names that its focus gives them."""
+def _values_of(method: MethodRecord, keys: list[str]) -> dict[str, float]:
+    return given(**only({"label_noise": method.label_noise} | method.varied, keys))
+
+
+def by_task(results: Results, datasets: Sequence[str] = ()) -> list[Results]:
+    """Its data sets of each task, or only those that fit these patterns."""
+    check_each_matches("data set", datasets, results.datasets)
+    if not datasets and len(results.tasks) == 1:
+        return [results]
+    names = matching(datasets, results.datasets) if datasets else results.datasets
+    wanted = [results.about[name] for name in names]
+    tasks = sorted({data.task for data in wanted})
+    parts = [_of_task(results, [data for data in wanted if data.task == task]) for task in tasks]
+    for part in parts if len(parts) > 1 else []:
+        [part.part] = part.tasks
+    return parts
+
+
+def _of_task(results: Results, datasets: list[DataRecord]) -> Results:
+    names, task, focus = {data.name for data in datasets}, datasets[0].task, results.focus
+    methods = [method for method in results.manifest.methods if method.task in (None, task)]
+    if focus.metric and METRICS[focus.metric].for_regression != (task == "regression"):
+        focus = replace(focus, metric=None)
+    if not any(focus.control in _spellings(method) for method in methods):
+        focus = replace(focus, control=None)
+
+    def of_these(found: dict[Any, Any]) -> dict[Any, Any]:
+        return {key: value for key, value in found.items() if key[0] in names}
+
+    part = Results(
+        replace(results.manifest, datasets=datasets, methods=methods),
+        focus,
+        insights=of_these(results.insights),
+        chosen=of_these(results.chosen),
+        traces=of_these(results.traces),
+        row_caps=of_these(results.row_caps),
+        left_out=of_these(results.left_out),
+    )
+    part.folds, part.summary = (
+        columns_of_task(table[table.dataset.isin(names)], part.is_regression).reset_index(drop=True)
+        for table in (results.folds, results.summary)
+    )
+    return part
+
+
+def shown(
+    results: Results, wanted: Sequence[str] | None = None, datasets: Sequence[str] = ()
+) -> list[Results]:
+    """For each task: only these methods, in this order, under the names that its focus gives."""
+    known = [name for method in results.manifest.methods for name in _spellings(method)]
+    for name in set(wanted or ()) - set(known):
+        raise unknown("method", name, known)
+    parts = [_with_methods(part, wanted) for part in by_task(results, datasets)]
+    if not (parts := [part for part in parts if part.methods]):
+        raise InputError("None of these methods ran on these data sets. Choose others.")
+    return parts
+
+
+def _with_methods(results: Results, wanted: Sequence[str] | None) -> Results:
     methods, new_names = results.manifest.methods, results.focus.rename or {}
     if not wanted and not new_names:
         return results
-    known = [name for method in methods for name in _spellings(method)]
-    for name in set(wanted or ()) - set(known):
-        raise unknown("method", name, known)
     if wanted:
         methods = [method for name in wanted for method in methods if name in _spellings(method)]
     chosen = {method.name: _renamed(method, new_names) for method in methods}
@@ -66,7 +137,7 @@ def shown(results: Results, wanted: Sequence[str] | None = None) -> Results:
     if twice := [name for name, count in counts.items() if count > 1]:
         raise InputError(f"Two methods would be called {listing(twice)}. Rename them apart.")
     narrowed = _only(results, chosen)
-    if results.focus.control and not narrowed.focus.control:
+    if chosen and results.focus.control and not narrowed.focus.control:
         raise InputError(
             f"The control {results.focus.control} is not shown. Give {option('control')}."
         )

@@ -14,6 +14,8 @@ from wekaens.study.results.results import Results
 
 LEVEL = 0.05
 FEWEST_DATASETS = 3
+# On fewer data sets, its p cannot reach that level.
+FEWEST_FOR_WILCOXON = 6
 # Up to so many data sets, p comes from permutations and not from an approximation.
 _MOST_TO_PERMUTE = 13
 _MOST_SHUFFLES, _RANDOM_SHUFFLES = 50_000, 19_999

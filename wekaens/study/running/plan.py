@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 
 from wekaens.base import limits
-from wekaens.base.errors import InputError, log, option, unknown, warn
+from wekaens.base.errors import InputError, about, listing, log, option, unknown, warn
 from wekaens.base.parameters import picked
 from wekaens.base.text import split_names
 from wekaens.bridge import jvm
@@ -18,9 +18,10 @@ from wekaens.recipe.methods import Method
 from wekaens.selection.catalogue import is_built_in
 from wekaens.store.records import DataRecord, Entry, Failure, Manifest, MethodRecord
 from wekaens.store.run_folder import RunFolder
+from wekaens.study.job.finding import find_data
 from wekaens.study.job.job import Job, resampling_of
 from wekaens.study.job.varying import CONDITIONS
-from wekaens.study.running.sources import find_data, load_sources
+from wekaens.study.running.sources import load_sources
 from wekaens.study.running.stored_sources import is_on_stored_predictions, load_stored_sources
 from wekaens.study.running.task import Source, Task
 from wekaens.training.validation import validation_share
@@ -29,11 +30,14 @@ from wekaens.training.validation import validation_share
 _BYTES_A_PROBABILITY = {"plain": 17, "gzip": 7, "none": 0}
 
 
+Sources = dict[str, Source]
+
+
 @dataclass
 class Plan:
     job: Job
     manifest: Manifest
-    sources: dict[str, Source]
+    sources: Sources
     packages: list[Package]
     # False if it selects from stored predictions, and so needs no Java.
     trains: bool
@@ -124,6 +128,8 @@ def load_plan(job: Job) -> Plan:
         packages = load_packages(job.options.packages, job.folder)
         for method in job.methods:
             method.pool.check()
+        if job.options.task == "any":
+            job = replace(job, methods=tuple(filter(_suits_its_task, job.methods)))
         loaded = load_sources(specs, job)
         notices += dict.fromkeys(text for method in job.methods for text in method.notices)
     loaded = [_checked(item, job) for item in loaded]
@@ -131,14 +137,16 @@ def load_plan(job: Job) -> Plan:
     failures = [item for item in loaded if isinstance(item, Failure)]
     if not sources:
         raise InputError("\n".join(failure.message for failure in failures))
+    if job.options.task == "any":
+        job, sources = _paired(job, sources, notices)
     _check(job, datasets := [source.record for source in sources.values()])
     for name, source in sources.items():
         log.info(_summary(source.record))
-        notices += [f"{name}: {text}" for text in dict.fromkeys(source.notices)]
+        notices += [about(name, text) for text in dict.fromkeys(source.notices)]
     if any(method.varied.keys() - set(CONDITIONS) for method in job.methods):
         notices.append(
             "The best case of a grid, picked by these test folds, has an optimistic score. "
-            "Report the whole grid, or confirm your choice on other data."
+            f"Report the whole grid, or let {option('tune')} choose inside each fold."
         )
     warn(*job.notices, *notices)
     versions = jvm.versions() if trains else jvm.python_versions()
@@ -150,7 +158,7 @@ def load_plan(job: Job) -> Plan:
         filters=list(job.options.filters),
         versions=versions | {package.name: package.identity for package in packages},
         datasets=datasets,
-        methods=[_record(method, trains) for method in job.methods],
+        methods=[_record(method, trains, job.options.task == "any") for method in job.methods],
         focus=picked(Focus, job.options),
         notices=[*job.notices, *notices],
         failures=failures,
@@ -158,10 +166,32 @@ def load_plan(job: Job) -> Plan:
     return Plan(job, manifest, sources, packages, trains)
 
 
+def _suits_its_task(method: Method) -> bool:
+    return any(entry.learner.suits(method.recipe.is_regression) for entry in method.pool.learners)
+
+
+def _paired(job: Job, sources: Sources, notices: list[str]) -> tuple[Job, Sources]:
+    """Keep the methods that have data of their task, and the data that has methods."""
+    tasks = {source.record.task for source in sources.values()}
+    methods = tuple(method for method in job.methods if method.task in tasks)
+    if not methods:
+        raise InputError(f"No method suits {' or '.join(tasks)}. Change {option('methods')}.")
+    served = {method.task for method in methods}
+    if idle := [name for name, source in sources.items() if source.record.task not in served]:
+        notices.append(f"No method suits the task of {listing(idle, 50)}, which is left out.")
+    unused = {method.family for method in job.methods} - {method.family for method in methods}
+    if unused:
+        notices.append(f"No data set suits {listing(sorted(unused))}, which is left out.")
+    kept = {name: source for name, source in sources.items() if name not in idle}
+    return replace(job, methods=methods), kept
+
+
 def _checked(item: Source | Failure, job: Job) -> Source | Failure:
     if isinstance(item, Source):
         try:
-            for goal in filter(None, (method.goal for method in job.methods)):
+            for goal in filter(
+                None, (method.goal for method in job.methods_for(not item.record.labels))
+            ):
                 goal.check(item.record.positive)
         except InputError as error:
             return Failure(item.record.name, str(error))
@@ -187,12 +217,13 @@ def _summary(data: DataRecord) -> str:
     return f"{size}, class {data.target!r} with {len(data.labels)} labels{positive}"
 
 
-def _record(method: Method, trains: bool) -> MethodRecord:
+def _record(method: Method, trains: bool, names_task: bool) -> MethodRecord:
     pool = method.pool
     record = MethodRecord(
         name=method.name,
         pool_name="stored",
         selector=method.identity,
+        task=method.task if names_task else None,
         goal=method.goal,
         label_noise=method.recipe.label_noise,
         family=method.family,

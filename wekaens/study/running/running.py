@@ -8,7 +8,7 @@ from contextlib import AbstractContextManager
 from dataclasses import replace
 from datetime import timedelta
 
-from wekaens.base.errors import PROGRESS, InputError, counted, log, option, warn
+from wekaens.base.errors import PROGRESS, InputError, Note, counted, listing, log, option, warn
 from wekaens.base.parameters import picked
 from wekaens.options.verbs import Resources
 from wekaens.store.keys import row_numbers_key
@@ -17,6 +17,7 @@ from wekaens.store.run_folder import MAIN_OUTPUTS, MANIFEST, RunFolder
 from wekaens.study.running.executors import Executor, in_process
 from wekaens.study.running.plan import Plan, find_work, names_to_redo
 from wekaens.study.running.task import Task, TaskResult
+from wekaens.training.pool_fitting import LATE, left_out_names
 
 
 def execute(plan: Plan, folder: RunFolder) -> None:
@@ -59,7 +60,7 @@ def _run_tasks(plan: Plan, folder: RunFolder) -> None:
             told.add(message)
             log.debug(result.tracebacks[message])
         left_out = [text for record in result.selections.values() for text in record.left_out]
-        for notice in [*result.notices, *(f"{task.dataset}: left out: {t}" for t in left_out)]:
+        for notice in [*result.notices, *_of_left_out(task.dataset, left_out)]:
             if notice not in told:
                 told.add(notice)
                 warn(notice)
@@ -74,6 +75,13 @@ def _run_tasks(plan: Plan, folder: RunFolder) -> None:
         for task, result in _results(plan, second_chance, folder, executor, alone=True):
             finish(task, result)
     plan.manifest.failures += _grouped(plan, failed)
+
+
+def _of_left_out(dataset: str, left_out: list[str]) -> list[str]:
+    notices = [f"{dataset}: left out: {text}" for text in left_out if LATE in text]
+    if names := left_out_names(left_out):
+        notices.append(Note(f"{dataset}: left out: {listing(names)}. The report says why."))
+    return notices
 
 
 def _executor(plan: Plan) -> AbstractContextManager[Executor]:

@@ -1,108 +1,78 @@
 """A job's data sets, loaded. A bad file is a failure of its own, not of the job."""
 
 from collections import Counter
-from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from collections.abc import Collection, Iterator
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
-from wekaens.base.errors import HeapFullError, InputError, listing, option
+import numpy as np
+
+from wekaens.base.errors import HeapFullError, InputError, Note, option, unknown
 from wekaens.base.seeds import key_of
 from wekaens.core.resampling import Population, in_time_order
-from wekaens.data.files import joined, load_test, read_table
-from wekaens.data.folders import data_files, dataset_names, locate
+from wekaens.data.files import joined, load_test, raw_table, read_table
 from wekaens.data.infer.identifiers import checked_groups
 from wekaens.data.infer.roles import training_data
+from wekaens.data.infer.targets import with_task
 from wekaens.data.readers.text import reading
 from wekaens.data.table import Table
 from wekaens.model.profiling import Watch, profile_of
 from wekaens.store.keys import data_key
 from wekaens.store.records import DataRecord, Failure
+from wekaens.study.job.finding import Found
 from wekaens.study.job.given_folds import (
-    FoldFiles,
     GivenFolds,
     consecutive_splits,
-    gather,
     splits_by_column,
 )
-from wekaens.study.job.job import DataSpec, Job, resampling_of
+from wekaens.study.job.job import Job, resampling_of
 from wekaens.study.running.table_source import TableSource
 from wekaens.study.running.task import Source
 from wekaens.training.checks import check_data, check_method
 
 
-@dataclass(frozen=True, kw_only=True)
-class Found(DataSpec):
-    fold_files: FoldFiles = ()
-
-
-def find_data(job: Job) -> tuple[list[Found], list[str]]:
-    """Each data set, with its whole path and its name in tables; and notices."""
-    found: dict[tuple[Path, str], Found] = {}
-    files, notices = _files_of(job)
-    alone, sets = gather([path for spec, path in files if path and not spec.test])
-    whole_of = {file: whole for whole, pairs in sets.items() for pair in pairs for file in pair}
-    for spec, path in files:
-        if path is None:
-            found[Path(), repr(spec)] = Found(**vars(spec))
-        elif spec.test or path in whole_of or path in alone:
-            whole = path if spec.test else whole_of.get(path, path)
-            one = Found(**vars(replace(spec, path=str(whole))), fold_files=sets.get(whole, ()))
-            # The files of one set of folds count once, as does a file that is named twice.
-            identity = whole.parent.resolve(), repr(replace(spec, path=whole.name))
-            found.setdefault(identity, one)
-    return _named(list(found.values())), notices
-
-
-def _files_of(job: Job) -> tuple[list[tuple[DataSpec, Path | None]], list[str]]:
-    """Every file that the job's data tables name, beside its table. A DataFrame has no path."""
-    files: list[tuple[DataSpec, Path | None]] = []
-    notices = []
-    for spec in job.data:
-        spec = replace(spec, test=spec.test and locate(spec.test, job.folder))
-        if spec.frame is not None:
-            files.append((spec, None))
-            continue
-        paths, skipped = data_files(locate(spec.path, job.folder))
-        notices += skipped
-        if spec.test and len(paths) > 1:
-            raise InputError(f"{spec.path} is a folder, but a test file goes with one file.")
-        alone, sets = gather(paths)
-        if len(alone) + len(sets) > 1:  # one name cannot serve several data sets
-            spec = replace(spec, name=None)
-        files += [(spec, path) for path in paths]
-    return files, notices
-
-
-def _named(specs: list[Found]) -> list[Found]:
-    defaults = iter(dataset_names([Path(spec.path) for spec in specs if not spec.name]))
-    specs = [replace(spec, name=spec.name or next(defaults)) for spec in specs]
-    counts = Counter(str(spec.name) for spec in specs)
-    if twice := sorted(name for name, count in counts.items() if count > 1):
-        raise InputError(f"Two data sets are called {listing(twice)}. Give each its own `name`.")
-    return specs
-
-
 def load_sources(specs: list[Found], job: Job) -> Iterator[Source | Failure]:
-    reads_text = [method.pool.reads_text for method in job.methods]
+    """A column that several data sets ignore need not be in each of them."""
+    counts = Counter(name for spec in specs for name in set(spec.ignore))
+    shared = {name for name, count in counts.items() if count > 1}
+    unmet, columns = set(shared), list[str]()
     for spec in specs:
         try:
-            files = [path for pair in spec.fold_files for path in pair]
-            ignored = (*spec.ignore, spec.fold_column) if spec.fold_column else spec.ignore
-            first = replace(spec, ignore=ignored, path=str(files[0]) if files else spec.path)
-            if files or spec.fold_column:  # given folds win over a drift
-                first = replace(first, shuffle=True)
-            table = read_table(first.table(), first)
-            others = [spec.test] if spec.test else files[1:]
-            make = partial(_source, spec, job, table, first, others)
-            source = make(all(reads_text))
-            if any(reads_text) and not all(reads_text) and not spec.text:
-                source = replace(source, with_strings=make(True))
-            yield source
+            table, first = read_first(spec, shared)
+            unmet -= set(first.ignore)
+            columns += table.names
+            yield _in_each_form(replace(spec, task=first.task), job, table, first)
         except InputError as error:
             yield Failure(str(spec.name), str(error))
         except HeapFullError as error:
             yield Failure(str(spec.name), f"{spec.path}: {error}")
+    if unmet and columns:
+        raise unknown("column to ignore", min(unmet), dict.fromkeys(columns))
+
+
+def read_first(spec: Found, optional: Collection[str] = ()) -> tuple[Table, Found]:
+    """Its first file, and the options by which that is read."""
+    first = replace(spec, path=str(spec.fold_files[0][0])) if spec.fold_files else spec
+    raw = raw_table(first.table(), first)
+    ignored = [name for name in spec.ignore if name not in optional or raw.has(name)]
+    first = replace(first, ignore=(*ignored, *filter(None, [spec.fold_column])))
+    if spec.fold_files or spec.fold_column:  # given folds win over a drift
+        first = replace(first, shuffle=True)
+    table = read_table(first.table(), first, raw)
+    with reading(first.path or str(spec.name), spec.encoding):
+        return table, with_task(table, first)
+
+
+def _in_each_form(spec: Found, job: Job, table: Table, first: Found) -> TableSource:
+    """With its string columns too, where only some methods read those."""
+    files = [spec.test] if spec.test else [path for pair in spec.fold_files for path in pair][1:]
+    reads_text = [method.pool.reads_text for method in job.methods_for(spec.is_regression)]
+    make = partial(_source, spec, job, table, first, files)
+    source = make(all(reads_text))
+    if any(reads_text) and not all(reads_text) and not spec.text:
+        return replace(source, with_strings=make(True))
+    return source
 
 
 def _source(
@@ -124,13 +94,20 @@ def _source(
     if spec.fold_column and not others:
         folds = table.texts(table.find(spec.fold_column))
         given = splits_by_column(checked_groups([folds[row] for row in train.row_numbers]))
-    resampling = resampling_of(job.protocol)
+    resampling = resampling_of(job.protocol, spec.as_weka)
     resampling = resampling if train.times is None else in_time_order(resampling)
     if given and not spec.test:
         own = f"{len(given)} folds" if len(given) > 1 else "test file"
-        notices.append(f"It is tested on its own {own}, whatever the protocol.")
+        notices.append(Note(f"It is tested on its own {own}, whatever the protocol."))
         resampling = GivenFolds(len(given), key_of([split.test.tolist() for split in given]))
-    population = Population(data.strata, given, data.group_codes, data.times)
+    population = Population(data.strata, given, data.group_codes, data.times, classes=classes)
+    key, schema, methods = data_key(train, test), train.schema, job.methods_for(not classes)
+    if spec.as_weka and not given and len(train) < len(table):
+        unlabelled = np.delete(np.arange(len(table)), train.row_numbers)
+        population, key = (
+            replace(population, unlabelled=unlabelled),
+            key_of(key, unlabelled.tolist()),
+        )
     with reading(spec.path or str(spec.name), spec.encoding):
         notices += resampling.check(population, train.schema.labels)
     if spec.test and test:
@@ -138,10 +115,9 @@ def _source(
         watch.add(test)
         notices += [f"In the test file: {notice}" for notice in watch.notices()]
     notices += check_data(train)
-    notices += [text for method in job.methods for text in check_method(method, data)]
-    slow = [method.name for method in job.methods if {method.name, method.family} & set(spec.slow)]
+    notices += [text for method in methods for text in check_method(method, data)]
+    slow = [method.name for method in methods if {method.name, method.family} & set(spec.slow)]
     notices += [f"{name} is slow here, and runs only with {option('slow', True)}." for name in slow]
-    key, schema = data_key(train, test), train.schema
     record = DataRecord(
         name=str(spec.name),
         file=Path(spec.path).name,

@@ -8,7 +8,8 @@ from pathlib import Path
 import numpy as np
 
 from wekaens.base import limits
-from wekaens.base.errors import InputError, counted, listing
+from wekaens.base.errors import InputError, counted, listing, option
+from wekaens.base.patterns import check_each_matches
 from wekaens.base.seeds import key_of
 from wekaens.bridge.queue import Runner
 from wekaens.core.dataset import positive_class
@@ -18,7 +19,8 @@ from wekaens.recipe.methods import make_method
 from wekaens.store.records import DataRecord, Failure, PoolRecord, Protocol
 from wekaens.store.run_folder import RunFolder
 from wekaens.store.stored_predictions import StoredFold, in_natural_order, read_fold
-from wekaens.study.job.job import DataSpec, Job
+from wekaens.study.job.job import DataSpec, Job, is_wanted
+from wekaens.study.job.job_file import data_name
 from wekaens.study.running.task import Fold, Request, Source, Stage, Task, TaskResult, request_for
 from wekaens.training.training import Training
 
@@ -70,6 +72,8 @@ def is_on_stored_predictions(job: Job) -> bool:
 
 def load_stored_sources(job: Job) -> Iterator[StoredSource | Failure]:
     _check_that_nothing_trains(job)
+    if job.options.task == "any":
+        raise InputError(f"Stored predictions have one task. Name it with {option('task')}.")
     names = set[str]()
     for spec in job.data:
         by_folder: dict[Path, list[Path]] = {}
@@ -80,12 +84,16 @@ def load_stored_sources(job: Job) -> Iterator[StoredSource | Failure]:
             if name in names:
                 raise InputError(f"Two data sets are called {name}. Rename one's folder.")
             names.add(name)
+            if not is_wanted(job.options, name, data_name(vars(spec))):
+                continue
             try:
                 yield _source(
                     name, sorted(files, key=lambda x: in_natural_order(x.name)), spec, job
                 )
             except InputError as error:
                 yield Failure(name, str(error))
+    known = [*names, *(data_name(vars(spec)) for spec in job.data)]
+    check_each_matches("data set", (*job.options.datasets, *job.options.exclude), known)
 
 
 def _check_that_nothing_trains(job: Job) -> None:

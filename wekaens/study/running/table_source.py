@@ -44,7 +44,7 @@ class TableSource(Source):
 
     def tasks(self, job: Job) -> Iterator[tuple[Task, Request]]:
         pools, folds = [], range(self.resampling.count)
-        for method in job.methods:
+        for method in job.methods_for(self.data.schema.is_regression):
             source = self._as_read_by(reads_text := method.pool.reads_text)
             pool = method.pool.for_columns(source.data.schema)
             pool_key = keys.training_key(asdict(pool), weka_version(), pool.outside_influences())

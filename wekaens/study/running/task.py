@@ -157,6 +157,7 @@ def _select(request: Request, fold: Fold, is_first: bool) -> tuple[SelectionReco
         metrics=measure_all(scored),
         test_rows=len(test.y),
         scored=packed(scored),
+        tuned=dict(combiner.tuned),
     )
     if not record.needs_insight(request.method.goal):
         return record, None

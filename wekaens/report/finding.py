@@ -1,0 +1,135 @@
+"""What a study found, in a few sentences and one figure."""
+
+from functools import partial
+
+import numpy as np
+import pandas as pd
+
+from wekaens.base.errors import counted
+from wekaens.report import figures
+from wekaens.report.page import Content, Section
+from wekaens.report.scores import describe_protocol, scale_of
+from wekaens.report.style import Palette, Plot
+from wekaens.report.tables import p_value
+from wekaens.study.results.results import Results
+from wekaens.study.results.showing import Condition, conditions
+from wekaens.study.results.significance import (
+    FEWEST_FOR_WILCOXON,
+    LEVEL,
+    holm,
+    rank_methods,
+    t_tests,
+)
+
+_MOST_PANELS = 6
+
+
+def finding_section(results: Results, palette: Palette) -> Section:
+    contents: list[Content] = [*findings(results)]
+    panels = {
+        condition.words.removeprefix(", ").capitalize(): gaps
+        for condition in conditions(results)[:_MOST_PANELS]
+        if (gaps := _gaps(condition.with_plain_names())).shape[1] > 1
+    }
+    if panels:
+        metric, is_relative = results.metric, results.baseline(results.metric.name)
+        unit = " (%)" if is_relative else " (points)" if metric.percent else ""
+        dot = "data set" if len(results.comparable(metric.name)) > 1 else "fold"
+        caption = (
+            f"How far each method lies from the leader, on {results.scored_on}. A small dot is one "
+            f"{dot}, and the large mark is their mean. Further right is better."
+        )
+        across = f"Gain in {metric.title} over the leader{unit}"
+        draw = partial(figures.gaps_to_leader, gaps=panels, across=across, palette=palette)
+        contents.append(Plot("finding", caption, draw))
+    return Section("Finding", [*contents, describe_protocol(results)])
+
+
+def findings(results: Results) -> list[str]:
+    """A paragraph for each condition."""
+    return [_finding(condition) for condition in conditions(results)]
+
+
+def _best_first(results: Results) -> list[str]:
+    means = results.merits(results.metric).mean().dropna().round(12)
+    return list(means.sort_values(ascending=False, kind="stable").index)
+
+
+def _gaps(results: Results) -> pd.DataFrame:
+    """Methods across, and data sets down; or the folds of the only one."""
+    metric, merits, order = results.metric, results.merits(results.metric), _best_first(results)
+    if not order:
+        return pd.DataFrame()
+    if len(merits) == 1:
+        folds = results.folds[results.folds.dataset == merits.index[0]]
+        scores = folds.pivot(index=["repeat", "fold"], columns="method", values=metric.name)
+        merits = metric.merit(scores.astype(float))
+    scale = 100 if results.baseline(metric.name) else scale_of(metric)
+    return scale * merits[order].sub(merits[order[0]], axis=0)
+
+
+def _finding(condition: Condition) -> str:
+    results = condition.with_plain_names()
+    metric, order = results.metric, _best_first(results)
+    if not order:
+        return f"No data set has every result{condition.words}, so nothing is compared."
+    scores, leader = results.comparable(metric.name), order[0]
+    where = f"on {scores.index[0]}" if len(scores) == 1 else f"over {len(scores)} data sets"
+    if len(scores) < len(results.datasets):
+        where += f" (of {len(results.datasets)}; the others lack results)"
+    title = ("training " if results.on_training_rows else "") + metric.title
+    means, where = results.means(metric.name), where + condition.words
+    score = f"a mean {title} of {metric.shown(means[leader])}"
+    if len(order) == 1:
+        return (
+            f"{leader} has {score} {where}."
+            if len(scores) == 1 or not metric.has_unit
+            else (f"{leader} is the only method {where}.")
+        )
+    second = order[1]
+    gap = abs(metric.merit(means[leader]) - metric.merit(means[second]))
+    if np.isclose(gap, 0, atol=1e-12):
+        lead = f"{leader} and {second} share the lead in {title} {where}."
+    elif results.baseline(metric.name):
+        share = 1 - means[leader] / means[second]
+        lead = f"{leader} leads {where}. Its {title} is {share:.1%} below that of {second}."
+    else:
+        by = f"{100 * gap:.2f} points" if metric.percent else metric.shown(gap)
+        lead = f"{leader} leads {where}, with {score}. That is {by} better than {second}."
+    costs = [_cost(results, name, list(scores.index)) for name in (leader, second)]
+    return " ".join([lead, _significance(results, leader, second), *costs])
+
+
+def _significance(results: Results, leader: str, second: str) -> str:
+    """The results picked this pair, so p is corrected for every pair."""
+    if results.on_training_rows:
+        return "These rows were trained on, so no test is made."
+    merits, pair = results.merits(results.metric), {leader, second}
+    if len(merits) >= FEWEST_FOR_WILCOXON:
+        pairs, test = rank_methods(merits).pairs, "Wilcoxon's test"
+    else:
+        pairs, test = t_tests(results), "the corrected t-test"
+        pairs = pairs[pairs.dataset.isin(merits.index)]
+    own = (pairs.method.isin(pair) & pairs.against.isin(pair)).to_numpy()
+    if not own.any():
+        return "One split is too little to test the difference."
+    p = holm(pairs.p.to_numpy(float))[own]
+    if 1 < len(merits) < FEWEST_FOR_WILCOXON:
+        return (
+            f"By {test}, with Holm's correction, the two differ significantly on "
+            f"{(p < LEVEL).sum()} of the {len(merits)}. A test across data sets needs "
+            f"{FEWEST_FOR_WILCOXON} of them."
+        )
+    verdict = "significant" if p[0] < LEVEL else "not significant"
+    return f"The difference is {verdict} (p {p_value(p[0])}, by {test} with Holm's correction)."
+
+
+def _cost(results: Results, method: str, datasets: list[str]) -> str:
+    def mean(column: str) -> float:
+        return float(results.grid(column).loc[datasets, method].mean(skipna=False))
+
+    size = f"keeps {mean('size'):.1f} of {counted(round(mean('pool_size')), 'member')}"
+    size = size if method in results.selective else "is one learner"
+    if mean("model_bytes") > 0:
+        size += f", in {mean('model_bytes') / 1000:,.0f} kB,"
+    return f"{method} {size} and takes {mean('seconds'):.2f} CPU seconds a fold."

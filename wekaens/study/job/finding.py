@@ -1,0 +1,118 @@
+"""Which data sets a job names, through files, folders and patterns."""
+
+from collections import Counter
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import NamedTuple
+
+from wekaens.base.errors import InputError, listing, option
+from wekaens.base.patterns import check_each_matches
+from wekaens.data.folders import data_files, dataset_names, locate
+from wekaens.study.job.given_folds import (
+    FoldFiles,
+    gather,
+)
+from wekaens.study.job.job import DataSpec, Job, is_wanted
+from wekaens.study.job.job_file import data_name
+
+
+@dataclass(frozen=True, kw_only=True)
+class Found(DataSpec):
+    fold_files: FoldFiles = ()
+
+
+class _Named(NamedTuple):
+    """A file, beside the table of the job that names it or its folder."""
+
+    spec: DataSpec
+    path: Path
+    in_folder: bool
+
+
+def find_data(job: Job) -> tuple[list[Found], list[str]]:
+    """Each data set that is wanted, with its whole path and its name in tables; and notices."""
+    files, known, notices = list[_Named](), list[str](), list[str]()
+    for spec in job.data:
+        known.append(title := data_name(vars(spec)))
+        if spec.frame is None and (
+            _is_folder(spec, job) or is_wanted(job.options, title, Path(spec.path).name)
+        ):
+            files += _files_of(spec, job, notices)
+    frames = [Found(**vars(spec)) for spec in job.data if spec.frame is not None]
+    found = _with_names([*_data_sets(files, job), *frames])
+    order = [spec.name for spec in job.data]
+    if frames:  # they all have names
+        found.sort(key=lambda spec: order.index(spec.name) if spec.name in order else 0)
+    spellings = [_spellings(spec, job) for spec in found]
+    known += [Path(spec.path).name for spec in job.data]
+    known += [name for some in spellings for name in some]
+    patterns = (*job.options.datasets, *job.options.exclude)
+    check_each_matches("data set", patterns, dict.fromkeys(filter(None, known)))
+    wanted = [
+        spec for spec, names in zip(found, spellings, strict=True) if is_wanted(job.options, *names)
+    ]
+    if not wanted:
+        raise InputError(f"No data set is left. Change {option('exclude')}.")
+    return wanted, notices
+
+
+def _is_folder(spec: DataSpec, job: Job) -> bool:
+    return (job.folder / Path(spec.path).expanduser()).is_dir()
+
+
+def _spellings(spec: Found, job: Job) -> list[str]:
+    """Its own name, its files' names, and those of the job's folders that hold it."""
+    files = [Path(spec.path), *(path for pair in spec.fold_files for path in pair)]
+    holders = [
+        data_name(vars(entry))
+        for entry in job.data
+        if entry.path and (job.folder / entry.path).resolve() in files[-1].resolve().parents
+    ]
+    return [str(spec.name), *(path.name for path in files), *holders]
+
+
+def _files_of(spec: DataSpec, job: Job, notices: list[str]) -> list[_Named]:
+    spec = replace(spec, test=spec.test and locate(spec.test, job.folder))
+    paths, skipped = data_files(place := locate(spec.path, job.folder))
+    notices += skipped
+    if spec.test and len(paths) > 1:
+        raise InputError(f"{spec.path} is a folder, but a test file goes with one file.")
+    alone, sets = gather(paths)
+    if len(alone) + len(sets) > 1:  # one name cannot serve several data sets
+        spec = replace(spec, name=None)
+    return [_Named(spec, path, in_folder=path != place) for path in paths]
+
+
+def _data_sets(files: list[_Named], job: Job) -> list[Found]:
+    alone, sets = gather(list(dict.fromkeys(file.path for file in files if not file.spec.test)))
+    whole_of = {file: whole for whole, pairs in sets.items() for pair in pairs for file in pair}
+    # A file's own table takes the place of its folder's.
+    refined = {
+        whole_of.get(path, path).resolve(): (spec, path)
+        for spec, path, in_folder in files
+        if not in_folder and not spec.name
+    }
+    found: dict[tuple[Path, str], Found] = {}
+    for spec, path, in_folder in files:
+        if in_folder:
+            spec, path = refined.get(whole_of.get(path, path).resolve(), (spec, path))
+        if not (spec.test or path in whole_of or path in alone):
+            continue
+        whole = path if spec.test else whole_of.get(path, path)
+        pairs = () if spec.test else sets.get(whole, ())
+        if spec.test and job.protocol.kind != "test-file":
+            pairs = ((path, spec.test),)
+            spec = replace(spec, test=None)
+        # The files of one set of folds count once, as does a file that is named twice.
+        identity = whole.parent.resolve(), repr(replace(spec, path=whole.name))
+        found.setdefault(identity, Found(**vars(replace(spec, path=str(whole))), fold_files=pairs))
+    return list(found.values())
+
+
+def _with_names(specs: list[Found]) -> list[Found]:
+    defaults = iter(dataset_names([Path(spec.path) for spec in specs if not spec.name]))
+    specs = [replace(spec, name=spec.name or next(defaults)) for spec in specs]
+    counts = Counter(str(spec.name) for spec in specs)
+    if twice := sorted(name for name, count in counts.items() if count > 1):
+        raise InputError(f"Two data sets are called {listing(twice)}. Give each its own `name`.")
+    return specs

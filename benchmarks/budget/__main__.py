@@ -16,7 +16,7 @@ from benchmarks.peers.tabular import autogluon
 from benchmarks.tables import print_header, print_row
 from wekaens import EnsembleClassifier, read_arff
 
-FOLDER, PLOT = Path("runs/budget"), Path("docs/accuracy-time.png")
+FOLDER, PLOT = Path("runs/budget"), Path("docs/evidence/accuracy-time.png")
 LIMITS = (5, 15, 60)
 CASES = [
     *((pool, None) for pool in ("mixed", "auto", "varied")),

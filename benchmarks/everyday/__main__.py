@@ -28,17 +28,23 @@ def error(answers: pd.DataFrame, truth: pd.Series, task: str) -> float:
     return float(-np.log(np.maximum(on_truth, 1e-15)).mean())
 
 
-def ours(table: Table, pool: str, train: Path, test: Path) -> dict[str, float]:
+def ours(table: Table, method: str, train: Path, test: Path) -> dict[str, float]:
     began = time.process_time()
     # The test rows are drawn at random, and not from the future.
     options = {"task": table.task, "text": table.text.split(), "shuffle": True}
-    model = wekaens.fit(train, pool=pool, threads=1, **options)
+    how = {"pool": method} if method in POOLS else {"method": method}
+    model = wekaens.fit(train, threads=1, **how, **options).set_params(threads=1)
     figures, truth = {"seconds": time.process_time() - began}, pd.read_csv(test)[table.target]
+    model.save(FOLDER / f"{table.table}-{method}.zip")
+    model.predict(rows := wekaens.read(test))  # so that Java has compiled what it needs
+    began = time.process_time()
+    predicted = model.predict(rows)
+    figures["microseconds"] = 1e6 * (time.process_time() - began) / len(rows)
     if table.task == "classification":
         return figures | {"error": wekaens.evaluate(model, test).metrics["log_loss"]}
-    lower, upper = model.predict_interval(wekaens.read(test), 0.9).T
+    lower, upper = model.predict_interval(rows, 0.9).T
     return figures | {
-        "error": error(pd.DataFrame((lower + upper) / 2), truth, table.task),
+        "error": error(pd.DataFrame(predicted), truth, table.task),
         "covered": float(((lower <= truth) & (truth <= upper)).mean()),
     }
 
@@ -63,15 +69,25 @@ def main(listing: str, half: str = "report") -> None:
         wekaens.fit("bundled:iris", pool=pool, threads=1)
     chosen = tables(Path(listing), half)
     found = pd.DataFrame(measured(one, m) for one in chosen for m in (*POOLS, "AutoGluon"))
-    errors, seconds = (
-        found.pivot_table(key, "table", "method", sort=False) for key in ("error", "seconds")
+    with_classes = [table for table in chosen if table.task == "classification"]
+    forest = np.mean([measured(table, "random-forest")["microseconds"] for table in with_classes])
+    errors, seconds, speeds = (
+        found.pivot_table(key, "table", "method", sort=False)
+        for key in ("error", "seconds", "microseconds")
     )
-    ratios = errors[list(POOLS)].div(errors.AutoGluon, axis=0)
-    print_header("Table", *POOLS, *(f"{name}, CPU s" for name in seconds))
-    for name, row in ratios.iterrows():
-        print_row([name, *(f"{x:.3f}" for x in row), *(f"{x:.1f}" for x in seconds.loc[name])])
-    means = np.exp(np.log(ratios).mean())
-    print_row(["Mean", *(f"{x:.3f}" for x in means), *(f"{x:.1f}" for x in seconds.mean())])
+    parts = {
+        "error": errors[list(POOLS)].div(errors.AutoGluon, axis=0),
+        "CPU s": seconds,
+        "time a row": speeds[list(POOLS)] / forest,
+    }
+    shown = pd.concat(parts, axis=1)
+    shown.loc["Geometric mean"] = np.exp(np.log(shown).mean())
+    print_header("Table", *(f"{method}, {what}" for what, method in shown))
+    for name, row in shown.iterrows():
+        print_row(
+            [name, *(f"{x:.3f}" if key[0] == "error" else f"{x:.2f}" for key, x in row.items())]
+        )
+    print(f"\nRandomForest takes {forest:.0f} µs a row.")
     print(f"\n90% intervals cover: {found.groupby('method').covered.mean().dropna().to_dict()}")
 
 

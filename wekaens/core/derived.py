@@ -94,6 +94,7 @@ _STEPS: dict[str, Callable[..., Any]] = {
     **DATE_PARTS,
     "is": lambda value, wanted: (value == wanted) * 1.0,
     "mean target": _looked_up,
+    "mean of a number": _looked_up,
     "scaled": _softly_clipped,
     "standardised": lambda value, centre, spread: (value - centre) / spread,
     "above": lambda value, knot: (value - knot + abs(value - knot)) / 2,

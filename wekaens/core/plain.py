@@ -1,4 +1,4 @@
-"""A trained model as plain values, which calculator.js evaluates.
+"""A trained model as plain values, which calculator_model.js evaluates.
 
 A model is a list of steps, and each step turns one row of numbers into another. NaN is missing.
 """
@@ -58,7 +58,8 @@ def split(
 
     A missing value goes to every child, by its share.
     """
-    return {"at": place, "by": rule, "to": list(children), "gap": [float(x) for x in shares]}
+    gap = [round(float(share), 9) for share in shares]  # more digits would only fill the page
+    return {"at": place, "by": rule, "to": list(children), "gap": gap}
 
 
 def linear_leaf(constant: float, slopes: Mapping[int, float], if_missing: float = 0.0) -> Node:

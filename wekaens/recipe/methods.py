@@ -25,6 +25,7 @@ from wekaens.recipe.pool import (
     pool_table,
     with_base,
 )
+from wekaens.selection.auto import Auto
 from wekaens.selection.baselines import Alone
 from wekaens.selection.catalogue import (
     SELECTORS,
@@ -244,10 +245,10 @@ def _selective(name: str, recipe: Recipe, pools: PoolTables, notices: list[str])
             f"Pool {pool_name!r} has no validation rows to select on. Choose a scheme."
         )
     selector.check_pool_size(pool.size)
-    if (
-        getattr(selector, "max_bytes", None) or "max_bytes" in recipe.tune
-    ):  # a race might leave only the large members
-        pool = replace(pool, race=False)
+    if isinstance(selector, Auto) and selector.tolerance is None:
+        selector = replace(selector, tolerance=pool.tolerance)
+    if getattr(selector, "max_bytes", None) or "max_bytes" in recipe.tune:
+        pool = replace(pool, race=False)  # which might leave only the large members
     keys = set(recipe.pool) if isinstance(recipe.pool, Mapping) else set()
     if "learners" in keys and not keys & {"validation", "use", "base"}:
         notices.append(

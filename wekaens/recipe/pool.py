@@ -66,6 +66,8 @@ class Pool:
     race: bool = False
     # Of a column's many labels, those of few rows become missing, since they may name people.
     forgets_rare_labels: bool = False
+    # The `tolerance` of the selector `auto`, unless that is given one.
+    tolerance: Positive | None = None
     time_limit: Positive | None = None
     # The places that finished within a time limit, counted from 0. No others are then trained.
     only: tuple[Whole, ...] = ()

@@ -42,7 +42,7 @@ class Page(NamedTuple):
     heading_width: int
 
 
-_A4, _ARTICLE = Page(100, 42, 30, 14), Page(96, 40, 22, 10)
+_A4, _ARTICLE = Page(100, 42, 30, 14), Page(112, 40, 22, 10)
 _PREAMBLE = r"""\documentclass{article}
 \usepackage[a4paper,margin=2cm]{geometry}
 \usepackage{booktabs,graphicx}

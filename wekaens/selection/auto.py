@@ -1,9 +1,12 @@
-"""The selector of the default recipe. docs/benchmarks.md gives the measurements behind it."""
+"""The selector of the default recipe. docs/evidence/ has the measurements behind it."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Annotated
 
-from wekaens.base.parameters import Count
+import numpy as np
+
+from wekaens.base.parameters import Count, NonNegative
+from wekaens.core.predictions import Predictions, Selection
 from wekaens.selection.greedy import Greedy
 
 
@@ -11,10 +14,35 @@ from wekaens.selection.greedy import Greedy
 class Auto(Greedy):
     """This is the default: greedy selection from a varied pool that is validated out of fold.
 
-    It takes fewer steps than `greedy`, and keeps at most eight members.
+    It takes fewer steps than `greedy`, keeps at most eight members, and then drops those that do
+    not pay for themselves.
     """
 
     default_pool = "auto"
 
     steps: Annotated[Count, "Members added, with replacement."] = 25
     max_size: Annotated[Count | None, "The most members to keep."] = 8
+    tolerance: Annotated[
+        NonNegative | None, "Drop members for up to this share more error. Default: the pool's."
+    ] = None
+
+    def select(self, predictions: Predictions, rng: np.random.Generator) -> Selection:
+        chosen, metric = super().select(predictions, rng), self.metric_for(predictions)
+        if not self.tolerance or metric.of_counts:  # labels show too little of what a member adds
+            return chosen
+
+        def error(selection: Selection) -> float:
+            return metric.loss(metric.measure(predictions.judged(selection)))
+
+        kept, most = chosen, (1 + self.tolerance) * error(chosen)
+        for member in self._dearest_first(chosen, predictions):
+            if (stays := kept.members != member).any():
+                smaller = predictions.choose(kept.members[stays], kept.weights[stays])
+                kept = smaller if error(smaller) <= most else kept
+        return replace(chosen, members=kept.members, weights=kept.weights, score=kept.score)
+
+    def _dearest_first(self, chosen: Selection, predictions: Predictions) -> list[int]:
+        """By size where that is known, and otherwise the lightest in the vote first."""
+        members = chosen.members[np.argsort(chosen.weights, kind="stable")].tolist()
+        sizes = predictions.model_bytes or (None,) * len(predictions)
+        return sorted(members, key=lambda member: -(sizes[member] or 0))

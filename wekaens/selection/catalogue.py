@@ -169,8 +169,9 @@ def selector_identity(selector: Selector) -> dict[str, Any] | None:
     identity = {"selector": type(selector).__qualname__, "revision": selector.revision}
     own = {} if is_built_in(selector) else {"code": name_of(selector)}
     parameters = selector_parameters(selector)
-    if parameters.get("max_bytes", 0) is None:  # so that stored work from before it is found
-        del parameters["max_bytes"]
+    for key in ("max_bytes", "tolerance"):  # so that stored work from before these is found
+        if is_built_in(selector) and parameters.get(key, 0) is None:
+            del parameters[key]
     return identity | parameters | own
 
 

@@ -9,7 +9,7 @@ from wekaens.base.arrays import Bools, Floats
 from wekaens.base.errors import InputError
 from wekaens.base.parameters import Count, Share, Whole
 from wekaens.core.predictions import Predictions, Selection
-from wekaens.metrics.catalogue import METRICS, MetricName
+from wekaens.metrics.catalogue import METRICS, Metric, MetricName
 from wekaens.selection.losses import RunningLoss, running_loss
 from wekaens.selection.scorer import DECIMALS
 from wekaens.selection.selector import MaxBytes, Selector
@@ -46,11 +46,13 @@ class Greedy(Selector):
         if self.metric != Greedy.metric:
             METRICS[self.metric].check_suits(is_regression)
 
+    def metric_for(self, predictions: Predictions) -> Metric:
+        goal, own = predictions.goal, METRICS[self.metric]
+        return METRICS[goal.metric] if goal and goal.metric and not own.for_regression else own
+
     def select(self, predictions: Predictions, rng: np.random.Generator) -> Selection:
         members, most = len(predictions), self.most_members(predictions)
-        metric = METRICS[self.metric]
-        if predictions.goal and predictions.goal.metric and not metric.for_regression:
-            metric = METRICS[predictions.goal.metric]
+        metric = self.metric_for(predictions)
         if metric.needs_positive and predictions.positive is None:
             raise InputError(f"The metric {metric.name} needs a positive label. Name one.")
         loss = running_loss(predictions, metric)

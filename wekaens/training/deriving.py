@@ -17,6 +17,7 @@ from wekaens.recipe.candidate import View
 
 _FEW_LABELS, _MOST_INDICATORS, _FEWEST_ROWS_OF_A_LABEL = 8, 24, 5
 _MOST_CLASSES, _FOLDS = 6, 5
+_MOST_MEANS, _LEAST_SHARE_OF_VARIANCE = 4, 0.02
 # A label's mean leans toward the mean of all as if that had been seen in so many more rows.
 _PRIOR_ROWS = 10
 # An export needs a filter for each derived column, so a wider table's numbers stay as they are.
@@ -63,6 +64,8 @@ def derive(
             continue
         if column.kind == "nominal":
             fitted += _of_labels(same, cells, len(column.labels), rows, view, seed)
+            if view == "numbered" and len(column.labels) > _FEW_LABELS:
+                fitted += _means_of_numbers(same, cells, len(column.labels), X[:, is_measure], rows)
             continue
         parts = _of_date(same, cells, is_scaled) if column.name in dates else []
         if scales and is_measure[place]:
@@ -160,6 +163,20 @@ def _target_means(
             own[folds == fold] = _deviations(codes, labels, target, others)[codes[folds == fold]]
         *table, _ = _deviations(codes, labels, target, rows.weights)
         yield replace(same.then("mean target", *table), gap=0), own
+
+
+def _means_of_numbers(
+    same: Derived, cells: Floats, labels: int, numbers: Floats, rows: Rows
+) -> Iterator[Fitted]:
+    """Each label's mean of the numeric columns that differ most between labels."""
+    codes = np.nan_to_num(cells, nan=labels).astype(int)
+    tables = [
+        _deviations(codes, labels, np.nan_to_num(column), rows.weights * ~np.isnan(column))
+        for column in numbers.T
+    ]
+    for table in sorted(tables, key=lambda table: -table[codes].var())[:_MOST_MEANS]:
+        if table[codes].var() > _LEAST_SHARE_OF_VARIANCE:
+            yield same.then("mean of a number", *table[:-1], gap=0), table[codes]
 
 
 def _targets(rows: Rows) -> list[Floats]:

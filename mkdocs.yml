@@ -16,7 +16,11 @@ plugins:
             show_source: false
 nav:
   - index.md
-  - Tutorials: [tutorial.md, python.md, rare-class.md, regression.md, study.md, own-selector.md]
-  - Manual: [choosing.md, methods.md, data.md, job-files.md, batch.md, models.md, upgrading.md]
-  - Evidence: [reproduction.md, benchmarks.md, performance.md]
-  - Reference: [glossary.md, api.md, architecture.md]
+  - Start: [tutorial.md, python.md, choosing.md]
+  - Reproduce the papers: reproduction.md
+  - Folders: batch.md
+  - Coming from Weka: weka.md
+  - Your own study: [study.md, own-selector.md]
+  - One model: [rare-class.md, regression.md, models.md]
+  - Reference: [data.md, job-files.md, methods.md, glossary.md, upgrading.md, api.md, architecture.md]
+  - Evidence: [evidence/reproduction.md, evidence/benchmarks.md, evidence/performance.md]

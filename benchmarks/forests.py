@@ -1,10 +1,13 @@
 """128 trees pruned to at most 32, on waveform-5000: python -m benchmarks.forests"""
 
+from pathlib import Path
+
 import numpy as np
 from sklearn.ensemble import RandomForestClassifier
 from sklearn.model_selection import StratifiedKFold, train_test_split
 
 import wekaens
+from benchmarks.accuracy.datasets import HALVES, write_csv
 from benchmarks.tables import print_header, print_row
 
 DATA, TREES, MOST, FOLDS = "bundled:waveform-5000", 128, 32, 10
@@ -25,6 +28,17 @@ def wekas() -> None:
     print_header("`--pool forest`", "Accuracy %", "Trees", "Nodes")
     for name, row in results.groupby("method", sort=False).mean(numeric_only=True).iterrows():
         print_row([name, f"{100 * row.accuracy:.2f}", f"{row['size']:.1f}", f"{row.nodes:,.0f}"])
+
+
+def single_trees() -> None:
+    """Out of bag, a search compares trees on all rows, and `best` each on the rows it covers."""
+    paths = [write_csv(name, Path("runs/forests-data")) for name in HALVES["tune"]]
+    one = {"pool": {"use": "forest", "bags": 20}, "max_size": 1}
+    methods = dict.fromkeys(("best", "exhaustive", "reduced-error", "random"), one)
+    results = wekaens.run(paths, methods, folds=5, repeats=4, nominal=["class"])
+    print_header("One tree of 20", "Accuracy %")
+    for name, accuracy in results.groupby("method", sort=False).accuracy.mean().items():
+        print_row([name, f"{100 * accuracy:.2f}"])
 
 
 def scikit_learns() -> None:
@@ -51,3 +65,4 @@ def scikit_learns() -> None:
 if __name__ == "__main__":
     wekas()
     scikit_learns()
+    single_trees()

@@ -13,4 +13,4 @@ def on_files(files: Files, config: MkDocsConfig) -> Files:
 
 
 def on_page_markdown(markdown: str, **_: object) -> str:
-    return markdown.replace("](../plots/", "](plots/")
+    return markdown.replace("](../../plots/", "](../plots/")

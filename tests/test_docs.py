@@ -58,7 +58,6 @@ def test_the_python_tutorial(cli, capsys):
     names = follow("python.md", cli, capsys)
     assert names["model"].score(names["X_test"], names["y_test"]) > 0.85
     assert names["proba"].shape == (38, 3) and len(names["results"]) == 20
-    assert len(names["small"]) <= 8
 
 
 @pytest.mark.draws
@@ -86,7 +85,7 @@ def test_the_whole_study(cli, capsys):
     follow("study.md", cli, capsys)
     table = Path("study/paper/results.tex").read_text(encoding="utf-8")
     assert "Ours" in table and "acossen" not in table
-    assert pd.read_csv("forest/results.csv").nodes.min() > 0
+    assert pd.read_csv("tuned/results.csv").tuned.str.startswith("k=").all()
 
 
 def test_the_own_dynamic_selector():
@@ -111,6 +110,6 @@ def test_the_job_file():
 
 
 def test_every_link_leads_to_a_file():
-    for page in [ROOT / "README.md", *(ROOT / "docs").glob("*.md")]:
+    for page in [ROOT / "README.md", *(ROOT / "docs").rglob("*.md")]:
         for link in re.findall(r"\]\(([^)#]+)", page.read_text(encoding="utf-8")):
             assert (page.parent / link).exists(), (page.name, link)

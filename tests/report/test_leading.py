@@ -66,7 +66,11 @@ def test_odds_ratios_are_for_the_positive_label(cli, positive):
     assert "weka.classifiers" not in fit.out and "Next: wekaens predict m.zip" in fit.out
     inputs = pd.get_dummies(table[["dose", "ward"]], drop_first=True, prefix_sep="=")
     peer = LogisticRegression(C=1e9, tol=1e-10).fit(inputs, table.status == positive)
-    shown = dict(re.findall(r"^([\w=]+) +([\d.]+)$", cli("show", "m.zip").out, re.MULTILINE))
+    shown = dict(
+        re.findall(
+            r"^([\w=]+) +([\d.]+) +(?:a|one unit less)$", cli("show", "m.zip").out, re.MULTILINE
+        )
+    )
     expected = dict(zip(inputs, np.exp(peer.coef_[0]), strict=True))
     assert {name: float(x) for name, x in shown.items()} == pytest.approx(expected, abs=1e-3)
 

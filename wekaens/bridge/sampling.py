@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from wekaens.base.arrays import Floats, Ints
-from wekaens.base.errors import InputError, counted, listing, option
+from wekaens.base.errors import InputError, Note, counted, listing, option
 from wekaens.bridge.jvm import JavaObject, java, java_errors
 from wekaens.bridge.rows import Rows
 from wekaens.core.dataset import Column, Dataset, Schema
@@ -39,7 +39,7 @@ class WekaFolds(Folds):
         counts = zip(labels, np.bincount(rows.strata), strict=False)
         rare = [label for label, count in counts if 0 < count < self.folds]
         warning = f"Fewer rows than the {self.folds} folds, so some folds lack the class: "
-        return [f"{warning}{listing(rare)}."] if rare else []
+        return [Note(f"{warning}{listing(rare)}.")] if rare else []
 
 
 @dataclass(frozen=True)

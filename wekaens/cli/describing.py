@@ -32,13 +32,21 @@ def describe(info: "ModelInfo") -> None:
 
 
 def show_odds_ratios(info: "ModelInfo") -> None:
-    if ratios := info.details.odds_ratios:
-        show(f"Odds ratios for {info.schema.positive!r}, for each unit or against the first label:")
-        rows = [
-            (name, f"{ratio:.4f}" if 1e-3 < ratio < 1e6 else f"{ratio:.3e}")
-            for name, ratio in ratios.items()
-        ]
-        show(table([("input", "odds ratio"), *rows]))
+    first_labels = {
+        f"{column.name}={label}": column.labels[0]
+        for column in info.schema.features
+        for label in column.labels
+    }
+    rows = [
+        (
+            name,
+            f"{ratio:.4f}" if 1e-3 < ratio < 1e6 else f"{ratio:.3e}",
+            first_labels.get(name, "one unit less"),
+        )
+        for name, ratio in info.details.odds_ratios.items()
+    ]
+    if rows:
+        show(table([("input", f"odds ratio for {info.schema.positive!r}", "against"), *rows]))
 
 
 def _describe(info: "ModelInfo", in_full: bool) -> None:

@@ -52,7 +52,9 @@ def table(rows: Iterable[Iterable[object]]) -> str:
 
 def show_tables(tables: Iterable["ReportTable"]) -> None:
     for part in tables:
-        show(f"\n{part.title}\n{table([part.header, *part.rows])}\n{part.note}".rstrip())
+        # A line may end only with a sentence, so that a figure stays beside its words.
+        note = part.note.replace(". ", ".\n")
+        show(f"\n{part.title}\n{table([part.header, *part.rows])}\n{note}".rstrip())
 
 
 class _Status(logging.Handler):

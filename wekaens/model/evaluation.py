@@ -31,8 +31,6 @@ CLASS_COLUMNS = (
     *("TP Rate", "FP Rate", "Precision", "Recall", "F-Measure", "MCC", "ROC Area", "PRC Area"),
 )
 _MOST_SAMPLES, _FEWEST_SAMPLES, _CELLS_TO_SAMPLE = 1000, 200, 10**7
-# With fewer rows or groups, an interval of no width shows only that there was little to draw from.
-_FEWEST_FOR_NO_WIDTH = 30
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -164,8 +162,8 @@ class Evaluation:
             if ends[0] == ends[1] and ends[0] in (0, 1) and (units := self._units_of(name, unit)):
                 far = ((1 - LEVEL) / 2) ** (1 / units)  # Clopper and Pearson's, for all or none
                 ends[:] = (far, 1) if ends[0] else (0, 1 - far)
-            elif math.isclose(ends[0], ends[1]) and unit.max() + 1 < _FEWEST_FOR_NO_WIDTH:
-                ends[:] = np.nan
+            elif math.isclose(ends[0], ends[1], abs_tol=1e-12):
+                ends[:] = np.nan  # no width shows only that there was little to draw from
             found[name] = float(ends[0]), float(ends[1])
         return found
 

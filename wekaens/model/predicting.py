@@ -118,7 +118,10 @@ class RowNotes:
         self.subgroups: list[str | None] = []
         self.missing = Counter[str]()
         # The places of the first features, and a row of values for each, in blocks of scored rows.
-        self.described = schema.plain_features[:_MOST_DESCRIBED]
+        places = (
+            at for at in schema.plain_features if schema.columns[at].name not in schema.identifiers
+        )
+        self.described = list(places)[:_MOST_DESCRIBED]
         self.features: list[Floats] = []
         # The places of the scored rows in the table.
         self.places: Ints = np.zeros(0, dtype=int)

@@ -6,7 +6,9 @@ from dataclasses import asdict, dataclass, field
 from decimal import Decimal
 from functools import cached_property
 from pathlib import Path
-from typing import Any, Literal, NamedTuple
+from typing import Annotated, Any, Literal, NamedTuple
+
+from pydantic import AliasChoices, Field
 
 from wekaens.base.parameters import (
     Count,
@@ -98,7 +100,7 @@ class Candidate:
     only_up_to_rows: Count | None = None
     only_up_to_classes: Count | None = None
     # Where these two are not given, learners.toml has them.
-    cost: Whole | None = None
+    effort: Annotated[Whole | None, Field(validation_alias=AliasChoices("effort", "cost"))] = None
     only_compares: bool | None = None
 
     def __post_init__(self) -> None:
@@ -124,11 +126,11 @@ class Candidate:
         return self.name or next(iter(self.weka.split()), "").rpartition(".")[2]
 
     @property
-    def effort(self) -> int:
-        """Its rough cost, by which learners are put in order."""
+    def rough_effort(self) -> int:
+        """By this, learners are put in order."""
         words = _words(self.learner.options)
-        costs = [int(cost) for cost, names in _ASSUMED["cost"].items() if words & set(names)]
-        return max(costs, default=2) if self.cost is None else self.cost
+        known = [int(effort) for effort, names in _ASSUMED["effort"].items() if words & set(names)]
+        return max(known, default=2) if self.effort is None else self.effort
 
     @property
     def takes_any_number(self) -> bool:

@@ -115,10 +115,11 @@ def _significance(results: Results, leader: str, second: str) -> str:
         return "One split is too little to test the difference."
     p = holm(pairs.p.to_numpy(float))[own]
     if 1 < len(merits) < FEWEST_FOR_WILCOXON:
+        count = (p < LEVEL).sum()
+        verdict = f"significant on {count}" if count else "not significant on any"
         return (
-            f"By {test}, with Holm's correction, the two differ significantly on "
-            f"{(p < LEVEL).sum()} of the {len(merits)}. A test across data sets needs "
-            f"{FEWEST_FOR_WILCOXON} of them."
+            f"The difference is {verdict} of them, by {test} with Holm's correction. A test "
+            f"across data sets needs {FEWEST_FOR_WILCOXON}."
         )
     verdict = "significant" if p[0] < LEVEL else "not significant"
     return f"The difference is {verdict} (p {p_value(p[0])}, by {test} with Holm's correction)."

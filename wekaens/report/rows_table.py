@@ -27,7 +27,7 @@ def rows_table(evaluation: Evaluation, schema: Schema, notes: RowNotes) -> Table
             rows.append([f"{column.name}: {label}", *counts])
     note = "A number has its median and quartiles, and a label its count and share."
     if len(notes.described) < len(schema.plain_features):
-        note += f" Only the first {len(notes.described)} features are shown."
+        note += f" Only {len(notes.described)} of the features are shown."
     header = ["Column", *(f"{name} ({own.sum():,})" for name, own in outcomes.items())]
     return Table("columns", f"The rows, by {schema.target.name}", header, rows, note)
 

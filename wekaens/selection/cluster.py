@@ -17,7 +17,9 @@ from wekaens.selection.selector import KeptVote, Selector
 class Cluster(Selector):
     """It clusters the members that err on the same rows, and keeps one from each cluster.
 
-    Every number of clusters is tried, and the one whose vote validates best is taken.
+    Members are clustered by their double faults, with complete linkage, and each cluster gives the
+    member farthest from the others. Every number of clusters is tried, and the one whose vote
+    validates best is taken.
     """
 
     vote: KeptVote = "majority"

@@ -19,7 +19,10 @@ from wekaens.selection.selector import Selector
 
 @dataclass(frozen=True, kw_only=True)
 class CmaEs(Selector):
-    """An evolution strategy searches the members' weights, starting from the best member."""
+    """An evolution strategy searches the members' weights, starting from the best member.
+
+    The weights are rounded to fiftieths, as in the authors' variant ExplicitGES.
+    """
 
     needs_classes = False
 

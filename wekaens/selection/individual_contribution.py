@@ -11,7 +11,13 @@ from wekaens.selection.ordering import Ordering, covered_share, highest_first, v
 
 @dataclass(frozen=True, kw_only=True)
 class IndividualContribution(Ordering):
-    """It ranks first the members that are right where the majority is wrong or narrow."""
+    """It ranks first the members that are right where the majority is wrong or narrow.
+
+    Let v count the members that give a member's answer, and t those that are right. Where it is
+    right against the majority, it earns twice the largest count, less v. Where it is right with the
+    majority, it earns the second largest count. Where it is wrong, it earns t, less v and the
+    largest count.
+    """
 
     def order(self, predictions: Predictions, length: int) -> list[int]:
         votes, rows = votes_by_class(predictions), np.arange(len(predictions.y))

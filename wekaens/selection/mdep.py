@@ -18,7 +18,11 @@ from wekaens.selection.ordering import (
 
 @dataclass(frozen=True, kw_only=True)
 class Mdep(Ordering):
-    """It ranks first the members that are right on rows with a narrow margin."""
+    """It ranks first the members that are right on rows with a narrow margin.
+
+    On each row where it is right, a member earns minus the logarithms of the row's margin and of
+    its share of right votes, weighted by `alpha` and 1 - `alpha`. The highest sum comes first.
+    """
 
     alpha: Annotated[Fraction, "The weight of the margin, against diversity."] = 0.2
     reverse: Annotated[bool, "Take the other end first, as PyPruning does."] = False

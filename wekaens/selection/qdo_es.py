@@ -20,7 +20,11 @@ from wekaens.selection.selector import Selector
 
 @dataclass(frozen=True, kw_only=True)
 class QdoEs(Selector):
-    """It evolves ensembles of many sizes and degrees of diversity, and keeps the best."""
+    """It evolves ensembles of many sizes and degrees of diversity, and keeps the best.
+
+    An ensemble's niche comes from its size, and from how its members' losses correlate. Crossover
+    and mutation have fixed chances, where the authors' package phem adapts them.
+    """
 
     needs_classes = False
 

@@ -124,7 +124,7 @@ def left_out_names(left_out: Iterable[str]) -> list[str]:
 
 def _in_turn(trials: list[Trial], limit: float | None) -> list[Trial]:
     """The slow start first, which keeps cores busy to the end. Under a limit the cheap do."""
-    return sorted(trials, key=lambda trial: trial.candidate.effort, reverse=not limit)
+    return sorted(trials, key=lambda trial: trial.candidate.rough_effort, reverse=not limit)
 
 
 def _race_is_late(trials: list[Trial], limit: float | None, runner: Runner) -> bool:

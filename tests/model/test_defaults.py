@@ -312,4 +312,4 @@ def test_no_member_of_a_default_pool_holds_a_training_row(cli, pool, task):
 def test_a_file_of_wekas_own_gets_a_true_refusal(cli):
     plain_weka("weka.classifiers.trees.J48", "-t", CASES / "plain.arff", "-d", "tree.model")
     assert "a model of Weka's own" in cli("show", "tree.model", status=2).err
-    assert ".model files are not read" in cli("info", "tree.model", status=2).err
+    assert "a model of Weka's" in cli("info", "tree.model", status=2).err

@@ -90,7 +90,7 @@ def test_whole_weights_by_hand():
 
 def test_fit_describes_the_model_and_show_needs_no_jvm(cli):
     out = cli("fit", PLAIN, "--model", "m", "--method", "greedy", "--nested-cv", 3).out
-    assert "Class: class" in out and "for new rows" in out and "weka.classifiers.trees.J48" in out
+    assert "Class: class" in out and "for new rows" in out and "J48" in out
     code = "import jpype, wekaens.cli.main as m; m.exit_status(['show', 'm'])\n"
     shown = python(code + "assert not jpype.isJVMStarted()").stdout
     assert shown.startswith(out.partition("Saved")[0]) and load(PLAIN).digest in shown

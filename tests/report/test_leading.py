@@ -51,7 +51,8 @@ def test_the_paper_names_no_flag_cites_weka_and_fits_six_methods_in_a_table(cli)
         path.name: path.read_text(encoding="utf-8") for path in Path("out/paper").glob("*.tex")
     }
     assert files["results.tex"].count(r"\begin{table}") == 1
-    assert "Significant win/loss" in files["results.tex"] and "forest" not in files["sizes.tex"]
+    assert "Significant win/loss" in files["results.tex"]
+    assert "forest" not in files["sizes.tex"].partition("Mean costs")[0]
     assert not re.search(r"--[a-z]", "".join(files.values()))
     assert "size-curves.pdf" in files["figures.tex"] and "vary-k.pdf" in files["figures.tex"]
     assert "WEKA" in Path("out/paper/references.bib").read_text(encoding="utf-8")

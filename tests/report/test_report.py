@@ -39,7 +39,7 @@ def test_markdown_and_latex_escape_names_and_mark_the_best():
     assert r"| =&lt;script&gt;\_5% \$x^\$\|&amp; | 1.00 | **2.0 ± 0.5** |" in as_markdown(table)
     assert (
         r"=\textless{}script\textgreater{}\_5\% \$x\textasciicircum{}\$\textbar{}\& & 1.00 & "
-        r"\textbf{2.0 $\pm$ 0.5} \\"
+        r"\textbf{2.0{\tiny$\pm$0.5}} \\"
     ) in as_latex(table)
 
 
@@ -68,4 +68,4 @@ def test_a_study_too_large_for_a_bar_each_gets_its_report(cli):
         shutil.copy(CASES / "plain.arff", f"data/{index}.arff")
     cli("run", "data", "--methods", "all,best,top-k,j48", "--folds", 2, "--out", "out")
     assert Path("out/plots/ensemble-size.png").exists()
-    assert pd.read_csv("out/tables/size.csv").iloc[-1].tolist() == ["Mean of 40", 20, 1, 5, 1]
+    assert pd.read_csv("out/tables/size.csv").iloc[-1].tolist() == ["Mean of 40", 20, 1, 5]

@@ -127,7 +127,8 @@ def test_the_time_limit_gives_up_a_thread_and_the_others_finish():
 
 def test_numbers_that_overflow_leave_out_the_learners_that_would_loop(cli):
     Path("d.csv").write_text("x,y,c\n1e308,1,a\n-1e308,6,b\n" + "1,1,a\n2,6,b\n" * 10)
-    assert "column 'x' holds numbers beyond" in cli("fit", "d.csv", "--model", "m").out
+    assert "Left out: " in cli("fit", "d.csv", "--model", "m").out
+    assert "column 'x' holds numbers beyond" in cli("show", "m").out
     Path("d.arff").write_text(PLAIN.read_text().rstrip() + ",{1e308}\n")
     assert "row weight is 1e308" in cli("run", "d.arff", status=2).err
 

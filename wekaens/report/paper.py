@@ -42,8 +42,8 @@ def paper_files(results: Results) -> dict[str, str | bytes]:
             _of_condition(measure_table(part.results, "size"), "sizes", part)
             for part in parts
             if part.results.selective
-        ],
-        "costs": [_of_condition(costs_table(part.results), "costs", part) for part in parts],
+        ]
+        + [_of_condition(costs_table(part.results), "costs", part) for part in parts],
         "ranks": [_ranks(rankings)] if rankings else [],
         "tests": [_tests(*condition) for condition in rankings],
     }

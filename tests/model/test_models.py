@@ -93,7 +93,8 @@ def test_fit_describes_the_model_and_show_needs_no_jvm(cli):
     assert "Class: class" in out and "for new rows" in out and "J48" in out
     code = "import jpype, wekaens.cli.main as m; m.exit_status(['show', 'm'])\n"
     shown = python(code + "assert not jpype.isJVMStarted()").stdout
-    assert shown.startswith(out.partition("Saved")[0]) and load(PLAIN).digest in shown
+    assert shown.startswith(out.partition("#")[0]) and load(PLAIN).digest in shown
+    assert "weka.classifiers.trees.J48" in shown
 
 
 def test_the_nested_estimate_of_one_learner_is_wekas_cross_validation(cli):

@@ -12,10 +12,10 @@ import numpy as np
 import pandas as pd
 
 import wekaens
+from benchmarks.browser import DROP, in_browser
 from benchmarks.everyday.__main__ import FOLDER, POOLS
 from benchmarks.everyday.datasets import split_files, tables
 from benchmarks.tables import print_header, print_row
-from tests.browser import DROP, in_browser
 from wekaens.api.models import predict
 
 ROWS = 1000

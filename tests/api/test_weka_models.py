@@ -65,6 +65,8 @@ def test_weka_opens_a_pruned_forest_and_the_scores_are_honest(cli):
         (f"{META}.Bagging -W {J48}", "greedy", 8),
         (f"{META}.Bagging", "reduced-error", 5),
         (f"{META}.RandomCommittee", "acossen", 8),
+        (f"{META}.Bagging -I 4 -W weka.classifiers.lazy.IBk", "best", 8),
+        ("weka.classifiers.trees.RandomForest -I 10", "kappa", 8),
         (f"{META}.Vote -B {J48} -B {BAYES} -B weka.classifiers.functions.Logistic", "cawpe", 8),
     ],
 )

@@ -28,9 +28,8 @@ def test_table_1s_baselines_on_the_reference_data(cli, reference_data):
         .groupby("method")
         .measured.mean()
     )
-    assert (claims["ACOSSEN is more accurate than Bagging"] == "Holds") == (
-        means.acossen > means.bagging
-    )
+    assert claims["ACOSSEN is more accurate than Bagging"] != "Holds"
+    assert means.acossen < means.bagging
     assert comparison("acossen", "held-out").measured.mean() < paper.measured.mean() - 5
 
 
@@ -52,6 +51,9 @@ def test_all_on_small_bundled_data(cli):
     assert (timing.rows, timing.members, timing.rounds) == (100, 22, 1)
     page = Path("out/report.html").read_text()
     assert "training accuracy" in page and Path("out/plots/fig1.png").exists()
+    claims = pd.read_csv("out/tables/claims-table.csv").set_index("The paper's claim").Verdict
+    assert set(claims.filter(regex="more accurate|Threads")) == {"Not shown"}  # from one split
+    assert "Fig. 4 is left out" in page
     cli("report", "out")
     assert Path("out/report.html").read_text() == page
 
@@ -63,6 +65,17 @@ def test_the_vote_is_timed_for_both_figures(cli):
     timing = pd.read_csv("out/timing.csv")
     assert timing.table.tolist() == [7] + [8] * 6 + [9] * 7 and timing.notna().all(axis=None)
     assert {"fig4.png", "fig5.pdf"} <= {path.name for path in Path("out/plots").iterdir()}
+
+
+@pytest.mark.slow
+def test_a_quick_run_has_every_table_and_figure_and_judges_nothing(cli):
+    cli("reproduce", "all", "--quick", "--out", "out")
+    assert {"fig1.png", "fig4.png", "fig5.png"} <= {
+        path.name for path in Path("out/plots").iterdir()
+    }
+    for name in ("acossen-table1", *(f"hsdu-table{number}" for number in range(2, 10))):
+        assert "quick, on small data" in Path(f"out/tables/{name}.md").read_text(encoding="utf-8")
+    assert set(pd.read_csv("out/tables/claims-table.csv").Verdict) == {"Not shown"}
 
 
 def test_a_misspelt_data_set_is_refused(cli):

@@ -9,7 +9,7 @@ import pandas as pd
 import pytest
 
 import wekaens
-from tests.browser import dropped, in_browser
+from benchmarks.browser import dropped, in_browser
 from wekaens.recipe.pool import pool_table
 
 pytestmark = pytest.mark.skipif(not shutil.which("chromium"), reason="Chromium is not installed")

@@ -112,6 +112,11 @@ def test_init_writes_the_decisions_and_gives_the_folders_numbers(cli):
     assert "exists" in cli("init", "data", "--out", "jobs/job.toml", status=2).err
 
 
+def test_a_pair_that_a_shell_lists_is_picked_by_its_own_name():
+    files = sorted(Path("data").iterdir())
+    assert set(wekaens.run(files, "j48", datasets="pair").dataset) == {"pair"}
+
+
 def test_one_model_takes_its_task_from_its_target():
     assert wekaens.fit("data/amounts-0.csv", "bagging", task="any").estimate_.keys() >= {"rmse"}
     assert wekaens.fit("data/early.csv", "bagging", task="any").classes_.size == 2

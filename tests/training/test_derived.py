@@ -9,6 +9,10 @@ import pytest
 
 import wekaens
 from tests.support import plain_weka
+from wekaens.bridge.rows import Rows
+from wekaens.core.dataset import Column, Dataset, Schema
+from wekaens.selection.auto import Auto
+from wekaens.training.deriving import derive
 
 TREE = "weka.classifiers.trees.REPTree -P -M 20"
 LINEAR = "weka.classifiers.functions.LinearRegression -S 1 -C -R 1"
@@ -92,3 +96,29 @@ def test_fit_names_mixed_once_where_it_is_likely_to_be_better(cli):
     assert cli("fit", "d.csv", *quick).err.count("--pool mixed") == 1
     assert "mixed" not in cli("fit", "d.csv", *quick[:4], "--method", "linear").err
     assert "mixed" not in cli("fit", "bundled:iris", *quick[2:]).err
+
+
+def test_auto_drops_a_large_member_that_adds_next_to_nothing():
+    """The two err by 1 each, and nearly alike, so their mean has an RMSE of 0.99876."""
+    errors = np.array([[1.0, 1, -1, -1], [1.1, 0.9, -1.1, -0.9]])
+    errors[1] /= np.sqrt((errors[1] ** 2).mean())
+    pool = wekaens.Predictions(
+        errors[..., None], np.zeros(4), (), ("a", "b"), np.ones(4), model_bytes=(9, 1)
+    )
+    kept = [
+        Auto(tolerance=share).select(pool, np.random.default_rng(0)).members.tolist()
+        for share in (None, 0.001, 0.002)
+    ]
+    assert kept == [[0, 1], [0, 1], [1]]
+
+
+def test_a_label_gives_its_mean_of_a_numeric_column(runner):
+    towns = np.repeat(np.arange(10.0), 10)
+    columns = (Column("town", "nominal", tuple("abcdefghij")), Column("height"), Column("y"))
+    data = Dataset(
+        Schema(columns, 2), np.column_stack([towns, 3 * towns, np.arange(100.0) % 7]), np.ones(100)
+    )
+    derived, _ = derive(Rows.of(data), "numbered", data.schema, 0)
+    [means] = [column for column in derived if column.name("town") == "town: mean of a number"]
+    # Ten rows lean halfway to the mean of all.
+    assert means.values(towns) == pytest.approx((towns - towns.mean()) / towns.std() / 2)

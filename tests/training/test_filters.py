@@ -1,5 +1,9 @@
 """Filters are fitted inside validation."""
 
+import struct
+import zipfile
+from pathlib import Path
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -110,3 +114,15 @@ def test_max_columns_counts_each_label():
     learners = [{"weka": J48, "max_columns": 5}, {"weka": BAYES, "max_columns": 6}]
     with pytest.warns(wekaens.WekaensWarning, match="J48 .* more than 5 columns"):
         assert wekaens.EnsembleClassifier("all", pool=learners).fit(X, y).members_ == [BAYES]
+
+
+def test_a_users_expression_keeps_no_row_in_a_saved_model():
+    """Weka's MathExpression remembers the last row that it saw, and that row its whole table."""
+    table = pd.DataFrame({"x": np.arange(40) + 0.123456789, "y": ["a", "b"] * 20})
+    doubled = "weka.filters.unsupervised.attribute.MathExpression -E 2*A"
+    model = wekaens.fit(table, "naive-bayes", filters=[doubled], model="m.zip")
+    model.predict(table)
+    wekaens.export(model, "m.model")
+    with zipfile.ZipFile("m.zip") as archive:
+        saved = b"".join(map(archive.read, archive.namelist())) + Path("m.model").read_bytes()
+    assert struct.pack(">d", table.x[17]) not in saved

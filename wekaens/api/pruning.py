@@ -9,10 +9,10 @@ from numpy.typing import ArrayLike
 from sklearn import ensemble
 from sklearn.base import is_classifier
 
-from wekaens.api.pruning_weka import prune_weka_model
+from wekaens.api.pruning_weka import Pruning, prune_weka_model
 from wekaens.base.arrays import Floats, Ints
 from wekaens.base.errors import InputError, listing, warn
-from wekaens.base.parameters import field_names, given
+from wekaens.base.parameters import field_names, given, only
 from wekaens.base.voting import normalised
 from wekaens.core.checking import checked_numbers, checked_predictions
 from wekaens.core.predictions import Predictions
@@ -80,13 +80,8 @@ def prune(
     if isinstance(forest, str | PathLike):
         if out is None or y is not None or sample_weight is not None:
             raise InputError("A Weka model takes one table with its class, and needs `out`.")
-        of_selector = {"method": method, "max_size": max_size, "seed": seed}
-        options = {
-            key: parameters.pop(key) for key in parameters.keys() & field_names(PruneOptions)
-        }
-        return prune_weka_model(
-            forest, X, out, **{"parameters": parameters, **options}, **of_selector
-        )
+        options = given(method=method, max_size=max_size, seed=seed)
+        return _prune_file(forest, X, out, options, parameters)
     is_forest = isinstance(forest, _FORESTS) and getattr(forest, "n_outputs_", None) == 1
     if not is_forest and not (isinstance(forest, _BAGGING) and hasattr(forest, "estimators_")):
         raise InputError(
@@ -112,6 +107,15 @@ def prune(
     if not np.allclose(chosen.weights, chosen.weights[0]):
         warn("A forest has no weights, so the trees that this method chose count equally.")
     return _with_only(forest, chosen.members)
+
+
+def _prune_file(
+    model: Any, data: Any, out: Any, options: dict[str, object], more: dict[str, object]
+) -> Pruning:
+    """Of `more`, some are flags of `wekaens prune`, and the rest the selector's parameters."""
+    flags = only(more, field_names(PruneOptions))
+    parameters = {key: value for key, value in more.items() if key not in flags}
+    return prune_weka_model(model, data, out, **{"parameters": parameters} | flags | options)
 
 
 def _were_trained_on(forest: Any, leaves: Ints) -> bool:

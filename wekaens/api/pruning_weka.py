@@ -11,7 +11,6 @@ import numpy as np
 from wekaens.base import limits
 from wekaens.base.errors import InputError, option, warn
 from wekaens.base.parameters import checked, given, picked
-from wekaens.bridge import classifiers
 from wekaens.bridge.committees import Committee
 from wekaens.bridge.export import RELATION
 from wekaens.bridge.packages import load_packages
@@ -23,6 +22,7 @@ from wekaens.core.predictions import Predictions, Selection
 from wekaens.data.files import PathOrFrame, load_test, load_training, table_name
 from wekaens.data.folders import locate, path_or_frame
 from wekaens.data.writers.outputs import check_ending
+from wekaens.learners.weka_learner import WekaModel
 from wekaens.model.exporting import whole_weights
 from wekaens.options.recipe import ReadOptions
 from wekaens.options.verbs import PruneOptions
@@ -125,7 +125,7 @@ def _predictions(committee: Committee, data: Dataset, runner: Runner) -> Predict
     rows, members = runner.call(lambda: Rows.of(data).unlabelled()), committee.members
     sizes = runner.map(lambda member: len(to_bytes(member)), members)
     # One by one, since a Vote may hold the same member several times.
-    outputs = runner.call(lambda: [classifiers.distributions(one, rows) for one in members])
+    outputs = runner.call(lambda: [WekaModel(member).predict(rows) for member in members])
     names = tuple(f"member {place + 1}" for place in range(len(members)))
     labels = data.schema.labels
     return Predictions(

@@ -19,8 +19,8 @@ from wekaens.data.infer.roles import training_data
 from wekaens.data.table import Table
 from wekaens.options.recipe import Layout
 from wekaens.store.atomic import write_bytes
+from wekaens.study.job.data_sets import Found, find_data
 from wekaens.study.job.experimenter import job_of_experiment
-from wekaens.study.job.finding import Found, find_data
 from wekaens.study.job.job import DEFAULT_METHODS, FORMAT
 from wekaens.study.job.job_file import Toml, load_job
 from wekaens.study.running.sources import read_first
@@ -71,7 +71,7 @@ def _job_of_experiment(path: Path, home: Path) -> str:
 def _job_of_folder(path: Path, home: Path, options: Toml) -> str:
     job = load_job([path], {"task": "any"} | options)
     specs, notices = find_data(job)
-    entries, tasks, refused = [], set[str](), []
+    entries, tasks, refused, unmet = [], set[str](), [], set(job.options.ignore)
     for spec in specs:
         places = _places(spec, home)
         try:
@@ -82,23 +82,27 @@ def _job_of_folder(path: Path, home: Path, options: Toml) -> str:
             entries.append(_comments([f"Left out: {error}", *_entry(places[0]).splitlines()]))
             continue
         decisions = _decisions(table, data)
+        unmet -= set(first.ignore)
         tasks.add(decisions["task"])
         about = _comments([f"{len(data):,} rows.", *table.decisions, *data.notices])
         entries.append(about + "\n".join(_entry(place | decisions) for place in places))
     if not tasks:
         raise InputError(f"No file of {path} is fit for training. `wekaens info FILE` says why.")
+    if unmet:
+        raise InputError(
+            f"No file has a column {listing(sorted(unmet))}. Correct {option('ignore')}."
+        )
     if refused:
         warn(f"Left out {listing(refused)}. The job file says why.")
-    top = {"format": FORMAT, "task": tasks.pop() if len(tasks) == 1 else "any"}
-    top |= only(options, ["as_weka", *field_names(Layout)])
-    usual = [
-        name
-        for task, names in DEFAULT_METHODS.items()
-        for name in names
-        if top["task"] in (task, "any")
-    ]
-    hints = f"# folds = 10\n# repeats = 1\n# methods = {list(dict.fromkeys(usual))}\n"
-    return "\n".join([_comments(notices) + tomli_w.dumps(top) + hints, *entries])
+    return "\n".join([_comments(notices) + _top(tasks, options), *entries])
+
+
+def _top(tasks: set[str], options: Toml) -> str:
+    keys = {"format": FORMAT, "task": min(tasks) if len(tasks) == 1 else "any"}
+    keys |= only(options, ["as_weka", *field_names(Layout)])
+    usual = [name for task, names in DEFAULT_METHODS.items() if task in tasks for name in names]
+    defaults = ["folds = 10", "repeats = 1", f"methods = {list(dict.fromkeys(usual))}"]
+    return tomli_w.dumps(keys) + _comments(defaults)
 
 
 def _places(spec: Found, home: Path) -> list[Toml]:

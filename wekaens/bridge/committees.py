@@ -1,7 +1,9 @@
 """A Bagging, RandomForest, RandomCommittee or Vote that Weka trained, and fewer of its members."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+
+import numpy as np
 
 from wekaens.base.errors import InputError, TrainingError
 from wekaens.base.parameters import Vote
@@ -9,10 +11,10 @@ from wekaens.bridge import classifiers
 from wekaens.bridge.export import RELATION
 from wekaens.bridge.handles import field, set_field
 from wekaens.bridge.jvm import JavaObject, java, java_errors
-from wekaens.bridge.options import build, full_options
+from wekaens.bridge.options import add_option, full_options
 from wekaens.bridge.reader import columns_of
 from wekaens.bridge.rows import Rows, empty_instances
-from wekaens.bridge.serialization import foreign_objects, to_bytes
+from wekaens.bridge.serialization import copy_of, foreign_objects, to_bytes
 from wekaens.bridge.state import forget_last_row
 from wekaens.core.dataset import Schema
 
@@ -65,18 +67,19 @@ class Committee:
         return Schema(columns_of(self.header), int(self.header.classIndex()))
 
     def was_trained_on(self, rows: Rows) -> bool:
-        """Then training its first member again on these rows gives that very member."""
-        first = self.members[0]
+        """Then training members again on these rows gives those very members."""
         try:
-            with java_errors("Training a member again"):
-                again = build(full_options(first if self.kind == "Vote" else self.classifier))
-                if self.kind != "Vote":
-                    again.setNumIterations(1)
-                again.buildClassifier(rows.instances)
-                again = again if self.kind == "Vote" else field(again, "m_Classifiers")[0]
-                return str(again.toString()) == str(first.toString())
+            return all(_are_alike(*pair, rows) for pair in self._trained_again(rows))
         except TrainingError:
             return False
+
+    def _trained_again(self, rows: Rows) -> Iterator[tuple[JavaObject, JavaObject]]:
+        if self.kind == "Vote":
+            for member in self.members:
+                yield member, classifiers.train(full_options(member), rows)
+            return
+        one_round = add_option(full_options(self.classifier), "-I", "1", inner=False)
+        yield self.members[0], field(classifiers.train(one_round, rows), "m_Classifiers")[0]
 
     def keep_only(self, members: Sequence[JavaObject], schema: Schema) -> bytes:
         """Change it, and give its file. A member that is named twice votes twice."""
@@ -98,3 +101,8 @@ class Committee:
                 header = empty_instances(schema.columns, schema.class_index, keep_dates=True)
             header.setRelationName(RELATION)
             return to_bytes(self.classifier, header)
+
+
+def _are_alike(first: JavaObject, second: JavaObject, rows: Rows) -> bool:
+    answers = [classifiers.distributions(copy_of(member), rows) for member in (first, second)]
+    return str(first.toString()) == str(second.toString()) and np.array_equal(*answers)

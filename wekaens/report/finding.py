@@ -39,6 +39,8 @@ def finding_section(results: Results, palette: Palette) -> Section:
             f"How far each method lies from the leader, on {results.scored_on}. A small dot is one "
             f"{dot}, and the large mark is their mean. Further right is better."
         )
+        if len(conditions(results)) > _MOST_PANELS:
+            caption += f" Only the first {_MOST_PANELS} conditions are drawn."
         across = f"Gain in {metric.title} over the leader{unit}"
         draw = partial(figures.gaps_to_leader, gaps=panels, across=across, palette=palette)
         contents.append(Plot("finding", caption, draw))
@@ -81,11 +83,8 @@ def _finding(condition: Condition) -> str:
     means, where = results.means(metric.name), where + condition.words
     score = f"a mean {title} of {metric.shown(means[leader])}"
     if len(order) == 1:
-        return (
-            f"{leader} has {score} {where}."
-            if len(scores) == 1 or not metric.has_unit
-            else (f"{leader} is the only method {where}.")
-        )
+        verb = "is the only method" if results.baseline(metric.name) else f"has {score}"
+        return f"{leader} {verb} {where}."
     second = order[1]
     gap = abs(metric.merit(means[leader]) - metric.merit(means[second]))
     if np.isclose(gap, 0, atol=1e-12):

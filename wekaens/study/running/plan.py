@@ -18,7 +18,7 @@ from wekaens.recipe.methods import Method
 from wekaens.selection.catalogue import is_built_in
 from wekaens.store.records import DataRecord, Entry, Failure, Manifest, MethodRecord
 from wekaens.store.run_folder import RunFolder
-from wekaens.study.job.finding import find_data
+from wekaens.study.job.data_sets import find_data
 from wekaens.study.job.job import Job, resampling_of
 from wekaens.study.job.varying import CONDITIONS
 from wekaens.study.running.sources import load_sources

@@ -20,7 +20,7 @@ from wekaens.data.table import Table
 from wekaens.model.profiling import Watch, profile_of
 from wekaens.store.keys import data_key
 from wekaens.store.records import DataRecord, Failure
-from wekaens.study.job.finding import Found
+from wekaens.study.job.data_sets import Found
 from wekaens.study.job.given_folds import (
     GivenFolds,
     consecutive_splits,

@@ -8,10 +8,7 @@ from typing import NamedTuple
 from wekaens.base.errors import InputError, listing, option
 from wekaens.base.patterns import check_each_matches
 from wekaens.data.folders import data_files, dataset_names, locate
-from wekaens.study.job.given_folds import (
-    FoldFiles,
-    gather,
-)
+from wekaens.study.job.given_folds import FoldFiles, gather
 from wekaens.study.job.job import DataSpec, Job, is_wanted
 from wekaens.study.job.job_file import data_name
 
@@ -31,20 +28,20 @@ class _Named(NamedTuple):
 
 def find_data(job: Job) -> tuple[list[Found], list[str]]:
     """Each data set that is wanted, with its whole path and its name in tables; and notices."""
-    files, known, notices = list[_Named](), list[str](), list[str]()
-    for spec in job.data:
-        known.append(title := data_name(vars(spec)))
-        if spec.frame is None and (
-            _is_folder(spec, job) or is_wanted(job.options, title, Path(spec.path).name)
-        ):
+    files, notices = list[_Named](), list[str]()
+    known = [name for spec in job.data for name in _names_of(spec)]
+    for spec in (spec for spec in job.data if spec.frame is None):
+        try:
             files += _files_of(spec, job, notices)
-    frames = [Found(**vars(spec)) for spec in job.data if spec.frame is not None]
-    found = _with_names([*_data_sets(files, job), *frames])
-    order = [spec.name for spec in job.data]
-    if frames:  # they all have names
-        found.sort(key=lambda spec: order.index(spec.name) if spec.name in order else 0)
+        except InputError:
+            if is_wanted(job.options, *_names_of(spec)):  # any other need not be there
+                raise
+    found = _data_sets(files, job)
+    for place, spec in enumerate(job.data):
+        if spec.frame is not None:
+            found.insert(place, Found(**vars(spec)))
+    found = _with_names(found)
     spellings = [_spellings(spec, job) for spec in found]
-    known += [Path(spec.path).name for spec in job.data]
     known += [name for some in spellings for name in some]
     patterns = (*job.options.datasets, *job.options.exclude)
     check_each_matches("data set", patterns, dict.fromkeys(filter(None, known)))
@@ -56,8 +53,8 @@ def find_data(job: Job) -> tuple[list[Found], list[str]]:
     return wanted, notices
 
 
-def _is_folder(spec: DataSpec, job: Job) -> bool:
-    return (job.folder / Path(spec.path).expanduser()).is_dir()
+def _names_of(spec: DataSpec) -> list[str]:
+    return [data_name(vars(spec)), Path(spec.path).name]
 
 
 def _spellings(spec: Found, job: Job) -> list[str]:

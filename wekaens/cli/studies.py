@@ -112,7 +112,8 @@ def finish(results: "Results", out: Path, parts: "list[Results] | None" = None) 
 
     for part in parts or by_task(results):
         show(f"{describe_protocol(part)}\n{_summary(part)}\n")
-        show("".join(f"{textwrap.fill(text, 100)}\n" for text in findings(part)))
+        for finding in findings(part):
+            show(f"{textwrap.fill(finding, 100, break_on_hyphens=False)}\n")
     show(f"Open {out / 'report.html'}. Beside it are results.csv, summary.csv, plots/ and paper/.")
     leave_if_failed(problems(results))
 

@@ -33,7 +33,13 @@ def finding_section(results: Results, palette: Palette) -> Section:
     }
     if panels:
         metric, is_relative = results.metric, results.baseline(results.metric.name)
-        unit = " (%)" if is_relative else " (points)" if metric.percent else ""
+        unit = (
+            " (100 times the log of their ratio)"
+            if is_relative
+            else " (points)"
+            if metric.percent
+            else ""
+        )
         dot = "data set" if len(results.comparable(metric.name)) > 1 else "fold"
         caption = (
             f"How far each method lies from the leader, on {results.scored_on}. A small dot is one "

@@ -43,6 +43,7 @@ class Page(NamedTuple):
 
 
 _A4, _ARTICLE = Page(100, 42, 30, 14), Page(112, 40, 22, 10)
+_LONGEST_UNBROKEN = 15
 _PREAMBLE = r"""\documentclass{article}
 \usepackage[a4paper,margin=2cm]{geometry}
 \usepackage{booktabs,graphicx}
@@ -105,6 +106,8 @@ def _character(char: str) -> str:
 def _lines(cell: Cell, width: int) -> list[str]:
     if isinstance(cell, Number):
         return [cell.text]
+    longest_word = max(map(len, re.split(r"[\s-]", cell)))
+    width = max(width, min(longest_word, _LONGEST_UNBROKEN))
     return broken_into_lines(one_line(cell), width)[: _A4.lines // 2]
 
 

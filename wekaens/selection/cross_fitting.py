@@ -10,20 +10,21 @@ from wekaens.core.combiner import Combiner
 from wekaens.core.predictions import Predictions
 from wekaens.metrics.scored import Scored
 
-_FOLDS = 5
-
 
 def cross_fitted(
-    predictions: Predictions, choose: Callable[[Predictions], Combiner], groups: Ints | None = None
+    predictions: Predictions,
+    choose: Callable[[Predictions], Combiner],
+    groups: Ints | None = None,
+    count: int = 5,
 ) -> Scored:
-    """Choose on four fifths of the validation rows and answer the rest, five times."""
+    """Choose on all but one of `count` folds of the validation rows, and answer that one."""
     rng, y = np.random.default_rng(0), predictions.y
     if groups is None:  # each fold gets its share of each class, or of each size of target
         shuffled = rng.permutation(len(y))
-        folds = np.argsort(shuffled[np.argsort(y[shuffled], kind="stable")]) % _FOLDS
+        folds = np.argsort(shuffled[np.argsort(y[shuffled], kind="stable")]) % count
     else:
         distinct, group_of = np.unique(groups, return_inverse=True)
-        folds = rng.permutation(len(distinct))[group_of] % _FOLDS
+        folds = rng.permutation(len(distinct))[group_of] % count
     parts = []
     for fold in np.unique(folds):
         others = _on_rows(predictions, np.flatnonzero(folds != fold))

@@ -8,7 +8,6 @@ import warnings
 from pathlib import Path
 
 import pandas as pd
-from matplotlib.figure import Figure
 from sklearn.metrics import log_loss
 
 from benchmarks.budget.datasets import HALVES, split_files
@@ -16,12 +15,8 @@ from benchmarks.peers.tabular import autogluon
 from benchmarks.tables import print_header, print_row
 from wekaens import EnsembleClassifier, read_arff
 
-FOLDER, PLOT = Path("runs/budget"), Path("docs/evidence/accuracy-time.png")
-LIMITS = (5, 15, 60)
-CASES = [
-    *((pool, None) for pool in ("mixed", "auto", "varied")),
-    *((method, limit) for method in ("mixed", "auto", "AutoGluon") for limit in LIMITS),
-]
+FOLDER = Path("runs/budget")
+CASES = [*((pool, limit) for pool in ("mixed", "auto") for limit in (None, 5)), ("AutoGluon", 60)]
 
 
 def ours(train: Path, test: Path, pool: str, limit: int | None) -> tuple[pd.DataFrame, float]:
@@ -52,22 +47,6 @@ def measured(name: str, method: str, limit: int | None) -> dict[str, object]:
     return {"dataset": name, "method": method, "limit": limit or 0} | json.loads(path.read_text())
 
 
-def draw(means: pd.DataFrame) -> None:
-    axes = (figure := Figure(figsize=(6, 3.6), layout="constrained")).subplots()
-    for method, rows in means[(means.limit > 0) & means.seconds.notna()].groupby("method"):
-        rows = rows.drop_duplicates("accuracy")  # a limit that is never reached adds nothing
-        axes.plot(rows.seconds, rows.accuracy, "o-", label=method)
-        for row in rows.itertuples():
-            place = (row.seconds, row.accuracy)
-            axes.annotate(f"{row.limit} s", place, (4, -11), textcoords="offset points", fontsize=8)
-    axes.set(xlabel="CPU seconds used, at each time limit", ylabel="Mean accuracy (%)")
-    axes.set_xlim(0, 1.1 * means[means.limit > 0].seconds.max())
-    axes.margins(y=0.12)
-    axes.grid(alpha=0.3)
-    axes.legend(loc="lower right")
-    figure.savefig(PLOT, dpi=130)
-
-
 def main(half: str = "report") -> None:
     warnings.simplefilter("ignore")
     # Or the first pool would pay for Java's start, and for compiling learners that all share.
@@ -80,8 +59,6 @@ def main(half: str = "report") -> None:
     for row, longest in zip(means.itertuples(), by_case.max().seconds, strict=True):
         figures = f"{row.accuracy:.2f}", f"{row.loss:.3f}", f"{row.seconds:.1f}", f"{longest:.1f}"
         print_row([row.method, row.limit or "none", *figures])
-    if half == "report":
-        draw(means)
 
 
 if __name__ == "__main__":

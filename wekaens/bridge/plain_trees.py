@@ -13,6 +13,7 @@ from wekaens.core.plain import Node
 
 def random_tree(model: JavaObject) -> Node:
     header = field(model, "m_Info")
+    has_classes = header.classAttribute().isNominal()
     is_nominal = [header.attribute(at).isNominal() for at in range(header.numAttributes())]
 
     def node(tree: JavaObject, above: Node) -> Node:
@@ -24,7 +25,9 @@ def random_tree(model: JavaObject) -> Node:
         children = [node(child, above) for child in field(tree, "m_Successors")]
         below = math.nextafter(float(field(tree, "m_SplitPoint")), -math.inf)  # it tests with <
         rule = list(range(len(children))) if is_nominal[at] else below
-        return plain.split(at, rule, children, field(tree, "m_Prop"))
+        shares = np.array(field(tree, "m_Prop"))
+        # They take most of a forest's page, and a mean of probabilities needs no more digits.
+        return plain.split(at, rule, children, shares.round(7) if has_classes else shares)
 
     return node(field(model, "m_Tree"), None)
 

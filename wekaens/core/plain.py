@@ -58,8 +58,15 @@ def split(
 
     A missing value goes to every child, by its share.
     """
-    gap = [round(float(share), 9) for share in shares]  # more digits would only fill the page
-    return {"at": place, "by": rule, "to": list(children), "gap": gap}
+    # More digits would only fill the page. Of two shares, the first tells both.
+    gap = [round(float(share), 12) for share in shares]
+    children = [_shortened(child) for child in children]
+    is_pair = len(gap) == 2 and any(gap)
+    return {"at": place, "by": rule, "to": children, "gap": gap[0] if is_pair else gap}
+
+
+def _shortened(node: Node) -> Node:
+    return [float(f"{node[0]:.12g}")] if isinstance(node, list) and len(node) == 1 else node
 
 
 def linear_leaf(constant: float, slopes: Mapping[int, float], if_missing: float = 0.0) -> Node:

@@ -47,7 +47,8 @@ def _steps(estimator: Any) -> list[Step]:
         return _lightgbm(estimator.booster_.dump_model())
     if name.startswith(_FORESTS):
         roots = [(0, _tree(tree.tree_, 0)) for tree in estimator.estimators_]
-        return [plain.trees(roots, [0] * (classes or 1), 1 / len(roots))]
+        forest = plain.trees(roots, [0] * (classes or 1), 1 / len(roots))
+        return [plain.each("fround(v)"), forest]
     if name == "TransformedTargetRegressor":
         return [*_steps(estimator.regressor_), *_inverse(estimator.transformer_)]
     if name in _LINEAR:
@@ -79,18 +80,17 @@ def _tree(tree: Any, at: int) -> Node:
         return tree.value[at, 0].tolist()
     children = [_tree(tree, child[at]) for child in (tree.children_left, tree.children_right)]
     goes_left = bool(tree.missing_go_to_left[at])
-    rule = _last_double_up_to(tree.threshold[at])
+    rule = _between_singles(tree.threshold[at])
     return plain.split(int(tree.feature[at]), rule, children, [goes_left, not goes_left])
 
 
-def _last_double_up_to(threshold: float) -> float:
-    """The greatest number that is still at most this once it is rounded to single precision."""
+def _between_singles(threshold: float) -> float:
+    """A short number that parts those of single precision just as this one does."""
     if np.isinf(threshold):  # it parts the missing from the rest
         return float(np.finfo(float).max)
     low = np.float32(threshold)
     low = low if float(low) <= threshold else np.nextafter(low, np.float32(-np.inf))
-    middle = (float(low) + float(np.nextafter(low, np.float32(np.inf)))) / 2
-    return middle if np.float32(middle) == low else float(np.nextafter(middle, -np.inf))
+    return float(f"{(float(low) + float(np.nextafter(low, np.float32(np.inf)))) / 2:.9g}")
 
 
 def _lightgbm(model: dict[str, Any]) -> list[Step]:

@@ -2,7 +2,7 @@
 
 const HELPERS = {
   abs: Math.abs, cos: Math.cos, exp: Math.exp, floor: Math.floor, log: Math.log, sin: Math.sin,
-  sqrt: Math.sqrt,
+  sqrt: Math.sqrt, fround: Math.fround,
   ismissing: Number.isNaN,
   ifelse: (test, yes, no) => (test ? yes : no),
   finite: (value) => (Number.isFinite(value) ? value : NaN),
@@ -29,17 +29,29 @@ const formula = (argument, body) =>
   Function(...Object.keys(HELPERS), `return ${argument} => ${body}`)(...Object.values(HELPERS));
 
 function descend(node, x, weight, sums, first) {
-  if (Array.isArray(node)) {
-    node.forEach((value, at) => (sums[first + at] += weight * value));
-  } else if (node.slopes) {
+  while (node.to !== undefined) {
+    const value = x[node.at];
+    if (Number.isNaN(value)) {
+      const shares = Array.isArray(node.gap) ? node.gap : [node.gap, 1 - node.gap];
+      for (let at = 0; at < shares.length; at++) {
+        if (shares[at]) descend(node.to[at], x, weight * shares[at], sums, first);
+      }
+      return;
+    }
+    node = node.to[typeof node.by === "number" ? +(value > node.by) : (node.by[value] ?? 0)];
+  }
+  if (node.slopes) {
     const value = node.constant + total(node.slopes.map(([at, slope]) => slope * x[at]));
     sums[first] += weight * (Number.isNaN(value) ? node.else : value);
-  } else if (Number.isNaN(x[node.at])) {
-    node.gap.forEach((share, at) => share && descend(node.to[at], x, weight * share, sums, first));
   } else {
-    const child = Array.isArray(node.by) ? (node.by[x[node.at]] ?? 0) : +(x[node.at] > node.by);
-    descend(node.to[child], x, weight, sums, first);
+    for (let at = 0; at < node.length; at++) sums[first + at] += weight * node[at];
   }
+}
+
+// An input with no weight may be missing.
+function dot(weights, x, sum) {
+  for (let at = 0; at < weights.length; at++) if (weights[at]) sum += weights[at] * x[at];
+  return sum;
 }
 
 function compileStep(step) {
@@ -50,14 +62,12 @@ function compileStep(step) {
     return ofAll || ((x) => x.map(ofOne));
   }
   if (step.layer) {
-    return (x) =>
-      step.layer.map((weights, output) =>
-        weights.reduce((sum, w, at) => (w ? sum + w * x[at] : sum), step.biases[output]));
+    return (x) => step.layer.map((weights, output) => dot(weights, x, step.biases[output]));
   }
   if (step.trees) {
     return (x) => {
       const sums = [...step.start];
-      for (const [first, root] of step.trees) descend(root, x, step.scale, sums, first);
+      for (const tree of step.trees) descend(tree[1], x, step.scale, sums, tree[0]);
       return sums;
     };
   }

@@ -139,7 +139,7 @@ def _train(
         if not limit or limit - runner.busy_seconds >= _AFTERMATH * trainer.keeping_seconds:
             return False
         for trial in trials:
-            trial.is_late = not trial.member and trial.finished < len(trial.settings)
+            trial.is_late = not trial.member and len(trial.failures) < len(trial.settings)
         return True
 
     one_by_one = pool.schedule == "paper" and not limit

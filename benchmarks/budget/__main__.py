@@ -13,7 +13,7 @@ from sklearn.metrics import log_loss
 from benchmarks.budget.datasets import HALVES, split_files
 from benchmarks.peers.tabular import autogluon
 from benchmarks.tables import print_header, print_row
-from wekaens import EnsembleClassifier, read_arff
+from wekaens import EnsembleClassifier, InputError, read_arff
 
 FOLDER = Path("runs/budget")
 CASES = [*((pool, limit) for pool in ("mixed", "auto") for limit in (None, 5)), ("AutoGluon", 60)]
@@ -37,7 +37,7 @@ def measured(name: str, method: str, limit: int | None) -> dict[str, object]:
                 proba, seconds = autogluon(train, test, "best_quality", limit)
             else:
                 proba, seconds = ours(train, test, method, limit)
-        except subprocess.CalledProcessError:
+        except (subprocess.CalledProcessError, InputError):
             path.write_text("{}")
         else:
             truth, proba = pd.read_csv(test)["class"], proba.sort_index(axis=1)

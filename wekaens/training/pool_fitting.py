@@ -25,7 +25,7 @@ from wekaens.training.validation import Validation
 
 _LARGEST_NUMBER = 1e150
 # Of a time limit. The rest is for the winners to finish in.
-_RACE_SHARE = 0.5
+_RACE_SHARE = 1 / 3
 # Loading the members again, writing the file and checking it, for each second of saving them.
 _AFTERMATH = 2.5
 

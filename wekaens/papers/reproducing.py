@@ -15,7 +15,7 @@ from wekaens.store.run_folder import MANIFEST
 from wekaens.study.job.job import Job
 from wekaens.study.job.job_file import Toml, data_name, load_job, read_job_file
 
-_MINUTES = {"acossen-paper": 1, "acossen-held-out": 4, "hsdu": 20, TIMING: 15}
+_MINUTES = {"acossen-paper": 1, "acossen-held-out": 2, "hsdu": 55, TIMING: 9}
 _CHOICES = {
     **{
         paper: [name for name, part in PAPER_JOBS.items() if part.paper == paper]
@@ -57,8 +57,8 @@ def _duration(jobs: dict[str, Job], quick: bool, is_whole: bool) -> str:
     minutes = sum(_MINUTES[name] for name in jobs)
     return (
         f"{'This' if is_whole else 'With the usual data sets and repeats, this'} takes about "
-        f"{minutes} minutes on 2 cores, and resumes if it is stopped. {option('quick', True)} "
-        "takes three."
+        f"{minutes} minutes on 2 cores, and resumes if it is stopped. For a first look, add "
+        f"{option('quick', True)}."
     )
 
 

@@ -145,7 +145,7 @@ class MethodRecord:
 
 @dataclass(frozen=True, kw_only=True)
 class Protocol:
-    kind: Literal["cv", "split", "ordered-split", "test-file", "training"] = "cv"
+    kind: Literal["cv", "split", "weka-split", "ordered-split", "test-file", "training"] = "cv"
     folds: Several = 10
     repeats: Count = 1
     test_percent: Percent = 100 / 3

@@ -68,7 +68,7 @@ def _protocol(producer: Element) -> Toml:
     if kind != "RandomSplitResultProducer":
         raise _cannot_carry(kind, "Choose cross-validation or a percentage split")
     held_out = round(100 - float(_value(own, "-P")), 10)
-    return {"kind": "ordered-split" if "-R" in own else "split", "test_percent": held_out}
+    return {"kind": "ordered-split" if "-R" in own else "weka-split", "test_percent": held_out}
 
 
 def _methods(classifiers: list[tuple[str, list[str]]]) -> Toml:

@@ -72,10 +72,11 @@ def is_wanted(options: JobOptions, *names: str) -> bool:
     return bool(is_asked) and not matching(options.exclude, names)
 
 
-def resampling_of(protocol: Protocol, as_weka: bool = False) -> Resampling:
+def resampling_of(protocol: Protocol) -> Resampling:
     return {
         "cv": WekaFolds(protocol.folds),
-        "split": (WekaSplit if as_weka else Holdout)(protocol.test_percent),
+        "split": Holdout(protocol.test_percent),
+        "weka-split": WekaSplit(protocol.test_percent),
         "ordered-split": OrderedSplit(protocol.test_percent),
         "test-file": TestFile(),
         "training": AllRows(),

@@ -62,7 +62,7 @@ class Plan:
     def prediction_bytes(self) -> int:
         """Estimate the disk that the predictions still to be made will take."""
         cells, protocol = 0.0, self.job.protocol
-        tested = protocol.test_percent / 100 if protocol.kind == "split" else 1 / protocol.folds
+        tested = protocol.test_percent / 100 if "split" in protocol.kind else 1 / protocol.folds
         for task in self.tasks:
             if task.file_name and not task.stored:
                 data, pool = self.sources[task.dataset].record, task.training.pool

@@ -94,7 +94,7 @@ def _source(
     if spec.fold_column and not others:
         folds = table.texts(table.find(spec.fold_column))
         given = splits_by_column(checked_groups([folds[row] for row in train.row_numbers]))
-    resampling = resampling_of(job.protocol, spec.as_weka)
+    resampling = resampling_of(job.protocol)
     resampling = resampling if train.times is None else in_time_order(resampling)
     if given and not spec.test:
         own = f"{len(given)} folds" if len(given) > 1 else "test file"

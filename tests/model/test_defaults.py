@@ -2,7 +2,6 @@
 
 import io
 import json
-import shlex
 import subprocess
 import zipfile
 from pathlib import Path
@@ -199,7 +198,7 @@ def test_prune_and_select_refuse_what_would_mislead():
 def in_plain_weka(cli, path):
     command = cli("export", "m", "--out", "e.model").out.splitlines()[-1]
     cli("convert", path, "--like", "m", "--out", "test.arff")
-    done = subprocess.run(shlex.split(command), capture_output=True, text=True, check=True)
+    done = subprocess.run(command, shell=True, capture_output=True, text=True, check=True)
     rows = [line.split() for line in done.stdout.splitlines() if line.strip()[:1].isdigit()]
     return [row[2].partition(":")[2] for row in rows]
 

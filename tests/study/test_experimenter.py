@@ -1,6 +1,7 @@
 """An imported experiment gives the numbers of Weka's own Experimenter."""
 
 import shutil
+import sys
 from pathlib import Path
 
 import pytest
@@ -17,6 +18,11 @@ NESTED = (
     "-W weka.classifiers.meta.Bagging -- -I 3 -W weka.classifiers.trees.REPTree -- -M 5"
 )
 XML = (CASES / "weka/experiment.xml").read_text()
+
+
+runs_the_experimenter = pytest.mark.skipif(
+    sys.platform == "win32", reason="The Experimenter needs a system call that Wine lacks"
+)
 
 
 @pytest.fixture(autouse=True)
@@ -78,6 +84,7 @@ def with_unlabelled_rows():
     Path("iris.arff").write_text("\n".join(lines))
 
 
+@runs_the_experimenter
 def test_cross_validation(cli):
     assert_equal_to_the_experimenter(cli, "accuracy", "Percent_correct", 100)
 
@@ -90,6 +97,7 @@ def test_cross_validation(cli):
         "CrossValidationResultProducer -X 4",
     ],
 )
+@runs_the_experimenter
 def test_each_producer_with_nested_options_and_rows_that_have_no_class(cli, producer):
     save(producer, "Classifier", "weka.classifiers.trees.RandomTree")
     with_unlabelled_rows()
@@ -99,6 +107,7 @@ def test_each_producer_with_nested_options_and_rows_that_have_no_class(cli, prod
 @pytest.mark.parametrize(
     "producer", ["RandomSplitResultProducer -P 66.5", "CrossValidationResultProducer -X 3"]
 )
+@runs_the_experimenter
 def test_regression(cli, producer):
     for name in ("glass", "iris"):
         wekaens.read(f"{name}.arff").iloc[:, :4].to_csv(f"{name}.csv", index=False)

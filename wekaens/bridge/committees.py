@@ -104,5 +104,5 @@ class Committee:
 
 
 def _are_alike(first: JavaObject, second: JavaObject, rows: Rows) -> bool:
-    answers = [classifiers.distributions(copy_of(member), rows) for member in (first, second)]
-    return str(first.toString()) == str(second.toString()) and np.array_equal(*answers)
+    ours, theirs = (classifiers.distributions(copy_of(member), rows) for member in (first, second))
+    return str(first.toString()) == str(second.toString()) and np.array_equal(ours, theirs)

@@ -25,9 +25,9 @@ def random_tree(model: JavaObject) -> Node:
         children = [node(child, above) for child in field(tree, "m_Successors")]
         below = math.nextafter(float(field(tree, "m_SplitPoint")), -math.inf)  # it tests with <
         rule = list(range(len(children))) if is_nominal[at] else below
-        shares = np.array(field(tree, "m_Prop"))
-        # They take most of a forest's page, and a mean of probabilities needs no more digits.
-        return plain.split(at, rule, children, shares.round(7) if has_classes else shares)
+        # These take most of a forest's page, and a mean of probabilities needs few digits.
+        shares = np.array(field(tree, "m_Prop")).round(7 if has_classes else 12).tolist()
+        return plain.split(at, rule, children, shares)
 
     return node(field(model, "m_Tree"), None)
 

@@ -125,18 +125,19 @@ def fit_table(source: Any, options: dict[str, Any], began: float) -> Ensemble:
             warn(f"The model holds training rows, in {holders}. Share it only as you would those.")
         if asked.model:
             ensemble = replace(ensemble, info=save_ensemble(ensemble, asked.model, runner))
-        folds = asked.nested_cv or _folds_for_estimate(method, data, bool(asked.report))
+        is_asked_for = bool(asked.nested_cv or asked.report)
+        folds = asked.nested_cv or _folds_for_estimate(method, data, is_asked_for)
         if not folds:
             return ensemble
         log.info(f"The model is ready. Now fitting again in each of {folds} folds.")
         try:
             scored, places = out_of_fold(data, method, folds, runner)
         except (InputError, TrainingError) as error:
-            if asked.nested_cv or asked.report:
+            if is_asked_for:
                 raise
             warn(f"The model has no estimate, since its folds failed. {error}")
             return ensemble
-        shown = () if asked.nested_cv or asked.report else estimated_metrics(method)
+        shown = () if is_asked_for else estimated_metrics(method)
         nested = Evaluation(scored, data.schema.labels, (tested := data.take(places)).groups, shown)
         nested = nested.beside_the_past(data, places)
         details = with_estimate(ensemble.info.details, nested, folds)
@@ -157,8 +158,10 @@ def _for_task(methods: list[Method], asked: FitOptions) -> Method:
 
 
 def _holders_of_rows(ensemble: Ensemble, method: Method) -> str:
-    members = [member.name for member in ensemble.info.members if holds_rows(member.options)]
-    return listing([*members, *[method.name] * method.selector.needs_features], 5)
+    holders = [member.name for member in ensemble.info.members if holds_rows(member.options)]
+    if method.selector.needs_features:
+        holders.append(method.name)
+    return listing(holders, 5)
 
 
 def _folds_for_estimate(method: Method, data: Dataset, is_needed: bool) -> int | None:

@@ -29,9 +29,10 @@ def plain_weka_model(
     """What Weka's `-d` would write. A member votes as many times as its count."""
     with java_errors("Exporting"):
         chains = {filters for member in members for filters, _ in member}
+        for chain in chains:
+            chain.forget_last_row()
         for member in members:
-            for filters, model in member:
-                filters.forget_last_row()
+            for _, model in member:
                 forget_last_row(model)
         numeric = empty_instances(schema.columns, schema.class_index)
         steps = {chain: chain.in_plain_weka(numeric) for chain in chains}

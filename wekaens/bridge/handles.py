@@ -51,9 +51,7 @@ def function(interface: str, owner: str, name: str, returns: str) -> JavaObject:
 
 @cache
 def private_field(owner: str, name: str) -> JavaObject:
-    field = java_type(owner).getDeclaredField(name)
-    field.setAccessible(True)
-    return field
+    return _inherited_field(java_type(owner), name)
 
 
 def field(holder: JavaObject, name: str) -> Any:

@@ -32,6 +32,8 @@ def describe(info: "ModelInfo") -> None:
 
 
 def show_odds_ratios(info: "ModelInfo") -> None:
+    if not info.details.odds_ratios:
+        return
     first_labels = {
         f"{column.name}={label}": column.labels[0]
         for column in info.schema.features
@@ -45,8 +47,7 @@ def show_odds_ratios(info: "ModelInfo") -> None:
         )
         for name, ratio in info.details.odds_ratios.items()
     ]
-    if rows:
-        show(table([("input", f"odds ratio for {info.schema.positive!r}", "against"), *rows]))
+    show(table([("input", f"odds ratio for {info.schema.positive!r}", "against"), *rows]))
 
 
 def _describe(info: "ModelInfo", in_full: bool) -> None:

@@ -170,21 +170,17 @@ class Evaluation:
     def _units_of(self, metric: str, unit: Ints) -> int:
         """The rows or groups that a proportion is of; or 0, if the metric is none."""
         y, answer, positive = self.scored.y, self.scored.outcome.predicted, self.scored.positive
-        among = {"accuracy": np.ones(len(y), bool)} | (
-            {}
-            if positive is None
-            else {
+        among = {"accuracy": np.ones(len(y), bool)}
+        if positive is not None:
+            among |= {
                 "sensitivity": y == positive,
                 "specificity": y != positive,
                 "precision": answer == positive,
                 "npv": answer != positive,
             }
-        )
-        return (
-            len(np.unique(unit[among[metric] & (self.scored.weights > 0)]))
-            if metric in among
-            else 0
-        )
+        if metric not in among:
+            return 0
+        return len(np.unique(unit[among[metric] & (self.scored.weights > 0)]))
 
     def with_subgroups(self, by: str, values: Sequence[str | None]) -> "Evaluation":
         """`values` has each row's value in the column `by`."""

@@ -10,7 +10,7 @@ from wekaens.bridge.jvm import java_errors
 from wekaens.bridge.queue import Runner
 from wekaens.core.plain import untranslatable
 from wekaens.data.cells import NOT_A_NUMBER
-from wekaens.metrics.catalogue import METRICS, headline
+from wekaens.metrics.catalogue import headline
 from wekaens.model.ensemble import Ensemble
 from wekaens.model.intervals import half_width
 from wekaens.model.predicting import answer_columns
@@ -83,7 +83,7 @@ def _interval(details: Details) -> dict[str, object] | None:
 
 
 def _in_words(info: ModelInfo) -> str:
-    metric = METRICS[headline(info.schema.is_regression).name]
+    metric = headline(info.schema.is_regression)
     made = f"This model learnt from {counted(info.rows, 'row')}, by the method {info.method}."
     if metric.name not in info.details.nested:
         return f"{made} How well it does on new rows was not estimated."

@@ -24,12 +24,7 @@ from wekaens.study.results.showing import by_task, conditions, shown
 
 def sections_of(parts: list[Results], whole: Results) -> list[Section]:
     """`parts` has what is shown of each task. Their findings come first."""
-    lines = [
-        line
-        for part in parts
-        for key in part.varied_columns
-        for line in frames.along_key(part, key).line
-    ]
+    lines = [line for part in parts for line in frames.line_names(part)]
     rivals = [
         x for part in parts for one in conditions(part) for x in one.with_plain_names().methods
     ]

@@ -19,7 +19,7 @@ from wekaens.report.statistics import SIGN, note_on_time, pairs_table
 from wekaens.report.style import Palette, Plot, fonts_for, render
 from wekaens.report.tables import Cell, Number, Table, mark_best, number, p_value
 from wekaens.selection.catalogue import built_in
-from wekaens.study.results.frames import along_key
+from wekaens.study.results.frames import line_names
 from wekaens.study.results.results import Results
 from wekaens.study.results.showing import Condition, conditions
 from wekaens.study.results.significance import LEVEL, Ranking, rank_methods, t_tests
@@ -177,8 +177,7 @@ def _plots(parts: list[Condition], rankings: list[tuple[Condition, Ranking]]) ->
 
 
 def _curves(results: Results) -> list[Plot]:
-    lines = [line for key in results.varied_columns for line in along_key(results, key).line]
-    palette = Palette([*results.methods, *lines])
+    palette = Palette([*results.methods, *line_names(results)])
     varied = varied_section(results, palette, _TEXT_INCHES).parts
     plots = [part for part in varied if isinstance(part, Plot)]
     return [*size_curves(results, palette, _TEXT_INCHES), *plots]
@@ -188,10 +187,11 @@ def _points(results: Results, measure: str) -> pd.DataFrame:
     """For each method that selects: its mean score and size. Nodes compare single learners too."""
     scores = results.comparable(results.metric.name)
     sizes = results.grid(measure).loc[scores.index].mean(skipna=False)
-    selects = results.grid("pool_size").max() > 1
     means = results.means(results.metric.name) * scale_of(results.metric)
     points = pd.DataFrame({"score": means, "size": sizes}).reindex(results.methods).dropna()
-    return points[selects[points.index] | (measure == "nodes" and selects.any())]
+    if measure == "nodes" and results.selective:
+        return points
+    return points[points.index.isin(results.selective)]
 
 
 def references(results: Results) -> str:

@@ -20,6 +20,11 @@ def csv_cell(text: str) -> str:
     return f"'{text}" if _FORMULA_START.match(text) and not _HARMLESS.fullmatch(text) else text
 
 
+def unguarded(cell: str) -> str:
+    """Undo `csv_cell`."""
+    return cell[1:] if cell[:1] == "'" and csv_cell(cell[1:]) == cell else cell
+
+
 def csv_field(text: str | None) -> str:
     """Guarded, and quoted where it must be. Python's own writer would not quote a lone return."""
     text = csv_cell(text or "")

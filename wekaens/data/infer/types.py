@@ -114,9 +114,8 @@ class CellReader:
         style = replace(style, order=self._layout.date_order or style.order)
         values, style = dates.read_dates(cells, style, self._model.in_utc)
         self._styles[cells.name] = style
-        decisions += [f"In {cells.name!r}: Dates are in the order {style.order}."] * bool(
-            style.order
-        )
+        if style.order:
+            decisions.append(f"In {cells.name!r}: Dates are in the order {style.order}.")
         return values
 
     def _labels(

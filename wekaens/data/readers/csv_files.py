@@ -16,7 +16,7 @@ from wekaens.data.readers.header_row import made_up_names, names_in_header
 from wekaens.data.readers.records import SAMPLE_ROWS, Record, TextTable, is_filled
 from wekaens.data.table import Table, end_hint
 from wekaens.options.recipe import Layout
-from wekaens.store.text_tables import csv_cell
+from wekaens.store.text_tables import unguarded
 
 _SEPARATORS = {",": "commas", ";": "semicolons", "\t": "tabs", " ": "spaces"}
 _BLOCK_CELLS = 500_000
@@ -132,8 +132,8 @@ def _unguarded(cells: Cells) -> Cells:
     """Take off the apostrophe with which our writers keep a spreadsheet from running a cell."""
     if cells.plain_numbers is not None:
         return cells
-    guarded = [text for text in cells.texts if text[:1] == "'" and csv_cell(text[1:]) == text]
-    return cells.respelt({text: text[1:] for text in guarded}) if guarded else cells
+    becomes = {text: plain for text in cells.texts if (plain := unguarded(text)) != text}
+    return cells.respelt(becomes) if becomes else cells
 
 
 def _without_empty_columns(records: list[Record]) -> list[Record]:

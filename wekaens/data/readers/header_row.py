@@ -12,7 +12,7 @@ from wekaens.data.readers.extent import rows_option
 from wekaens.data.readers.records import Record
 from wekaens.data.table import ROW_NAMES
 from wekaens.options.recipe import Layout
-from wekaens.store.text_tables import csv_cell
+from wekaens.store.text_tables import unguarded
 
 
 def made_up_names(sample: list[Record], model: Schema | None) -> list[str]:
@@ -52,7 +52,7 @@ def names_in_header(
             f"Line {line}: Column {names.index('', 1) + 1} has no name. Name it, or use "
             f"{option('rows')} to start at the header."
         )
-    names = [name[1:] if csv_cell(name[1:]) == name != "" else name or ROW_NAMES for name in names]
+    names = [unguarded(name) or ROW_NAMES for name in names]
     for name, count in Counter(names).items():
         if count > 1:
             raise InputError(f"Line {line}: Duplicate column name {name!r}. Rename one.")

@@ -17,7 +17,7 @@ from wekaens.data.table import Table
 from wekaens.data.writers.text import arff_text, csv_text
 from wekaens.options.recipe import Layout
 from wekaens.store.atomic import check_replaceable, not_ours, replacing
-from wekaens.store.text_tables import CsvEncoding, csv_cell
+from wekaens.store.text_tables import CsvEncoding, unguarded
 
 _SIGNATURE = "% Converted by wekaens"
 _PREDICTIONS = (".csv", ".tsv", ".arff", ".parquet", ".xlsx", ".txt", "")
@@ -54,7 +54,7 @@ def _names_in(path: Path, schema: Schema) -> list[str] | None:
                     raw_blocks(path, Layout(rows="1:" if path.suffix == ".xlsx" else None), schema)
                 ).names
             _, names = next(TextTable(path, Layout(), spaces_may_separate=False).records())
-            return [name[1:] if csv_cell(name[1:]) == name else name for name in names]
+            return list(map(unguarded, names))
     except (InputError, StopIteration):
         return []
 

@@ -26,14 +26,14 @@ def varied_methods(recipes: Sequence[tuple[str, Recipe]], options: JobOptions) -
     """With the task `any`, a method is left out of the task that it does not suit."""
     _check_keys("vary", options.vary, {name: _keys_of(recipe) for name, recipe in recipes})
     _check_keys("tune", options.tune, {name: own_parameters(recipe) for name, recipe in recipes})
-    methods, refusals = list[Method](), dict[str, WrongTaskError]()
+    methods, refused = list[Method](), set[str]()
     for name, recipe in recipes:
         try:
             methods += list(_cases(name, recipe, options))
-        except WrongTaskError as error:
-            if options.task != "any" or name in refusals:
+        except WrongTaskError:
+            if options.task != "any" or name in refused:
                 raise
-            refusals[name] = error
+            refused.add(name)
     return methods
 
 

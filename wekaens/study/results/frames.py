@@ -60,6 +60,11 @@ def traces(results: Results) -> pd.DataFrame:
     return pd.DataFrame(rows, columns=["dataset", "method", "step", "value"])
 
 
+def line_names(results: Results) -> list[str]:
+    """Of the lines that are drawn along each varied key."""
+    return [line for key in results.varied_columns for line in along_key(results, key).line]
+
+
 def along_key(results: Results, key: str) -> pd.DataFrame:
     """The metric at each value of a varied key, for each method with its other keys held.
 

@@ -42,7 +42,7 @@ def alarms(data: Dataset) -> list[str]:
     new, old = np.split(np.random.default_rng(0).permutation(len(data)), [len(data) // 3])
     watch = Watch(profile_of(data.take(old)), data.schema)
     watch.add(data.take(new))
-    decisions = [notice for notice in data.notices if notice.endswith("undoes that.")]
+    decisions = [decision.notice for decision in data.schema.decisions]
     return decisions + check_data(data) + watch.notices()
 
 

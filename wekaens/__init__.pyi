@@ -1,3 +1,4 @@
+from . import warnings as warnings
 from .api.experiments import run as run
 from .api.explaining import explain as explain
 from .api.fitting import fit as fit
@@ -11,7 +12,6 @@ from .api.starting import init as init
 from .api.study import Study as Study
 from .base.errors import InputError as InputError
 from .base.errors import WekaensError as WekaensError
-from .base.errors import WekaensWarning as WekaensWarning
 from .core.predictions import Predictions as Predictions
 from .core.predictions import Selection as Selection
 from .estimator import EnsembleClassifier as EnsembleClassifier
@@ -22,5 +22,6 @@ from .estimator import load as load
 from .selection.dynamic import DynamicSelector as DynamicSelector
 from .selection.dynamic import Region as Region
 from .selection.selector import Selector as Selector
+from .warnings import WekaensWarning as WekaensWarning
 
 __version__: str

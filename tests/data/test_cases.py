@@ -102,7 +102,7 @@ def test_non_finite_values_are_missing_and_counted():
     count = len(re.findall(r"nan|inf", text, re.IGNORECASE))
     data = load(CASES / "nan-inf.arff")
     assert np.isnan(data.values).sum() == count + text.count("?") and count > 0
-    assert f"{count} non-finite values" in data.notices[0]
+    assert f"{count} non-finite values" in str(data.notices[0])
 
 
 def test_a_rare_class_gets_a_warning_and_finite_metrics(cli):

@@ -34,7 +34,7 @@ def test_a_workbook_as_people_keep_it_gives_its_clean_csvs_table():
         load("d.csv").schema.columns,
         load("d.csv").digest,
     )
-    assert "Row 1 is taken as a title" in data.notices[0]
+    assert "Row 1 is taken as a title" in str(data.notices[0])
 
 
 def test_sheets_and_faults_are_named(cli):

@@ -68,7 +68,7 @@ def test_spss_and_sas_spell_missing_their_own_way(missing):
 
 def test_class_codes_keep_their_spelling():
     data = load(CASES / "class-codes.csv")
-    assert data.schema.labels == ("1", "01", "2") and "'1' and '01'" in data.notices[-1]
+    assert data.schema.labels == ("1", "01", "2") and "'1' and '01'" in str(data.notices[-1])
     Path("d.csv").write_text("x,c\n" + "1,010\n2,007\n" * 5)
     assert load("d.csv").schema.labels == ("007", "010")
 

@@ -95,8 +95,8 @@ def test_dates_ids_and_rows_with_no_class():
     header = f"@relation r\n@attribute day date yyyy-MM-dd\n@attribute who {{{ids}}}\n"
     data = load(saved("d.arff", header + "@attribute c {a,b}\n@data\n" + "\n".join(rows)))
     assert data.values[:2, 0].tolist() == [0, 2 * 86_400_000]
-    assert "10 rows with no class" in data.notices[1]
-    assert "'who' is an ID" in data.notices[0] and "`keep`" in data.notices[0]
+    assert "10 rows with no class" in str(data.notices[1])
+    assert "'who' is an ID" in str(data.notices[0]) and "`keep`" in str(data.notices[0])
 
 
 @pytest.mark.parametrize(("limit", "value"), [("BYTES", 50), ("ATTRIBUTES", 2), ("CLASSES", 1)])
@@ -113,7 +113,7 @@ def test_folders_confuse_and_drop_nothing():
         Path("data", name).touch()
     files, [notice] = data_files(Path("data"))
     assert dataset_names(files) == ["y.arff", "y.csv", "a/x", "b/deep/x"]
-    assert "'._y.arff', 'README.md'" in notice
+    assert "'._y.arff', 'README.md'" in str(notice)
 
 
 def test_convert_and_info(cli):
@@ -156,13 +156,13 @@ def test_any_table_survives_writing_and_both_readers(sheet):
 
 def test_a_curly_apostrophe_beside_a_straight_one_gets_a_warning():
     Path("data.csv").write_text("x,illness\n1,Crohn's\n2,Crohn\u2019s\n3,none\n", encoding="utf-8")
-    assert any("count as two labels" in notice for notice in load("data.csv").notices)
+    assert any(one.kind == "near-labels" for one in load("data.csv").notices)
 
 
 @pytest.mark.parametrize("spelling", ["cafe\u0301", "café.", "\uff43afé"])
 def test_a_label_spelt_two_ways_gets_a_warning(spelling):
     Path("data.csv").write_text(CSV.replace("café", spelling, 1), encoding="utf-8")
-    assert load("data.csv").notices == (
+    assert tuple(map(str, load("data.csv").notices)) == (
         f"In column 'drink', {spelling!r} and 'café' count as two labels. "
         "If they are one, spell them alike.",
     )

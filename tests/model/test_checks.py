@@ -53,7 +53,7 @@ def test_a_large_table_keeps_some_digests_and_estimates_the_rest(monkeypatch):
     data = load("bundled:waveform-5000")
     watch = Watch(profile := profile_of(data.take(np.arange(3000))), data.schema)
     watch.add(data.take(np.arange(2000, 5000)))
-    [notice] = watch.notices()
+    [notice] = map(str, watch.notices())
     assert len(profile.marks) < 500 and 25 < int(notice.split()[1].rstrip("%")) < 42
 
 

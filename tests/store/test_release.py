@@ -15,7 +15,8 @@ from sklearn.base import clone
 import wekaens
 from tests.support import FIXTURES, results_of
 
-FIRST, SECOND, THIRD = (FIXTURES / f"release-0.{minor}.0" for minor in (1, 2, 3))
+FIRST, SECOND, THIRD, FOURTH = (FIXTURES / f"release-0.{minor}.0" for minor in (1, 2, 3, 4))
+OF_THE_FOURTH = runpy.run_path(FOURTH / "models.py")
 RECORDED, OF_THE_THIRD = (runpy.run_path(folder / "models.py") for folder in (SECOND, THIRD))
 same_scikit_learn = pytest.mark.skipif(
     version("scikit-learn") != "1.9.1", reason="The answers were recorded with this version"
@@ -138,3 +139,32 @@ def test_pickled_selections_still_vote():
     chooser = pickle.loads((SECOND / "chooser.pickle").read_bytes())
     X = pd.DataFrame({"x": [8, 1], "c": ["b", "a"]})
     assert chooser.apply([[[1, 0], [1, 0]], [[0, 1], [0, 1]]], X).predicted.tolist() == [1, 0]
+
+
+@pytest.mark.parametrize("name", OF_THE_FOURTH["MODELS"])
+def test_models_of_the_fourth_release_load_and_unpickle(cli, name):
+    then = np.loadtxt(FOURTH / f"{name}.csv.gz", delimiter=",")
+    unpickled = pickle.loads((FOURTH / f"{name}.pickle").read_bytes())
+    for model in (unpickled, wekaens.load(FOURTH / f"{name}.zip")):
+        assert OF_THE_FOURTH["answers"](model, name) == pytest.approx(then, abs=1e-9)
+    has_text = "Left out: SGD cannot take this data" in cli("show", FOURTH / f"{name}.zip").out
+    assert has_text == (name == "left-out")
+
+
+def test_a_pickled_pool_with_the_old_names_of_its_keys_fits():
+    iris, then = wekaens.read("bundled:iris"), FOURTH / "left-out.csv.gz"
+    model = pickle.loads((FOURTH / "unfitted.pickle").read_bytes()).fit(
+        iris.iloc[:, :4], iris["class"]
+    )
+    assert model.predict_proba(iris) == pytest.approx(np.loadtxt(then, delimiter=","))
+
+
+def test_a_folder_of_the_fourth_release_keeps_its_numbers_and_its_texts(cli):
+    shutil.copytree(FOURTH / "decided", "out")
+    command = ["run", FOURTH / "decided.toml", "--out"]
+    assert cli(*command, "out", "--dry-run", status=1).out.endswith("24 done, 0 to do\n")
+    assert "Failed: broken: broken.csv: Line 2" in cli("report", "out", status=1).err
+    assert "is a subject" in Path("out/report.html").read_text(encoding="utf-8")
+    cli(*command, "again", status=1)
+    for folder in ("out", "again"):
+        assert_same_numbers(results_of(Path(folder)), results_of(FOURTH / "decided"))

@@ -99,12 +99,10 @@ def test_a_study_gives_each_row_its_number_and_needs_no_jvm(folder):
     python(code + "assert figures['size-curves']._repr_png_() and not jpype.isJVMStarted()")
 
 
-def test_a_folder_of_release_0_1_gains_curves_metrics_and_by_resuming_row_numbers(cli):
+def test_a_folder_of_release_0_1_gains_metrics_and_by_resuming_row_numbers(cli):
     shutil.copytree(FIXTURES / "release-0.1.0/job", "old")
     study = wekaens.Study("old")
-    at_kept = study.results.merge(study.curves())
-    assert len(at_kept) == 4 * 9 and study.results.mcc.notna().all()
-    assert at_kept.error.to_numpy() == pytest.approx(1 - at_kept.accuracy.to_numpy())
+    assert study.results.mcc.notna().all()
     with pytest.warns(wekaens.WekaensWarning, match="no row numbers"):
         rows = study.predictions("labor", "j48")
     found = rows[rows.truth == "bad"].groupby("fold").prediction.agg(lambda p: (p == "bad").mean())

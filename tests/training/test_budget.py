@@ -23,6 +23,7 @@ from sklearn.tree import DecisionTreeClassifier
 import wekaens
 from tests.support import BAYES, CASES, J48, load, process, python
 from wekaens.bridge.queue import new_runner
+from wekaens.core.left_out import LeftOut
 from wekaens.recipe.pool import make_pool
 from wekaens.training.pool_fitting import fit_pool
 
@@ -203,13 +204,15 @@ def test_the_mixed_pool_saves_and_without_its_extra_gives_the_install_command(cl
 def test_a_member_that_is_still_being_kept_at_the_limit_is_named_as_late():
     release = threading.Event()
 
-    def keep(learner, models):
-        if learner.options == J48:
+    def keep(member):
+        if member.learner.options == J48:
             release.wait(60)
-        return models
+        return member.models
 
     pool = make_pool("two", {"learners": [BAYES, J48], "time_limit": 3})
     with new_runner(2) as runner:
         fitted = fit_pool(pool, load("bundled:iris"), 1, runner, keep)
         release.set()
-    assert len(fitted.members) == 1 and "'J48' did not finish in time" in fitted.left_out[0]
+    assert len(fitted.members) == 1 and fitted.left_out == (
+        LeftOut("J48", "late", "", fitted.places),
+    )

@@ -26,7 +26,9 @@ def pool_of(name, table):
 
 def trained(name, table, threads=2, data=None):
     with new_runner(threads) as runner:
-        return fit_pool(pool_of(name, table), data or mixed_data(), 1, runner, lambda _, kept: kept)
+        return fit_pool(
+            pool_of(name, table), data or mixed_data(), 1, runner, lambda member: member.models
+        )
 
 
 def test_hsdus_pool_has_22_learners_and_85_settings():
@@ -141,4 +143,4 @@ def test_an_unfit_learner_is_left_out_and_a_row_cap_is_recorded():
     learners = ["weka.classifiers.functions.SGD", {"weka": BAYES, "max_rows": 30}]
     pool = trained("p", {"learners": learners})
     assert [(member.name, member.row_cap) for member in pool.members] == [("NaiveBayes", 30)]
-    assert "SGD cannot take this data" in pool.left_out[0]
+    assert (pool.left_out[0].learner, pool.left_out[0].reason) == ("SGD", "unfit")

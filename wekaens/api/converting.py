@@ -6,12 +6,12 @@ from pathlib import Path
 import numpy as np
 
 from wekaens.base.arrays import pick_columns, replace_columns
-from wekaens.base.errors import warn
+from wekaens.base.notices import Notice, warn
 from wekaens.core.dataset import Column, Schema
 from wekaens.data.align import Aligner
 from wekaens.data.files import aligned_blocks, read_table
 from wekaens.data.folders import locate, short_name
-from wekaens.data.infer.roles import near_duplicate_labels, with_nominal_columns
+from wekaens.data.infer.labels import near_duplicate_labels, with_nominal_columns
 from wekaens.data.table import Table, stack, with_column
 from wekaens.data.writers.outputs import write_converted
 from wekaens.options.recipe import Layout, ReadOptions
@@ -35,7 +35,7 @@ def convert(
     return out, table
 
 
-def _like_model(path: Path, layout: Layout, schema: Schema) -> tuple[Table, list[str]]:
+def _like_model(path: Path, layout: Layout, schema: Schema) -> tuple[Table, list[Notice]]:
     """A file's rows under the schema that a model's export needs, and notices."""
     aligner, blocks = Aligner(schema, layout), []
     for table, data in aligned_blocks(path, aligner):

@@ -5,17 +5,19 @@ from dataclasses import replace
 from os import PathLike, fspath
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Unpack
 
-from wekaens.base.errors import InputError, warn
-from wekaens.base.parameters import listed
+from wekaens.base.errors import InputError
+from wekaens.base.notices import notice, warn
+from wekaens.base.parameters import listed, with_keywords
 from wekaens.base.text import split_names
-from wekaens.data.folders import path_or_frame
+from wekaens.options.verbs import RunOptions
+from wekaens.recipe.job_file import Toml, named_entry
 from wekaens.recipe.methods import with_parameters
 from wekaens.selection.selector import Selector
 from wekaens.store.run_folder import RunFolder
 from wekaens.study.job.job import Job
-from wekaens.study.job.job_file import Toml, load_job
+from wekaens.study.job.job_file import load_job
 from wekaens.study.running.plan import Plan, find_work, load_plan
 from wekaens.study.running.running import execute
 
@@ -23,6 +25,7 @@ from wekaens.study.running.running import execute
 if TYPE_CHECKING:
     import pandas as pd
 
+    from wekaens.options.run_arguments import RunArguments
     from wekaens.study.results.results import Results
 
 AnyPath = str | PathLike[str]
@@ -59,37 +62,7 @@ def plan_job(job: Job) -> Plan:
 def run(
     paths: "AnyPath | pd.DataFrame | Sequence[AnyPath] | Mapping[str, AnyPath | pd.DataFrame]",
     methods: str | Selector | Sequence[str | Selector] | Mapping[str, MethodTable] | None = None,
-    *,
-    out: AnyPath | None = None,
-    task: str | None = None,
-    folds: int | None = None,
-    repeats: int | None = None,
-    seed: int | None = None,
-    test: AnyPath | None = None,
-    test_percent: float | None = None,
-    filters: Sequence[str] | None = None,
-    select_features: int | None = None,
-    goal: str | None = None,
-    min_sensitivity: float | None = None,
-    cost: Mapping[str, float] | None = None,
-    vary: Mapping[str, Sequence[Any]] | None = None,
-    tune: Mapping[str, Sequence[Any]] | None = None,
-    vote: str | None = None,
-    metric: str | None = None,
-    control: str | None = None,
-    rope: float | None = None,
-    time_limit: float | None = None,
-    packages: Sequence[AnyPath] = (),
-    pool: str | None = None,
-    parameters: Mapping[str, Toml] | None = None,
-    redo: str | Sequence[str] | None = None,
-    keep_predictions: str | None = None,
-    threads: int | None = None,
-    heap: str | None = None,
-    timeout: float | None = None,
-    workers: int | None = None,
-    scheduler: str | None = None,
-    **more: Any,
+    **arguments: "Unpack[RunArguments]",
 ) -> "pd.DataFrame":
     """Compare methods on the same folds, as `wekaens run` does.
 
@@ -99,27 +72,11 @@ def run(
         A job file, data files and folders; or a dict from names to DataFrames or paths.
     methods : str, Selector, list or dict, optional
         Names or selectors; or a dict from names to selectors, or to tables as in a job file.
-    out : path, optional
-        A folder, in which the run is stored, reported and resumed.
-    task, folds, repeats, seed, test, test_percent, filters, pool, redo, keep_predictions
-        As the flags of `wekaens run`.
-    select_features, goal, min_sensitivity, cost, time_limit, packages
-        Likewise, for every method. `cost` is a dict such as `{"fn": 10, "fp": 1}`.
-    vary : dict, optional
-        A grid, such as `{"ants": [5, 20], "label_noise": [0, 10]}`.
-    tune : dict, optional
-        Values of a selector's parameters, among which each fold chooses for itself.
-    vote : {"average", "majority"}, optional
-        For every selector.
-    metric, control, rope
-        What the report in `out` follows, as for `wekaens report`.
-    parameters : dict, optional
-        For each method, more keys of its table.
-    threads, heap, timeout, workers, scheduler
-        How the job runs. None of these changes a result.
-    **more
-        Any other flag of `wekaens run`, such as `datasets`, `ignore`, `group` and `encoding`.
-        `--class` is `target`. With `dry_run=True` the result only counts what is done and left.
+    **arguments
+        Any flag of `wekaens run`, such as `out`, `folds`, `task` and `threads`. `--class` is
+        `target`, `--filter` is `filters`, and `--set` is `parameters`, with a dict for each method.
+        `vary`, `tune` and `cost` are dicts too, as in `vary={"ants": [5, 20]}`. With
+        `dry_run=True` the result only counts what is done and left.
 
     Returns
     -------
@@ -134,12 +91,10 @@ def run(
     >>> results.groupby("method").size().to_dict()
     {'acossen': 3, 'tree': 3}
     """
-    options = dict(locals())  # so that each argument is named once
-    del options["paths"]
-    options = options.pop("more") | options
+    options: Toml = {**arguments}
     tables = _method_tables(methods)
     changes = {name: table for name, table in tables.items() if table}
-    for name, table in (parameters or {}).items():
+    for name, table in (options.get("parameters") or {}).items():
         changes[name] = with_parameters(changes.get(name, {}), table)
     options |= {"methods": None if methods is None else list(tables), "parameters": changes}
     job = load_job(_data_sources(paths), options)
@@ -152,9 +107,13 @@ def run(
     else:
         results = run_job(job)
         frame, manifest = results.folds, results.manifest
-    frame.attrs["failures"] = [f"{where}: {message}" for where, message in manifest.failures]
-    warn(*frame.attrs["failures"])
+    failures = [notice("failure", detail=one.detail).about(one.where) for one in manifest.failures]
+    frame.attrs["failures"] = list(map(str, failures))
+    warn(*failures)
     return frame
+
+
+run.__signature__ = with_keywords(run, RunOptions)  # type: ignore[attr-defined]
 
 
 def _method_tables(methods: Any) -> dict[str, Toml]:
@@ -176,17 +135,10 @@ def _method_tables(methods: Any) -> dict[str, Toml]:
 
 def _data_sources(paths: Any) -> list[str | Toml]:
     if isinstance(paths, Mapping):
-        return [data_entry(data, str(name)) for name, data in paths.items()]
+        return [named_entry(data, str(name)) for name, data in paths.items()]
     if hasattr(paths, "columns"):
-        return [data_entry(paths, "data")]
+        return [named_entry(paths, "data")]
     return [
-        fspath(data) if isinstance(data, str | PathLike) else data_entry(data, f"data-{number}")
+        fspath(data) if isinstance(data, str | PathLike) else named_entry(data, f"data-{number}")
         for number, data in enumerate(listed(paths), start=1)
     ]
-
-
-def data_entry(data: Any, name: str) -> Toml:
-    """A path or a DataFrame, as a table of a job's `data`."""
-    if isinstance(data, str | PathLike):
-        return {"name": name, "path": fspath(data)}
-    return {"name": name, "frame": path_or_frame(data)}

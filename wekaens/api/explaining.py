@@ -5,7 +5,8 @@ from typing import Any
 import numpy as np
 
 from wekaens.api.models import opened
-from wekaens.base.errors import InputError, option, warn
+from wekaens.base.errors import InputError, option
+from wekaens.base.notices import warn
 from wekaens.base.parameters import checked, given
 from wekaens.core.dataset import Dataset, Schema
 from wekaens.data.align import Aligner

@@ -10,7 +10,8 @@ from typing import Any
 
 import numpy as np
 
-from wekaens.base.errors import InputError, about, counted, option, unknown, warn
+from wekaens.base.errors import InputError, counted, option, unknown
+from wekaens.base.notices import notice, warn
 from wekaens.base.parameters import checked, given
 from wekaens.base.text import visible
 from wekaens.bridge.packages import load_packages, required
@@ -110,11 +111,11 @@ def export(model: Any, path: str | PathLike[str], *, votes: int = 200, **options
     if ensemble.combiner.cut() is not None:
         how += f" Its probabilities are 0 and 1, and {exporting.risks_path(out)} gives the risks."
     if any(column.kind == "date" for column in schema.columns):
-        warn("Weka reads dates in Java's time zone. Keep -Duser.timezone=UTC.")
+        warn(notice("time-zone"))
     if schema.unused_columns and schema.class_position is None:
-        warn("If the class is not the last column, add -c and its position.")
+        warn(notice("class-position"))
     for package in (package for package in needed if not package.jars):
-        warn(f"Unpack {package.source}, and add its jars to the class path.")
+        warn(notice("packed-package", package=package.source))
     command = exporting.weka_command(
         schema, out, [jar for package in needed for jar in package.jars]
     )
@@ -166,7 +167,7 @@ def evaluate(model: Any, data: Any, **options: Any) -> Evaluation:
         )
     notices, notes.places = predictor.notices, np.flatnonzero(np.concatenate(known))
     if schema.group_column and found.groups is None:
-        notices.append(f"With no column {schema.group_column!r}, intervals are by row.")
+        notices.append(notice("no-group-column", column=schema.group_column))
     warn(*(notices := notices + found.notices))
     file, scored = source.name if isinstance(source, Path) else "the table", found.scored
     found = replace(
@@ -207,7 +208,7 @@ def _of_other_model(
         predictor = Predictor(ensemble, runner, asked, replace(other, positive=schema.positive))
         for _ in predictor.blocks(source):
             pass
-    warn(*(about(name, notice) for notice in predictor.notices))
+    warn(*(one.about(name) for one in predictor.notices))
     if not (theirs := predictor.evaluation()) or theirs.rows != ours.rows:
         raise InputError(f"{name} reads other rows as labelled. Fit both with the same options.")
     return replace(theirs, groups=ours.groups, about=name)

@@ -1,32 +1,25 @@
-"""Pruning a scikit-learn forest or bagging."""
+"""Pruning a model that Weka or scikit-learn trained."""
 
-import copy
+from collections import Counter
+from dataclasses import dataclass
 from os import PathLike
+from pathlib import Path
 from typing import Any
 
-import numpy as np
 from numpy.typing import ArrayLike
-from sklearn import ensemble
-from sklearn.base import is_classifier
 
-from wekaens.api.pruning_weka import Pruning, prune_weka_model
-from wekaens.base.arrays import Floats, Ints
-from wekaens.base.errors import InputError, listing, warn
-from wekaens.base.parameters import field_names, given, only
-from wekaens.base.voting import normalised
-from wekaens.core.checking import checked_numbers, checked_predictions
-from wekaens.core.predictions import Predictions
+from wekaens.base.errors import InputError, option
+from wekaens.base.parameters import checked, field_names, given, only
+from wekaens.bridge.export import RELATION
+from wekaens.bridge.queue import new_runner
+from wekaens.data.folders import locate, path_or_frame
+from wekaens.data.writers.outputs import check_ending
 from wekaens.options.verbs import PruneOptions
-from wekaens.selection.pruning import pruned
+from wekaens.pruning.choosing import choose_members
+from wekaens.pruning.of_weka import WekaEnsemble
+from wekaens.selection.cross_fitting import cross_fitted
 from wekaens.selection.selector import Selector
-
-_FORESTS = (
-    *(ensemble.RandomForestClassifier, ensemble.ExtraTreesClassifier),
-    *(ensemble.RandomForestRegressor, ensemble.ExtraTreesRegressor),
-)
-_FEWEST_TO_TELL = 100
-_BAGGING = (ensemble.BaggingClassifier, ensemble.BaggingRegressor)
-_OF_THE_WHOLE_FOREST = ("oob_score_", "oob_decision_function_", "oob_prediction_")
+from wekaens.store.atomic import check_replaceable, write_bytes
 
 
 def prune(
@@ -82,99 +75,60 @@ def prune(
             raise InputError("A Weka model takes one table with its class, and needs `out`.")
         options = given(method=method, max_size=max_size, seed=seed)
         return _prune_file(forest, X, out, options, parameters)
-    is_forest = isinstance(forest, _FORESTS) and getattr(forest, "n_outputs_", None) == 1
-    if not is_forest and not (isinstance(forest, _BAGGING) and hasattr(forest, "estimators_")):
-        raise InputError(
-            f"Cannot prune this {type(forest).__name__}. Give a random forest, extra trees or "
-            "bagging from scikit-learn, fitted to one target."
-        )
     if y is None or out is not None:
         raise InputError(
             "A scikit-learn model takes X and y, and is returned. Give y, and no `out`."
         )
-    if is_forest:
-        leaves = forest.apply(X).T
-        trees = zip(forest.estimators_, leaves, strict=True)
-        outputs = np.array([tree.tree_.value[own, 0] for tree, own in trees])
-    else:
-        outputs = _outputs_of_bagging(forest, X)
-    predictions = _predictions(forest, outputs, np.asarray(y), sample_weight)
-    if _were_trained_on(forest, leaves) if is_forest else _favours_its_bags(forest, predictions):
-        raise InputError(
-            "These are the training rows, on which every tree is good. Give unseen rows."
-        )
-    chosen = pruned(predictions, method, parameters | given(max_size=max_size), "average", seed)
-    if not np.allclose(chosen.weights, chosen.weights[0]):
-        warn("A forest has no weights, so the trees that this method chose count equally.")
-    return _with_only(forest, chosen.members)
+    from wekaens.pruning.of_sklearn import SklearnEnsemble  # scikit-learn is slow to import
+
+    trained = SklearnEnsemble(forest, X, y, sample_weight)
+    return trained.with_only(
+        choose_members(trained, method, parameters | given(max_size=max_size), seed).members
+    )
 
 
 def _prune_file(
     model: Any, data: Any, out: Any, options: dict[str, object], more: dict[str, object]
-) -> Pruning:
+) -> "Pruning":
     """Of `more`, some are flags of `wekaens prune`, and the rest the selector's parameters."""
     flags = only(more, field_names(PruneOptions))
     parameters = {key: value for key, value in more.items() if key not in flags}
     return prune_weka_model(model, data, out, **{"parameters": parameters} | flags | options)
 
 
-def _were_trained_on(forest: Any, leaves: Ints) -> bool:
-    """Then each leaf gets at least the rows that it was grown on.
+@dataclass(frozen=True)
+class Pruning:
+    """Each pair is before and after. The score after is cross-fitted."""
 
-    So do the leaves of far more new rows, but those also lack the count of the training rows.
-    """
-    trees = [tree.tree_ for tree in forest.estimators_]
-    return leaves.shape[1] == forest._n_samples and all(
-        (np.bincount(own, minlength=tree.node_count) >= tree.n_node_samples)[
-            tree.children_left < 0
-        ].all()
-        for tree, own in zip(trees, leaves, strict=True)
+    members: tuple[int, int]
+    file_bytes: tuple[int, int]
+    metric: str
+    score: tuple[float, float]
+    rows: int
+    # The places of the members kept, from 0, with the votes that each has.
+    votes: dict[int, int]
+
+
+def prune_weka_model(model: Any, data: Any, out: Any, **options: Any) -> Pruning:
+    asked, path, out = checked(PruneOptions, given(**options)), locate(model), Path(out)
+    check_ending(out, (".model",))
+    if out.exists() and out.samefile(path):
+        raise InputError(f"{out} is the model itself. Choose another {option('out')}.")
+    check_replaceable(out, RELATION.encode())
+    parameters = asked.parameters | given(max_size=asked.max_size)
+    with new_runner(asked.threads, asked.heap) as runner:
+        trained = WekaEnsemble(path, path_or_frame(data), asked, runner)
+        predictions, choose, members = choose_members(trained, asked.method, parameters, asked.seed)
+        write_bytes(out, content := trained.with_only(members))
+    whole, metric = (
+        predictions.choose(range(len(predictions)), vote=trained.vote),
+        predictions.headline,
     )
-
-
-def _outputs_of_bagging(bagging: Any, X: Any) -> Floats:
-    """Each member answers as a bagging of its own, which knows its columns and its classes."""
-    alone, outputs = copy.copy(bagging).set_params(n_estimators=1, n_jobs=None), []
-    for member, features in zip(bagging.estimators_, bagging.estimators_features_, strict=True):
-        alone.estimators_, alone.estimators_features_ = [member], [features]
-        outputs.append(
-            alone.predict_proba(X) if is_classifier(alone) else alone.predict(X)[:, None]
-        )
-    return np.array(outputs)
-
-
-def _favours_its_bags(bagging: Any, predictions: Predictions) -> bool:
-    """Only on the training rows does a member do better at the places that its bag drew."""
-    y, proba = predictions.y, predictions.proba
-    if len(y) != bagging._n_samples:
-        return False
-    losses = (
-        np.abs(proba[..., 0] - y) if predictions.is_regression else 1 - proba[:, range(len(y)), y]
+    return Pruning(
+        members=(len(predictions), len(set(members))),
+        file_bytes=(trained.file_bytes, len(content)),
+        metric=metric.name,
+        score=(whole.score, metric.measure(cross_fitted(predictions, choose))),
+        rows=len(predictions.y),
+        votes=dict(Counter(members.tolist())),
     )
-    in_bag = np.array([np.isin(range(len(y)), rows) for rows in bagging.estimators_samples_])
-    if in_bag.all():  # with no row out of the bag, only members with no error at all tell
-        return not losses.any() and len(y) >= _FEWEST_TO_TELL
-    gains = (losses - losses.mean(axis=0)) * (in_bag.mean(axis=0) - in_bag)
-    return bool(gains.sum() > 4 * np.sqrt((gains**2).sum()))
-
-
-def _predictions(
-    forest: Any, outputs: Floats, y: np.ndarray, weights: ArrayLike | None
-) -> Predictions:
-    if not is_classifier(forest):
-        return checked_numbers(outputs, y, None, weights)
-    labels = forest.classes_.tolist()
-    if others := set(y.ravel().tolist()) - set(labels):
-        raise InputError(f"The forest knows no class {listing(map(str, others))}. Correct y.")
-    return checked_predictions(normalised(outputs), y, labels, None, weights)
-
-
-def _with_only(forest: Any, members: Ints) -> Any:
-    smaller = copy.copy(forest)
-    smaller.estimators_ = [forest.estimators_[member] for member in members]
-    if isinstance(forest, _BAGGING):
-        smaller.estimators_features_ = [forest.estimators_features_[member] for member in members]
-        smaller._seeds = forest._seeds[members]
-    for name in _OF_THE_WHOLE_FOREST:
-        vars(smaller).pop(name, None)
-    return copy.deepcopy(smaller).set_params(n_estimators=len(members))

@@ -5,7 +5,7 @@ from typing import Any
 
 import pandas as pd
 
-from wekaens.base.errors import warn
+from wekaens.base.notices import warn
 from wekaens.base.parameters import checked, given
 from wekaens.data.files import read_table
 from wekaens.data.folders import locate

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple, get_args
 from numpy.typing import ArrayLike
 
 from wekaens.base.errors import InputError, listing, unknown
-from wekaens.base.parameters import Problem
+from wekaens.base.parameters import Task
 from wekaens.core.checking import checked_numbers, checked_predictions
 from wekaens.core.combiner import Combiner
 from wekaens.core.dataset import positive_class
@@ -33,7 +33,7 @@ def select(
     sample_weight: ArrayLike | None = None,
     X: Any = None,
     positive: object = None,
-    task: Problem = "classification",
+    task: Task = "classification",
     **parameters: Any,
 ) -> Combiner:
     """Choose members from their validation probabilities. No JVM starts.
@@ -75,8 +75,8 @@ def select(
     [1]
     """
     selector = make_selector(method, parameters)
-    if task not in get_args(Problem):
-        raise unknown("task", task, get_args(Problem))
+    if task not in get_args(Task):
+        raise unknown("task", task, get_args(Task))
     if task == "regression":
         predictions = checked_numbers(proba, y, names, sample_weight)
     else:

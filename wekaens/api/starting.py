@@ -10,19 +10,21 @@ from typing import Any
 import numpy as np
 import tomli_w
 
-from wekaens.base.errors import InputError, listing, option, warn
+from wekaens.base.errors import InputError, listing, option
+from wekaens.base.notices import notice, warn
 from wekaens.base.parameters import field_names, given, only
 from wekaens.base.text import visible
 from wekaens.core.dataset import Dataset
 from wekaens.data.folders import locate
-from wekaens.data.infer.roles import training_data
+from wekaens.data.infer.decisions import training_data
 from wekaens.data.table import Table
 from wekaens.options.recipe import Layout
+from wekaens.recipe.job_file import FORMAT, Toml
 from wekaens.store.atomic import write_bytes
 from wekaens.study.job.data_sets import Found, find_data
 from wekaens.study.job.experimenter import job_of_experiment
-from wekaens.study.job.job import DEFAULT_METHODS, FORMAT
-from wekaens.study.job.job_file import Toml, load_job
+from wekaens.study.job.job import DEFAULT_METHODS
+from wekaens.study.job.job_file import load_job
 from wekaens.study.running.sources import read_first
 
 
@@ -62,7 +64,7 @@ def init(source: str | PathLike[str], out: str | PathLike[str], **options: Any) 
 def _job_of_experiment(path: Path, home: Path) -> str:
     job, files = job_of_experiment(path)
     if lost := [str(file) for file in files if not file.exists()]:
-        warn(f"There is no file {listing(lost)}. Correct the paths in the job file.")
+        warn(notice("lost-files", files=lost))
     data = [_relative(file, home) for file in files]
     about = _comments([f"The experiment {path.name} of Weka's Experimenter."])
     return about + tomli_w.dumps({"format": FORMAT, "data": data, **job})
@@ -84,7 +86,7 @@ def _job_of_folder(path: Path, home: Path, options: Toml) -> str:
         decisions = _decisions(table, data)
         unmet -= set(first.ignore)
         tasks.add(decisions["task"])
-        about = _comments([f"{len(data):,} rows.", *table.decisions, *data.notices])
+        about = _comments([f"{len(data):,} rows.", *table.readings, *data.notices])
         entries.append(about + "\n".join(_entry(place | decisions) for place in places))
     if not tasks:
         raise InputError(f"No file of {path} is fit for training. `wekaens info FILE` says why.")
@@ -93,7 +95,7 @@ def _job_of_folder(path: Path, home: Path, options: Toml) -> str:
             f"No file has a column {listing(sorted(unmet))}. Correct {option('ignore')}."
         )
     if refused:
-        warn(f"Left out {listing(refused)}. The job file says why.")
+        warn(notice("refused-files", datasets=refused))
     return "\n".join([_comments(notices) + _top(tasks, options), *entries])
 
 
@@ -134,8 +136,9 @@ def _entry(table: Toml) -> str:
     return f"[[data]]\n{tomli_w.dumps(table)}"
 
 
-def _comments(texts: Iterable[str]) -> str:
-    lines = (line for text in texts for line in textwrap.wrap(visible(" ".join(text.split())), 98))
+def _comments(texts: Iterable[object]) -> str:
+    plain = (visible(" ".join(str(text).split())) for text in texts)
+    lines = (line for text in plain for line in textwrap.wrap(text, 98))
     return "".join(f"# {line}\n" for line in lines)
 
 

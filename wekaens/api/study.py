@@ -8,7 +8,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from wekaens.base.errors import InputError, unknown, warn
+from wekaens.base.errors import InputError, unknown
+from wekaens.base.notices import notice, warn
 from wekaens.base.parameters import checked, given
 from wekaens.base.text import split_names
 from wekaens.metrics.scored import Scored
@@ -70,7 +71,7 @@ class Study:
         datasets = split_names(datasets) if isinstance(datasets, str) else datasets
         self._shown = shown(self._results, methods, datasets)
         self.results, self.summary = self._results.folds, self._results.summary
-        warn(*self._results.manifest.outdated)
+        warn(*self._results.manifest.faults)
 
     def _repr_html_(self) -> str:
         tables = []
@@ -138,7 +139,7 @@ class Study:
             if name is not None and name not in known:
                 raise unknown(kind, name, known)
         if any(data.rows_key is None for data in results.about.values()):
-            warn("This folder has no row numbers. Run the same job again to add them.")
+            warn(notice("no-row-numbers"))
         planned = {entry[:4]: entry for entry in results.manifest.entries}
         done = [planned[fold] for fold in self.results[_FOLD].itertuples(index=False, name=None)]
         return [

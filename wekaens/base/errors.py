@@ -1,8 +1,6 @@
-"""What users are told: errors, warnings and progress. A message names the cause and the remedy."""
+"""What users are told: errors and progress. A message names the cause and the remedy."""
 
-import inspect
 import logging
-import warnings
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
@@ -12,7 +10,6 @@ log = logging.getLogger("wekaens")
 # The level of a status that the next one outdates.
 PROGRESS = 15
 _MOST_CHOICES = 20
-_INNER_MODULES = ("wekaens.", "sklearn.", "contextlib")
 
 
 class WekaensError(Exception):
@@ -54,41 +51,6 @@ class HeapFullError(TrainingError):
 
 class TimeUpError(TrainingError):
     """The work passed its time limit, and was stopped."""
-
-
-class WekaensWarning(UserWarning):
-    """Something about the data or the run that a user should know.
-
-    Examples
-    --------
-    >>> import warnings, wekaens
-    >>> with warnings.catch_warnings(action="ignore", category=wekaens.WekaensWarning):
-    ...     frame = wekaens.read_arff("bundled:iris")
-    """
-
-
-class WekaensNote(WekaensWarning):
-    """Something that was done as expected, and calls for no action."""
-
-
-class Note(str):
-    """A text for `warn` that is only a note."""
-
-
-def about(subject: str, text: str) -> str:
-    """The text after a name. A note stays a note."""
-    return type(text)(f"{subject}: {text}")
-
-
-def warn(*texts: str) -> None:
-    """Give warnings that point at the line from which wekaens was called."""
-    frame, level = inspect.currentframe(), 1
-    while frame and frame.f_globals.get("__name__", "").startswith(_INNER_MODULES):
-        frame, level = frame.f_back, level + 1
-    for text in texts:
-        warnings.warn(
-            str(text), WekaensNote if isinstance(text, Note) else WekaensWarning, stacklevel=level
-        )
 
 
 def as_argument(name: str, value: object) -> str:

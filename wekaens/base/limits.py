@@ -41,7 +41,7 @@ def check_text_size(stream: IO[bytes] | GzipFile) -> None:
 
 
 LINE_BYTES = Limit("bytes in a line", 2**26, "WEKAENS_MAX_LINE_BYTES")
-TASKS = Limit("folds and methods in a job", 1_000_000, "WEKAENS_MAX_TASKS")
+RESULTS = Limit("folds and methods in a job", 1_000_000, "WEKAENS_MAX_TASKS")
 DENSE_CELLS = Limit("cells in a dense copy", 10**8, "WEKAENS_MAX_DENSE_CELLS")
 POOL_REPEATS = Limit("repeats of a pool's validation", 100, "WEKAENS_MAX_POOL_REPEATS")
 # Sums and squares of weights must stay finite.

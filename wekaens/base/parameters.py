@@ -4,6 +4,7 @@ pydantic is imported only when a value is checked, so that `--help` need not wai
 """
 
 import dataclasses
+import inspect
 import math
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
@@ -45,7 +46,7 @@ def listed(value: Any) -> Any:
 
 
 Vote = Literal["average", "majority"]
-Problem = Literal["classification", "regression"]
+Task = Literal["classification", "regression"]
 Texts = Annotated[tuple[str, ...], Before(listed)]
 Count = Annotated[int, Ge(1), Before(_not_a_flag)]
 Whole = Annotated[int, Ge(0), Before(_not_a_flag)]
@@ -127,3 +128,11 @@ def _describe(problems: list[Any], kind: type, noun: str) -> str:
     if not key or isinstance(problem["input"], Mapping):
         return f"{key}: {message}" if key else message
     return f"{key} is {problem['input']!r}, but {message}."
+
+
+def with_keywords(function: Callable[..., Any], options: Any) -> inspect.Signature:
+    """Its signature for `help`, with the fields of these options in the place of its `**`."""
+    *own, _ = inspect.signature(function).parameters.values()
+    names = [name for name in field_names(options) if name not in {one.name for one in own}]
+    more = (inspect.Parameter(name, inspect.Parameter.KEYWORD_ONLY, default=None) for name in names)
+    return inspect.Signature([*own, *more])

@@ -108,7 +108,7 @@ class _Running(NamedTuple):
 
 
 class Runner:
-    """One task's share of the queue, with its own clock and time limit."""
+    """One caller's share of the queue, with its own clock and time limit."""
 
     def __init__(self, queue: WorkQueue, rank: int, timeout: float | None) -> None:
         self._python_only = False
@@ -226,7 +226,7 @@ class Runner:
             spent = self._finished_seconds + running
         if self._timeout is not None and spent > self._timeout:
             raise TimeUpError(
-                f"The task passed its time limit of {self._timeout:g} s. Raise "
+                f"The work passed its time limit of {self._timeout:g} s. Raise "
                 f"{option('timeout')}, or give slow learners a `max_rows`."
             )
 

@@ -6,7 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from wekaens.base.arrays import Floats, Ints
-from wekaens.base.errors import InputError, Note, counted, listing, option
+from wekaens.base.errors import InputError, counted, option
+from wekaens.base.notices import Notice, notice
 from wekaens.bridge.jvm import JavaObject, java, java_errors
 from wekaens.bridge.rows import Rows
 from wekaens.core.dataset import Column, Dataset, Schema
@@ -29,7 +30,7 @@ class WekaFolds(Folds):
         folds = f"{'' if is_regression else 'Stratified '}{self.folds}-fold cross-validation"
         return f"{folds} in groups by {group!r}" if group else f"{folds} on Weka's folds"
 
-    def check(self, rows: Population, labels: Sequence[str]) -> list[str]:
+    def check(self, rows: Population, labels: Sequence[str]) -> list[Notice]:
         if len(rows) < self.folds:
             raise InputError(
                 f"It has {counted(len(rows), 'row')}, fewer than the {self.folds} folds. Use "
@@ -38,8 +39,7 @@ class WekaFolds(Folds):
         super().check(rows, labels)
         counts = zip(labels, np.bincount(rows.strata), strict=False)
         rare = [label for label, count in counts if 0 < count < self.folds]
-        warning = f"Fewer rows than the {self.folds} folds, so some folds lack the class: "
-        return [Note(f"{warning}{listing(rare)}.")] if rare else []
+        return [notice("class-rarer-than-folds", folds=self.folds, labels=rare)] if rare else []
 
 
 @dataclass(frozen=True)

@@ -5,7 +5,8 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Option
 
-from wekaens.base.errors import InputError, counted, listing, warn
+from wekaens.base.errors import InputError, counted, listing
+from wekaens.base.notices import notice, warn
 from wekaens.base.parameters import checked, field_names
 from wekaens.cli.options import Data, takes
 from wekaens.cli.terminal import show, table
@@ -27,7 +28,8 @@ def info(data: Data, **flags: Any) -> None:
     """
     from wekaens.data.files import read_table
     from wekaens.data.folders import locate
-    from wekaens.data.infer.roles import near_duplicate_labels, training_data, with_nominal_columns
+    from wekaens.data.infer.decisions import training_data
+    from wekaens.data.infer.labels import near_duplicate_labels, with_nominal_columns
 
     options = checked(ReadOptions, flags)
     found = read_table(locate(data), options)
@@ -36,7 +38,7 @@ def info(data: Data, **flags: Any) -> None:
     missing = found.missing_counts()
     size = f"{counted(len(found), 'row')}, {counted(len(found.columns), 'attribute')}"
     show(f"{data}: {size}, {counted(int(missing.sum()), 'missing value')}")
-    show("".join(f"{decision}\n" for decision in found.decisions))
+    show("".join(f"{one}\n" for one in found.readings))
     rows = [
         (index + 1, one.name, one.kind, missing[index], _values(found, index))
         for index, one in enumerate(found.columns[:_MOST_COLUMNS])
@@ -48,7 +50,7 @@ def info(data: Data, **flags: Any) -> None:
         dataset = training_data(found, options)
     except InputError as error:  # the file is still fit for prediction
         notices = [*found.all_notices, *near_duplicate_labels(found.columns)]
-        notices.append(f"Not fit for training as it is. {error}")
+        notices.append(notice("unfit-for-training", error=error))
     else:
         notices = list(dataset.notices)
         show(f"\n{_target_summary(dataset)}")

@@ -4,6 +4,7 @@ from typing import TYPE_CHECKING
 
 from wekaens.base.errors import counted, listing
 from wekaens.cli.terminal import show, table
+from wekaens.core.left_out import in_brief, left_out_notices
 
 if TYPE_CHECKING:
     from wekaens.store.model_file import ModelInfo
@@ -11,13 +12,11 @@ if TYPE_CHECKING:
 
 def summarise(info: "ModelInfo") -> None:
     """What `fit` says."""
-    from wekaens.training.pool_fitting import LATE, left_out_names
-
     _describe(info, in_full=False)
-    for text in info.left_out:
-        if LATE in text:
-            show(f"Left out: {text}")
-    if names := left_out_names(info.left_out):
+    late, names = in_brief(info.left_out)
+    for one in late:
+        show(f"Left out: {one}")
+    if names:
         show(f"Left out: {listing(names)}. `wekaens show` says why.")
 
 
@@ -26,8 +25,10 @@ def describe(info: "ModelInfo") -> None:
     _describe(info, in_full=True)
     for options in info.filters:
         show(f"Filter: {options}")
-    for text in info.left_out:
-        show(f"Left out: {text}")
+    for one in left_out_notices(info.left_out):
+        show(f"Left out: {one}")
+    for decision in info.schema.decisions:
+        show(f"Decided: {decision.notice}")
     show_odds_ratios(info)
 
 

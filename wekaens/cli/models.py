@@ -140,7 +140,7 @@ def prune(
     wekaens prune forest.model unseen.arff --max-size 10 --out small.model
     wekaens prune vote.model unseen.arff --method acossen --out small.model
     """
-    from wekaens.api.pruning_weka import prune_weka_model
+    from wekaens.api.pruning import prune_weka_model
     from wekaens.metrics.catalogue import METRICS
 
     found = prune_weka_model(model, data, out, **options)

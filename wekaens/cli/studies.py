@@ -94,8 +94,8 @@ def resumable() -> Iterator[None]:
 
 
 def _list_work(plan: "Plan") -> None:
-    for where, message in plan.manifest.failures:
-        tell(f"Cannot run {where}: {message}")
+    for failure in plan.manifest.failures:
+        tell(f"Cannot run {failure.where}: {failure.detail}")
     show(table([("dataset", "method", "done", "to do"), *plan.work_left()]))
     show(f"New predictions will take about {plan.prediction_bytes() / 1e6:,.1f} MB of disk.")
     show(f"{plan.done} done, {plan.to_do} to do")

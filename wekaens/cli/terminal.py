@@ -11,8 +11,9 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any, TextIO
 
-from wekaens.base.errors import PROGRESS, WekaensNote, WekaensWarning, log
+from wekaens.base.errors import PROGRESS, log
 from wekaens.base.text import visible
+from wekaens.warnings import WekaensNote, WekaensWarning
 
 if TYPE_CHECKING:
     from wekaens.report.tables import Table as ReportTable
@@ -79,7 +80,7 @@ def on_terminal(with_tracebacks: bool) -> Iterator[None]:
     """Show our log and our warnings, for as long as a command runs."""
 
     def show_warning(message: object, category: type[Warning], *_: Any, **__: Any) -> None:
-        kind = "Warning" if category is WekaensWarning else category.__name__
+        kind = "Warning" if issubclass(category, WekaensWarning) else category.__name__
         tell(str(message) if category is WekaensNote else f"{kind}: {message}")
 
     log.addHandler(handler := _Status())

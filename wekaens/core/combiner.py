@@ -8,7 +8,8 @@ from typing import Any, ClassVar, Self
 import numpy as np
 
 from wekaens.base.arrays import Floats, Ints, Matrix
-from wekaens.base.errors import InputError, warn
+from wekaens.base.errors import InputError
+from wekaens.base.notices import notice, warn
 from wekaens.base.parameters import Vote
 from wekaens.base.voting import Outcome
 
@@ -90,10 +91,7 @@ class Combiner(ABC):
         """
         members, columns = self.pool_shape or (None, None)
         if members and len(proba) != members and not isinstance(proba, Mapping):
-            warn(
-                f"proba has {len(proba)} members, but these were chosen from {members}. "
-                "Give the whole pool's, as (members, rows, classes)."
-            )
+            warn(notice("other-pool", given=len(proba), members=members))
         outputs = [np.asarray(proba[member]) for member in self.members]
         outputs = [member[:, None] if member.ndim == 1 else member for member in outputs]
         if columns and (found := outputs[0].shape[-1]) != columns:

@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Literal
@@ -19,8 +20,10 @@ from wekaens.base.arrays import (
     is_sparse,
     pick_columns,
 )
-from wekaens.base.errors import unknown
+from wekaens.base.errors import InputError, counted, unknown
+from wekaens.base.notices import Notice
 from wekaens.base.text import label_text
+from wekaens.core.decision import Decision
 from wekaens.core.resampling import Population
 
 Kind = Literal["numeric", "nominal", "date", "string"]
@@ -91,6 +94,8 @@ class Schema:
     # The label that sensitivity, precision and a threshold are about.
     positive: str | None = None
     conventions: Conventions = field(default_factory=Conventions)
+    # What was found out from the rows, beyond what the user said.
+    decisions: tuple[Decision, ...] = ()
 
     @property
     def target(self) -> Column:
@@ -147,7 +152,7 @@ class Dataset:
     schema: Schema
     values: Matrix
     weights: Floats
-    notices: tuple[str, ...] = ()
+    notices: tuple[Notice, ...] = ()
     # Each row's place among the rows of its file, from 0; None while that is its place here.
     places: Ints | None = None
     # The name of each row's group.
@@ -224,3 +229,12 @@ def label_named(asked: str, labels: tuple[str, ...]) -> str:
     if asked not in labels and len(alike) != 1:
         raise unknown("positive label", asked, labels)
     return asked if asked in labels else alike[0]
+
+
+def checked_groups(names: Sequence[str | None]) -> Strings:
+    if lacking := sum(name is None for name in names):
+        raise InputError(
+            f"The group is missing in {counted(lacking, 'row')}. Fill it in, with a name of its "
+            "own for a row that belongs to no other."
+        )
+    return np.array(names, dtype=object)

@@ -41,11 +41,8 @@ class Member:
     model_bytes: int | None = field(default=None, compare=False)
     # In a run: the CPU time that its models took on the test rows.
     predict_seconds: float | None = field(default=None, compare=False)
-
-    @property
-    def learner(self) -> str:
-        """The name without the swept setting, which differs from fold to fold."""
-        return self.name.partition(" -")[0]
+    # Its name without the swept setting, which differs from fold to fold.
+    learner: str = ""
 
 
 @dataclass(frozen=True, eq=False)

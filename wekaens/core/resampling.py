@@ -10,6 +10,7 @@ import numpy as np
 
 from wekaens.base.arrays import Floats, Ints
 from wekaens.base.errors import InputError, counted, option
+from wekaens.base.notices import Notice
 
 Seed = int | Sequence[int]
 _FEWER_FOLDS = {"pool.folds": 3}
@@ -62,7 +63,7 @@ class Resampling(ABC):
         """For a report. `group` names the column of groups, if there is one."""
         return repr(self)
 
-    def check(self, rows: Population, labels: Sequence[str]) -> list[str]:
+    def check(self, rows: Population, labels: Sequence[str]) -> list[Notice]:
         """Refuse rows that it cannot divide. Returns notices."""
         if rows.groups is not None:
             check_groups(rows.groups, max(self.count, 2))
@@ -275,7 +276,7 @@ class TimeFolds(Resampling):
         periods = counted(self.count, "period")
         return f"Trained on the past and tested on what follows, in {periods}{apart}"
 
-    def check(self, rows: Population, labels: Sequence[str]) -> list[str]:
+    def check(self, rows: Population, labels: Sequence[str]) -> list[Notice]:
         self.splits(rows, 0)
         return []
 

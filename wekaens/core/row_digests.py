@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from wekaens.base.arrays import Floats, column_values, is_sparse, replace_columns
+from wekaens.base.arrays import Floats, Strings, column_values, is_sparse, replace_columns
 from wekaens.core.dataset import Dataset
 
 Digests = NDArray[np.uint64]
@@ -68,3 +68,7 @@ def matches(digests: Digests, marks: str) -> tuple[int, float]:
 def sampled(digests: Digests, share: float) -> Digests:
     """The same rows are in the sample wherever they come."""
     return np.unique(digests[digests <= share * 2.0**64])
+
+
+def copy_groups(data: Dataset) -> Strings:
+    return row_digests(data).astype(str).astype(object)

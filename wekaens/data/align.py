@@ -11,7 +11,8 @@ import numpy as np
 
 from wekaens.base import limits
 from wekaens.base.arrays import Floats, pick_columns, replace_columns
-from wekaens.base.errors import InputError, counted, listing, nearest, option
+from wekaens.base.errors import InputError, listing, nearest, option
+from wekaens.base.notices import Notice, notice
 from wekaens.core.dataset import Column, Dataset, Schema
 from wekaens.data.cells import NOT_A_NUMBER, Cells
 from wekaens.data.infer.types import FEW, CellReader
@@ -31,7 +32,7 @@ class Aligner:
         self._unseen: defaultdict[str, Counter[str]] = defaultdict(Counter)
         self._recased: defaultdict[str, dict[str, str]] = defaultdict(dict)
         self._non_numbers = Counter[str]()
-        self._of_reading: dict[str, None] = {}
+        self._of_reading: dict[Notice, None] = {}
         # Classes that training lacks. Their codes follow those of the model's labels.
         self.new_classes: list[str] = []
 
@@ -91,22 +92,16 @@ class Aligner:
         return Dataset(schema, values, table.weights, groups=groups)
 
     @property
-    def notices(self) -> list[str]:
+    def notices(self) -> list[Notice]:
         notices = list(self._of_reading)
         for name, labels in self._unseen.items():
             if name == self.schema.target.name:
-                notices.append(
-                    f"{counted(labels.total(), 'row')} with a class that training lacks counted "
-                    f"as wrong: {listing(labels, most=5)}."
-                )
+                notices.append(notice("new-classes", rows=labels.total(), labels=list(labels)))
             else:
-                notices.append(
-                    f"In column {name!r}, {counted(labels.total(), 'value')} with a label unseen "
-                    f"in training counted as missing: {listing(labels, most=5)}."
-                )
+                cells = labels.total()
+                notices.append(notice("new-labels", column=name, cells=cells, labels=list(labels)))
         for name, meant in filter(itemgetter(1), self._recased.items()):
-            pairs = ", ".join(f"{text!r} as {label!r}" for text, label in list(meant.items())[:5])
-            notices.append(f"In column {name!r}, letter case differs from training. Read {pairs}.")
+            notices.append(notice("other-case", column=name, labels=meant))
         return notices + non_number_notices(self._non_numbers)
 
     def _convert(self, table: Table, index: int, wanted: Column) -> Floats:

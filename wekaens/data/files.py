@@ -9,11 +9,12 @@ from typing import Any
 
 import numpy as np
 
-from wekaens.base.errors import InputError, counted, listing, option
+from wekaens.base.errors import InputError, option
+from wekaens.base.notices import notice
 from wekaens.core.dataset import Dataset, Schema
+from wekaens.core.row_digests import copy_groups
 from wekaens.data.align import Aligner
-from wekaens.data.infer.dependence import copy_groups
-from wekaens.data.infer.roles import training_data
+from wekaens.data.infer.decisions import training_data
 from wekaens.data.infer.types import with_types
 from wekaens.data.readers.arff import read_arff_blocks
 from wekaens.data.readers.text import check_size, is_packed, open_text, reading
@@ -38,9 +39,6 @@ _WEKAS_OWN = {
     ".xml": "XML. If it is an experiment of Weka's, give it to `wekaens init`",
 }
 _LIBSVM_LINE = re.compile(r"[+-]?[\d.]+(?:\s+(?:qid|0|[1-9]\d*):[^\s:]+)*+\s*(?:#.*)?")
-_NOT_CALCULATED = (
-    "If it holds formulas, open the workbook and save it, so that they are calculated."
-)
 
 # A file, or a DataFrame.
 PathOrFrame = Path | Any
@@ -104,7 +102,7 @@ def _blocks(path: PathOrFrame, options: Layout, model: Schema | None) -> Iterato
         from wekaens.data.readers.libsvm import read_libsvm
 
         with open_text(path, options.encoding) as stream:
-            yield replace(read_libsvm(stream, model), decisions=("It is in LibSVM's format.",))
+            yield replace(read_libsvm(stream, model), readings=(notice("libsvm"),))
     else:
         with open_text(path, options.encoding) as stream:
             yield from read_arff_blocks(arff_lines_of(stream) if kind == "XRFF" else stream)
@@ -114,11 +112,8 @@ def _with_empty_columns_named(table: Table, names: Iterable[str]) -> Table:
     is_empty = dict(zip(table.names, table.missing_counts() == len(table), strict=True))
     if not (empty := [name for name in names if is_empty.get(name)]):
         return table
-    remedy = (
-        _NOT_CALCULATED if table.separator == "" else f"Fill it, or name it in {option('ignore')}."
-    )
-    notice = f"There is no value at all in the column {listing(empty)}. {remedy}"
-    return replace(table, notices=(*table.notices, notice))
+    kind = "uncalculated-columns" if table.separator == "" else "empty-columns"
+    return replace(table, notices=(*table.notices, notice(kind, columns=empty)))
 
 
 def raw_blocks(path: PathOrFrame, layout: Layout, model: Schema | None) -> Iterator[Table]:
@@ -143,10 +138,10 @@ def read_table(path: PathOrFrame, options: ReadOptions, raw: Table | None = None
     return _with_empty_columns_named(table, [name for name in table.names if name not in ignored])
 
 
-def load_training(path: PathOrFrame, options: ReadOptions, keep_strings: bool = False) -> Dataset:
+def load_training(path: PathOrFrame, options: ReadOptions, reads_text: bool = False) -> Dataset:
     table = read_table(path, options)
     with reading(table_name(path), options.encoding):
-        return training_data(table, options, keep_strings)
+        return training_data(table, options, reads_text)
 
 
 def aligned_blocks(path: PathOrFrame, aligner: Aligner) -> Iterator[tuple[Table, Dataset]]:
@@ -193,9 +188,9 @@ def load_test(path: PathOrFrame, options: Layout, schema: Schema) -> Dataset:
         )
     notices = aligner.notices
     if options.states_end:
-        notices.append(f"{option('rows', options.rows)} holds for {table_name(path)} too.")
+        notices.append(notice("rows-hold-too", lines=options.rows, file=table_name(path)))
     if unlabelled := len(dataset) - len(labelled):
-        notices.append(f"Left out {counted(unlabelled, 'test row')} with no class.")
+        notices.append(notice("unlabelled-test-rows", rows=unlabelled))
     if schema.groups_copies:
         dataset = replace(dataset, groups=copy_groups(dataset))
     return replace(dataset.take(labelled), notices=tuple(notices))

@@ -9,7 +9,8 @@ from pathlib import Path, PurePath
 from typing import Any
 
 from wekaens.base.bundled import bundled_datasets
-from wekaens.base.errors import InputError, Note, counted, listing, nearest, unknown
+from wekaens.base.errors import InputError, nearest, unknown
+from wekaens.base.notices import Notice, notice
 from wekaens.data.files import DATA_ENDINGS, WORKBOOK_ENDINGS, PathOrFrame, ending, unpacked_name
 from wekaens.store.output_folder import is_output_folder
 
@@ -61,7 +62,7 @@ def stored_prediction_files(entry: str, folder: Path) -> list[Path]:
     return files if files and all(is_output_folder(one.parent) for one in data) else []
 
 
-def data_files(path: Path) -> tuple[list[Path], list[str]]:
+def data_files(path: Path) -> tuple[list[Path], list[Notice]]:
     """The data files at or under a path, and notices on what was passed over."""
     if not path.is_dir() or ending(path) == ".parquet":
         return [path], []
@@ -90,8 +91,8 @@ def data_files(path: Path) -> tuple[list[Path], list[str]]:
         skipped = [name for name in skipped if not _is_workbook(Path(name))]
     if not found:
         raise InputError(f"{path}: No data file, such as .arff or .csv, is in it. Check the path.")
-    notice = f"{path}: passed over {counted(len(skipped), 'name')} as not data: "
-    return found, [Note(f"{notice}{listing(skipped, most=50)}.")] if skipped else []
+    passed_over = notice("passed-over", folder=path, count=len(skipped), names=skipped)
+    return found, [passed_over] if skipped else []
 
 
 def _is_workbook(path: Path) -> bool:

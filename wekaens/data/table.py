@@ -16,7 +16,8 @@ from wekaens.base.arrays import (
     pick_columns,
     replace_columns,
 )
-from wekaens.base.errors import InputError, counted, listing, option, unknown
+from wekaens.base.errors import InputError, option, unknown
+from wekaens.base.notices import Notice, notice
 from wekaens.base.text import number_text
 from wekaens.core.dataset import Column, Conventions, Kind
 from wekaens.data.cells import NOT_FINITE, Cells
@@ -33,9 +34,9 @@ class Table:
     weights: Floats
     # What stood among numbers or dates, such as NaN or #NULL!, and now counts as missing.
     non_numbers: Counter[str] = field(default_factory=Counter)
-    notices: tuple[str, ...] = ()
+    notices: tuple[Notice, ...] = ()
     # How the file was understood, for `wekaens info`.
-    decisions: tuple[str, ...] = ()
+    readings: tuple[Notice, ...] = ()
     # A numeric column's cells as they were typed, such as 007, where that is known.
     as_typed: dict[int, Callable[[], list[str | None]]] = field(default_factory=dict)
     # What a KEEL file says of its columns.
@@ -65,7 +66,7 @@ class Table:
         return [column.name for column in self.columns]
 
     @property
-    def all_notices(self) -> list[str]:
+    def all_notices(self) -> list[Notice]:
         return [*self.notices, *non_number_notices(self.non_numbers)]
 
     def find(self, name: str | int) -> int:
@@ -133,14 +134,11 @@ class Table:
         return replace(self, non_numbers=self.non_numbers + Counter(inf=int(infinite.sum())))
 
 
-def non_number_notices(found: Counter[str]) -> list[str]:
+def non_number_notices(found: Counter[str]) -> list[Notice]:
     words = [text for text in found if not re.fullmatch(NOT_FINITE, text, re.IGNORECASE)]
     spelt = sum(found[text] for text in words)
-    kinds = {
-        f"{counted(found.total() - spelt, 'non-finite value')} (NaN, Inf)": found.total() - spelt,
-        f"{counted(spelt, 'cell')} with {listing(words, 5)}": spelt,
-    }
-    return [f"{what} counted as missing." for what, count in kinds.items() if count]
+    notices = [notice("non-finite", cells=found.total() - spelt)] if found.total() > spelt else []
+    return notices + ([notice("missing-words", cells=spelt, words=words)] if spelt else [])
 
 
 def value_text(column: Column, value: float) -> str:

@@ -18,23 +18,25 @@ from sklearn.utils import check_random_state, column_or_1d
 from sklearn.utils.validation import check_consistent_length, check_is_fitted, validate_data
 
 from wekaens.base.arrays import Floats
-from wekaens.base.errors import InputError, as_argument, listing, spelt_by, warn
-from wekaens.base.parameters import Problem, SeedNumber, checked, field_names, given, only, picked
+from wekaens.base.errors import InputError, as_argument, listing, spelt_by
+from wekaens.base.notices import notice, warn
+from wekaens.base.parameters import SeedNumber, Task, checked, field_names, given, only, picked
 from wekaens.base.voting import Outcome
 from wekaens.bridge import jvm
 from wekaens.bridge.forks import is_forked
 from wekaens.bridge.packages import load_packages
 from wekaens.bridge.queue import new_runner
 from wekaens.core.checking import checked_weights
-from wekaens.core.dataset import Column, Dataset
+from wekaens.core.dataset import Column, Dataset, checked_groups
+from wekaens.core.left_out import left_out_notices
 from wekaens.data.align import Aligner
-from wekaens.data.infer.identifiers import checked_groups
-from wekaens.data.infer.roles import training_data
+from wekaens.data.infer.decisions import training_data
 from wekaens.data.infer.types import with_types
 from wekaens.data.readers.frames import table_of
 from wekaens.data.table import Table, with_column
 from wekaens.metrics.catalogue import METRICS
 from wekaens.model.ensemble import Ensemble
+from wekaens.model.estimating import folds_for_estimate, with_nested_folds
 from wekaens.model.fitting import fit_ensemble
 from wekaens.model.profiling import Watch
 from wekaens.model.saving import read_ensemble, save_ensemble, write_ensemble
@@ -42,6 +44,7 @@ from wekaens.options.recipe import ReadOptions, Recipe
 from wekaens.options.verbs import Machine
 from wekaens.recipe.methods import make_method
 from wekaens.selection.selector import Selector
+from wekaens.store import migrate
 
 _BLOCK_ROWS = 50_000
 
@@ -54,7 +57,7 @@ def _as_in_estimators(name: str, value: object) -> str:
 class Estimator(BaseEstimator):
     """A pickle that lacks a later release's parameter finds its default here, in the class."""
 
-    _task: ClassVar[Problem]
+    _task: ClassVar[Task]
 
     filters: Sequence[str] = ()
     text: Sequence[str] = ()
@@ -122,8 +125,13 @@ class Estimator(BaseEstimator):
         with new_runner(machine.threads) as runner:
             load_packages(machine.packages)
             runner.count_as_busy(time.monotonic() - began)
-            fitted = fit_ensemble(data, method, runner)
-        warn(*fitted.info.left_out)
+            # A lone learner's intervals come from the folds that `wekaens fit` estimates it by.
+            has_folds = data.schema.is_regression and not method.identity
+            folds = folds_for_estimate(method, data, False) if has_folds else None
+            fitted = fit_ensemble(data, method, runner, folds_follow=bool(folds))
+            if folds:
+                fitted, *_ = with_nested_folds(fitted, data, method, folds, runner, False)
+        warn(*left_out_notices(fitted.info.left_out))
         classes = data.schema.labels if recipe.merge else classes
         self._inputs = table.names[:-1]
         absent = np.delete(data.schema.labels, np.unique(data.y)).tolist() if classes else []
@@ -137,7 +145,7 @@ class Estimator(BaseEstimator):
         return self
 
     def _adopt(self, ensemble: Ensemble) -> None:
-        self._ensemble = ensemble
+        self._ensemble = replace(ensemble, serialised={})
         self.members_ = [member.options for member in ensemble.info.members]
         self.weights_ = np.array(ensemble.info.weights)
         self.tuned_ = ensemble.info.details.tuned
@@ -215,7 +223,7 @@ class Estimator(BaseEstimator):
         return state
 
     def __setstate__(self, state: dict[str, Any]) -> None:
-        super().__setstate__(state)
+        super().__setstate__(migrate.estimator(state))
         # An error here would hang multiprocessing's pool, so a forked process is refused later.
         if "_ensemble" in state and not is_forked():
             with new_runner(self.threads) as runner:
@@ -235,7 +243,7 @@ def _training_rows(
     """The target is the last column. X need not hold the columns that a recipe leaves out."""
     group = recipe.group
     if absent := [name for name in recipe.ignore if name not in table.names]:
-        warn(f"X has no column {listing(absent)} to ignore.")
+        warn(notice("nothing-to-ignore", columns=absent))
     if group is not None and group not in table.names and groups is None:
         raise InputError(
             f"This estimator keeps the groups of {group!r} together. Give `fit` that column in X, "

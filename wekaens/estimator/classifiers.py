@@ -14,7 +14,8 @@ from sklearn.utils import column_or_1d
 from sklearn.utils.multiclass import check_classification_targets
 
 from wekaens.base.arrays import Floats
-from wekaens.base.errors import InputError, warn
+from wekaens.base.errors import InputError
+from wekaens.base.notices import warn
 from wekaens.base.text import label_text
 from wekaens.base.voting import TIE, Outcome, normalised
 from wekaens.core.dataset import Column, Schema

@@ -98,3 +98,11 @@ class FilteredModel(NamedTuple):
 
     filters: Filters
     model: Model
+
+
+class Trained(NamedTuple):
+    """A member's models, and the bytes of each."""
+
+    learner: Learner
+    models: list[FilteredModel]
+    serialised: list[bytes]

@@ -1,13 +1,15 @@
 """A fitted ensemble, and voting with it."""
 
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
 
+from wekaens.base.notices import Notice
 from wekaens.base.voting import Outcome
 from wekaens.bridge.queue import Runner
 from wekaens.bridge.rows import Rows
 from wekaens.core.combiner import Combiner
 from wekaens.core.dataset import Dataset
+from wekaens.learners.learner import Model
 from wekaens.store.model_file import ModelInfo
 from wekaens.training.bisection import Members, fresh_members, predict_members
 
@@ -19,7 +21,9 @@ class Ensemble:
     members: Members
     combiner: Combiner
     # The warnings that its fit gave, if it has just been fitted.
-    notices: tuple[str, ...] = ()
+    notices: tuple[Notice, ...] = ()
+    # The bytes that its Weka models gave in that fit, until they are saved.
+    serialised: Mapping[Model, bytes] = field(default_factory=dict)
 
     def voter(self, runner: Runner) -> Callable[[Dataset], Outcome]:
         """A function that predicts one block of rows after another, as if they were one table."""

@@ -9,6 +9,7 @@ import numpy as np
 
 from wekaens.base.arrays import Floats, Ints, Strings
 from wekaens.base.errors import InputError, option
+from wekaens.base.notices import Notice, notice
 from wekaens.core.dataset import Dataset
 from wekaens.core.goal import Goal
 from wekaens.metrics import counts
@@ -221,15 +222,12 @@ class Evaluation:
         return metric.measure(repeated), metric.measure(model)
 
     @property
-    def notices(self) -> list[str]:
+    def notices(self) -> list[Notice]:
         scores, metric = self.scores_beside_last_known, headline(self.scored.is_regression)
         if not scores or metric.merit(scores[0]) <= metric.merit(scores[1]):
             return []
-        return [
-            f"Repeating the last known value beats the model, with an {metric.title} of "
-            f"{metric.shown(scores[0])} against {metric.shown(scores[1])}. If that value is known "
-            "in time, give it to the model as a column."
-        ]
+        baseline, model = map(metric.shown, scores)
+        return [notice("last-value-wins", metric=metric.title, baseline=baseline, model=model)]
 
     @property
     def baseline(self) -> str:

@@ -6,7 +6,8 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import numpy as np
 
 from wekaens.base.arrays import Floats, column_values, replace_columns
-from wekaens.base.errors import PROGRESS, InputError, log, warn
+from wekaens.base.errors import PROGRESS, InputError, log
+from wekaens.base.notices import notice, warn
 from wekaens.bridge.filters import Filters
 from wekaens.bridge.queue import Runner
 from wekaens.core.dataset import Dataset
@@ -117,7 +118,7 @@ def with_importance(
         raise InputError("One row cannot be shuffled, so it shows no importance. Give more rows.")
     rng, features = np.random.default_rng(0), features_used(ensemble, runner)
     if len(data) > _MOST_ROWS:
-        warn(f"Importance is measured on {_MOST_ROWS:,} rows drawn at random.")
+        warn(notice("sampled-rows", rows=_MOST_ROWS))
         data = data.take(np.sort(rng.choice(len(data), _MOST_ROWS, replace=False)))
     place = {column.name: index for index, column in enumerate(data.schema.columns)}
 
@@ -131,10 +132,7 @@ def with_importance(
 
     whole, shuffled = scored(data), features
     if len(features) > _MOST_SHUFFLED:
-        warn(
-            f"Of {len(features):,} features, only the {_MOST_SHUFFLED} that go most with the "
-            "model's answers are shuffled."
-        )
+        warn(notice("sampled-features", features=len(features), shuffled=_MOST_SHUFFLED))
         closeness = {
             feature: _correlation(
                 column_values(data.values, place[feature.name]), whole.outcome.proba

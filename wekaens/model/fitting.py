@@ -1,24 +1,22 @@
-"""Fitting one model, and estimating by nested folds how it will do on new rows."""
+"""Fitting one model."""
 
 import re
-from concurrent.futures import ThreadPoolExecutor
-from contextvars import copy_context
 from dataclasses import replace
 from functools import partial
+from itertools import chain
 from typing import Any
 
 import numpy as np
 
 from wekaens.base.arrays import Floats, Ints
-from wekaens.base.errors import warn
+from wekaens.base.notices import Notice, notice, warn
 from wekaens.bridge import jvm
 from wekaens.bridge.options import packages_in
 from wekaens.bridge.queue import Runner
-from wekaens.bridge.sampling import WekaFolds
 from wekaens.core.combiner import Combiner
 from wekaens.core.dataset import Dataset, Schema
 from wekaens.core.predictions import Predictions
-from wekaens.core.resampling import in_time_order
+from wekaens.learners.weka_learner import WekaModel
 from wekaens.metrics.catalogue import measure_all
 from wekaens.metrics.scored import Scored
 from wekaens.model.ensemble import Ensemble
@@ -33,28 +31,33 @@ from wekaens.store.model_file import Details, ModelInfo
 from wekaens.training.checks import check_data, check_method
 from wekaens.training.deriving import without_rare_labels
 from wekaens.training.models_on_disk import ModelsOnDisk
-from wekaens.training.pool_fitting import FittedPool, python_learners_tamed
+from wekaens.training.pool_fitting import FittedPool
 from wekaens.training.training import Training
 from wekaens.training.validation import for_rows
 
 
 def fit_ensemble(
-    data: Dataset, method: Method, runner: Runner, estimates: bool = False
+    data: Dataset,
+    method: Method,
+    runner: Runner,
+    estimates: bool = False,
+    folds_follow: bool = False,
 ) -> Ensemble:
     """Fit the same ensemble that a run with a test file and this seed would score.
 
     With `estimates`, it also holds a cross-fitted estimate, if that is honest for this method.
+    If nested folds follow, a lone learner leaves its validation to those.
     """
     recipe, pool, digest = method.recipe, method.pool, data.digest
     notices = [*method.notices, *data.notices, *check_data(data), *check_method(method, data)]
     if recipe.label_noise:
-        notices.append(
-            f"As label_noise asks, {recipe.label_noise:g}% of the labels are made wrong."
-        )
+        notices.append(notice("label-noise", percent=recipe.label_noise))
     warn(*notices)
     if method.goal:
         method.goal.check(data.schema.positive)
-    if data.schema.is_regression and pool.validation == "none":  # for intervals
+    if (
+        data.schema.is_regression and pool.validation == "none" and not folds_follow
+    ):  # for intervals
         pool = pool.validated_out_of_fold()
     pool = pool.for_columns(data.schema)
     pool.check()
@@ -64,7 +67,10 @@ def fit_ensemble(
         fitted = training.fit(data, runner, on_disk.put, tells_progress=True)
         features = partial(training.features, data)
         combiner = method.choose(fitted.validation, training.selection_seed, features)
-        models = runner.map(on_disk.load, [fitted.kept[index] for index in combiner.members])
+        places = [fitted.kept[index] for index in combiner.members]
+        models = runner.map(on_disk.load, places)
+        pairs = zip(chain(*models), chain(*places), strict=True)
+        serialised = {one: on_disk.read(at) for (_, one), at in pairs if isinstance(one, WekaModel)}
     members = tuple(fitted.members[index] for index in combiner.members)
     if pool.time_limit:  # so that the recipe makes the same again, with no clock
         table = recipe.pool and recipe.pool | {"time_limit": None, "only": fitted.places}
@@ -100,7 +106,7 @@ def fit_ensemble(
         details=details,
     )
     warn(*(found := _threshold_notices(info, combiner)))
-    return Ensemble(info, models, combiner, (*notices, *found))
+    return Ensemble(info, models, combiner, (*notices, *found), dict(serialised.items()))
 
 
 def with_estimate(details: Details, found: Evaluation, folds: int | None = None) -> Details:
@@ -144,37 +150,6 @@ def _unseen_answers(
     return Scored.of_array(answers, fitted.validation.positive)
 
 
-def out_of_fold(data: Dataset, method: Method, folds: int, runner: Runner) -> tuple[Scored, Ints]:
-    """Do all that `fit` does again inside each fold. Gives the tested rows' answers and places."""
-    recipe, pool = method.recipe, method.pool.for_columns(data.schema)
-    resampling = WekaFolds(folds) if data.times is None else in_time_order(WekaFolds(folds))
-    splits = runner.call(lambda: resampling.splits(data.population, recipe.seed))
-
-    def tested(fold: int) -> Floats:
-        train, test = map(data.take, splits[fold])
-        training = Training.of(pool, recipe.label_noise, recipe.seed, fold)
-        fitted = training.predict(train, test, runner.sibling())
-        features = partial(training.features, train)
-        combiner = method.choose(fitted.validation, training.selection_seed, features)
-        return Scored(
-            combiner.apply(np.array(fitted.kept), test.X), test.y, test.weights
-        ).as_array()
-
-    # These threads only wait for the runner's, and give up when it is closed.
-    drivers = ThreadPoolExecutor(runner.threads)
-    try:
-        with python_learners_tamed():
-            parts = [
-                drivers.submit(copy_context().run, tested, fold) for fold in range(len(splits))
-            ]
-            rows = np.concatenate([part.result() for part in parts])
-    finally:
-        drivers.shutdown(wait=False, cancel_futures=True)
-    places = np.concatenate([split.test for split in splits])
-    in_order = np.argsort(places)
-    return Scored.of_array(rows[in_order], data.schema.positive_index), places[in_order]
-
-
 def _with_names(recipe: Recipe, schema: Schema) -> Recipe:
     """Name each column that was given by its place, which may differ in another table."""
     return replace(
@@ -187,16 +162,13 @@ def _with_names(recipe: Recipe, schema: Schema) -> Recipe:
     )
 
 
-def _threshold_notices(info: ModelInfo, combiner: Combiner) -> list[str]:
+def _threshold_notices(info: ModelInfo, combiner: Combiner) -> list[Notice]:
     scores = info.details.validation_metrics
     rates = scores.get("sensitivity"), scores.get("specificity")
     if combiner.cut() is None or 0 not in rates:
         return []
-    return [
-        f"At its threshold the model {'never' if rates[0] == 0 else 'always'} answers "
-        f"{info.schema.positive!r} on the validation rows. Ask for another sensitivity or "
-        "cost, or use a method with finer probabilities, such as auto."
-    ]
+    how_often = "never" if rates[0] == 0 else "always"
+    return [notice("threshold-at-an-end", how_often=how_often, label=info.schema.positive)]
 
 
 def _details(

@@ -8,13 +8,14 @@ from typing import Any
 import numpy as np
 
 from wekaens.base.arrays import Floats, Ints, column_values
-from wekaens.base.errors import counted, unknown
+from wekaens.base.errors import unknown
+from wekaens.base.notices import Notice, notice
 from wekaens.base.voting import Outcome, answers
 from wekaens.bridge.queue import Runner
 from wekaens.core.dataset import Column, Dataset, Schema
 from wekaens.data.align import Aligner
 from wekaens.data.files import PathOrFrame, aligned_blocks
-from wekaens.data.infer.roles import near_duplicate_labels
+from wekaens.data.infer.labels import near_duplicate_labels
 from wekaens.data.table import Table
 from wekaens.metrics.persistence import last_known
 from wekaens.metrics.scored import Scored
@@ -85,15 +86,14 @@ class Predictor:
             yield Table(tuple(columns), np.column_stack(values), ones, as_typed=as_typed)
 
     @property
-    def notices(self) -> list[str]:
+    def notices(self) -> list[Notice]:
         notices = self._aligner.notices + near_duplicate_labels(self._schema.columns)
-        if self._is_training_file and not any(
-            "training rows" in text for text in self._watch.notices()
-        ):
-            notices.append("These are the model's own training rows, so every figure flatters it.")
-        notices += self._watch.notices()
+        watched = self._watch.notices()
+        if self._is_training_file and all(one.kind != "training-rows" for one in watched):
+            notices.append(notice("training-file"))
+        notices += watched
         if self._unclassified:
-            notices.append(f"No member could classify {counted(self._unclassified, 'row')}.")
+            notices.append(notice("unclassified", rows=self._unclassified))
         return notices
 
     def evaluation(self) -> Evaluation | None:

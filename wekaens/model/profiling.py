@@ -6,7 +6,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from wekaens.base.arrays import Floats, is_sparse
-from wekaens.base.errors import counted, listing, option
+from wekaens.base.notices import Notice, notice
 from wekaens.core.dataset import Dataset, Schema
 from wekaens.core.row_digests import (
     BITS_A_ROW,
@@ -91,13 +91,13 @@ class Watch:
             if not table.columns[place].is_text:
                 self._earlier += int((table.column(place)[scored] < self._profile.span[1]).sum())
 
-    def notices(self) -> list[str]:
+    def notices(self) -> list[Notice]:
         if self._is_blind:
             return []
         checks = [self._rows_seen(), self._not_later(), self._out_of_range(), self._often_missing()]
-        return [text for check in checks for text in check]
+        return [found for check in checks for found in check]
 
-    def _rows_seen(self) -> Iterator[str]:
+    def _rows_seen(self) -> Iterator[Notice]:
         if not self._digests:
             return
         digests = sampled(np.concatenate(self._digests), self._profile.marked_share)
@@ -108,33 +108,21 @@ class Watch:
         from scipy.special import bdtrc  # slow to import, and large
 
         if bdtrc(seen - 1, tried, chance) < _BEYOND_DOUBT:
-            share = (seen / tried - strangers) / (1 - strangers)
-            yield (
-                f"About {share:.0%} of the scored rows were among the model's training rows, so "
-                "the scores flatter it. Score on rows that it has not seen, or fit with "
-                f"{option('nested_cv', 5)}."
-            )
+            yield notice("training-rows", share=(seen / tried - strangers) / (1 - strangers))
 
-    def _not_later(self) -> Iterator[str]:
+    def _not_later(self) -> Iterator[Notice]:
         if self._earlier:
-            yield (
-                f"{counted(self._earlier, 'scored row')} came before the end of training, by "
-                f"{self._schema.time_column!r}. To judge a forecast, score later rows only."
-            )
+            yield notice("not-later", rows=self._earlier, column=self._schema.time_column)
 
-    def _out_of_range(self) -> Iterator[str]:
+    def _out_of_range(self) -> Iterator[Notice]:
         is_shifted = (self._known >= _FEWEST_ROWS) & (self._unusual > 0.6 * self._known)
         far = np.flatnonzero(is_shifted | (self._wild > 0.2 * self._known))
         if len(far):
             names = [self._schema.columns[self._numeric[at]].name for at in far]
             _, low, high, _ = self._profile.ranges[names[0]]
-            yield (
-                f"Many values of {listing(names, 5)} lie far outside the training range, which for "
-                f"{names[0]!r} was mostly {low:.4g} to {high:.4g}. Check the unit, and the "
-                "codes for missing values."
-            )
+            yield notice("out-of-range", columns=names, low=low, high=high)
 
-    def _often_missing(self) -> Iterator[str]:
+    def _often_missing(self) -> Iterator[Notice]:
         names = []
         for at, column in enumerate(self._schema.columns):
             then = self._profile.missing.get(column.name, 0)
@@ -145,7 +133,4 @@ class Watch:
             if at != self._schema.class_index and self.missing[at] > allowed * self.rows >= 3:
                 names.append(column.name)
         if names:
-            yield (
-                f"Values of {listing(names, 5)} are missing far more often than in training, so "
-                "the answers are less sure. Check how these rows were exported."
-            )
+            yield notice("often-missing", columns=names)

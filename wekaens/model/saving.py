@@ -48,7 +48,9 @@ def write_ensemble(
     names = [name for names in (*info.filter_names(), *info.model_names()) for name in names]
     runner.map(Filters.forget_last_row, chains)
     contents = runner.map(to_bytes, [step for chain in chains for step in chain.fitted])
-    contents += runner.map(lambda one: one.model.to_bytes(for_file=not in_pickle), models)
+    contents += runner.map(
+        lambda one: ensemble.serialised.get(one.model) or one.model.to_bytes(not in_pickle), models
+    )
     entries = dict(zip(names, contents, strict=True))
     for entry, chain in zip(info.derived_names(), chains, strict=False):
         entries[entry] = _DERIVED.dump_json(chain.derived)

@@ -33,7 +33,7 @@ class Machine:
 class Resources(Machine):
     """The machine"""
 
-    timeout: Annotated[Positive | None, Flag("--timeout SECONDS", "The most for one task.")] = None
+    timeout: Annotated[Positive | None, Flag("--timeout SECONDS", "The most for one fold.")] = None
     workers: Annotated[Count | None, Flag("--workers N", "Start a local Dask cluster.")] = None
     scheduler: Annotated[str | None, Flag("--scheduler ADDRESS", "Join a Dask cluster.")] = None
 

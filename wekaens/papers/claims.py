@@ -5,7 +5,6 @@ import pandas as pd
 
 from wekaens.base.errors import counted
 from wekaens.options.verbs import Focus
-from wekaens.papers.quick import QUICK
 from wekaens.report.tables import Table
 from wekaens.study.results.results import Results
 from wekaens.study.results.significance import FEWEST_FOR_WILCOXON, LEVEL, t_tests, wilcoxon
@@ -19,7 +18,7 @@ def claims_table(runs: dict[str, Results], timings: pd.DataFrame | None) -> list
     rows = []
     for name, claims in (("acossen-held-out", _acossen), ("hsdu", _hsdu)):
         if name in runs:
-            rows += _unless_quick(claims(runs[name]), runs[name].manifest.name.endswith(QUICK))
+            rows += _unless_quick(claims(runs[name]), runs[name].manifest.is_quick)
     if timings is not None:
         rows += _unless_quick(_threads(timings), "quick" in timings)
     note = (
@@ -28,7 +27,11 @@ def claims_table(runs: dict[str, Results], timings: pd.DataFrame | None) -> list
         "A speed-up holds if the median parallel time is under the fastest serial one."
     )
     header = ["The paper's claim", "Verdict", "In this run"]
-    return [Table("claims-table", "The papers' claims", header, rows, note)] if rows else []
+    return (
+        [Table("claims-table", "The papers' claims", header, rows, note, is_main=True)]
+        if rows
+        else []
+    )
 
 
 def _unless_quick(rows: list[list[str]], is_quick: bool) -> list[list[str]]:
@@ -94,7 +97,7 @@ def _hsdu(run: Results) -> list[list[str]]:
 
 def _threads(timings: pd.DataFrame) -> list[list[str]]:
     rows = []
-    for task, cases in timings.groupby("task"):
+    for stage, cases in timings.groupby("task"):
         is_faster = cases.parallel_s < cases.serial_min_s
         is_slower = cases.serial_s < cases.parallel_min_s
         verdict = _together(
@@ -105,5 +108,5 @@ def _threads(timings: pd.DataFrame) -> list[list[str]]:
             verdict, evidence = _NOT_SHOWN, "both sides had one thread"
         elif cases.cores.max() == 1 or cases.rounds.max() == 1:
             verdict, evidence = _NOT_SHOWN, f"{evidence}, from one core or one round"
-        rows.append([f"Threads speed up HSDU's {task}", verdict, evidence])
+        rows.append([f"Threads speed up HSDU's {stage}", verdict, evidence])
     return rows

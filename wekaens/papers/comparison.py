@@ -5,7 +5,6 @@ from typing import NamedTuple
 
 import pandas as pd
 
-from wekaens.papers.quick import QUICK
 from wekaens.report.provenance import is_reference_copy, reference_digests
 from wekaens.study.results.results import Results
 
@@ -48,7 +47,7 @@ def compare(paper: str, protocol: str, results: Results) -> pd.DataFrame:
     for data in results.manifest.datasets:
         parts = ["training accuracy"] if results.on_training_rows else []
         parts += [] if is_reference_copy(data, digests) else ["not the reference copy"]
-        parts += ["quick, on small data"] if results.manifest.name.endswith(QUICK) else []
+        parts += ["quick, on small data"] if results.manifest.is_quick else []
         notes[data.name] = "; ".join(parts)
     return table[list(COMPARISON_COLUMNS)].assign(
         note=table.dataset.map(notes), difference=table.measured - table.published

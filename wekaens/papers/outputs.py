@@ -71,24 +71,23 @@ def rebuild(folder: OutputFolder) -> Reproduced:
 def write_outputs(folder: OutputFolder) -> Reproduced:
     runs = {name: load_results(run) for name, run in _runs(folder.path).items()}
     frames = _joined(runs) if runs else {}
-    sections = []
-    if acossen := {
+    parts = []
+    acossen = {
         PAPER_JOBS[n].protocol: run for n, run in runs.items() if PAPER_JOBS[n].paper == "acossen"
-    }:
-        sections.append(_labelled(acossen_section(acossen), any(map(_is_quick, acossen.values()))))
-    if "hsdu" in runs:
-        sections.append(
-            _labelled(hsdu_section(runs["hsdu"], frames["comparison.csv"]), _is_quick(runs["hsdu"]))
-        )
+    }
+    if acossen:
+        quick = any(run.manifest.is_quick for run in acossen.values())
+        parts.append((acossen_section(acossen), quick))
+    if hsdu := runs.get("hsdu"):
+        parts.append((hsdu_section(hsdu, frames["comparison.csv"]), hsdu.manifest.is_quick))
     if (folder.path / _TIMINGS).exists():
-        frames["timing.csv"] = _timings(folder.path / _TIMINGS)
-        sections.append(
-            _labelled(timing_section(frames["timing.csv"]), "quick" in frames["timing.csv"])
-        )
+        frames["timing.csv"] = timings = _timings(folder.path / _TIMINGS)
+        parts.append((timing_section(timings), "quick" in timings))
     title = f"{' and '.join(_subjects(runs, 'timing.csv' in frames))}, reproduced"
-    remarks = _remarks(sections)
+    sections, is_quick = [_labelled(*pair) for pair in parts], any(quick for _, quick in parts)
+    remarks = _remarks(sections, is_quick)
     sections.insert(0, Section("Claims", [*remarks, *claims_table(runs, frames.get("timing.csv"))]))
-    tables = [p for s in sections for p in s.parts if isinstance(p, Table) and "-table" in p.name]
+    tables = [p for s in sections for p in s.parts if isinstance(p, Table) and p.is_main]
     failures = [[f"{n}: {where}", text] for n, run in runs.items() for where, text in problems(run)]
     if failures:
         table = Table("failures", "Failures", ["Where", "What"], failures)
@@ -98,10 +97,6 @@ def write_outputs(folder: OutputFolder) -> Reproduced:
     folder.write_all({name: frame_csv(frame) for name, frame in frames.items()})
     write_page(folder, title, sections, [])
     return Reproduced(tables, failures, remarks)
-
-
-def _is_quick(run: Results) -> bool:
-    return run.manifest.name.endswith(QUICK)
 
 
 def _labelled(section: Section, is_quick: bool) -> Section:
@@ -124,9 +119,9 @@ def _stamped(plot: Plot) -> Plot:
     return Plot(plot.name, plot.caption + QUICK, draw)
 
 
-def _remarks(sections: list[Section]) -> list[str]:
+def _remarks(sections: list[Section], is_quick: bool) -> list[str]:
     remarks = []
-    if any(section.title.endswith(QUICK) for section in sections):
+    if is_quick:
         remarks.append(
             f"A quick run trains on at most {MOST_ROWS} rows of each data set, in {FOLDS} folds or "
             f"{REPEATS} repeats. Its figures show the layout, and do not test the papers."

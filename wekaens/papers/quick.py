@@ -8,9 +8,9 @@ import numpy as np
 from wekaens.core.resampling import stratified_sample
 from wekaens.data.files import read_table
 from wekaens.data.writers.text import arff_text
+from wekaens.recipe.job_file import data_name
 from wekaens.store.output_folder import OutputFolder
 from wekaens.study.job.job import DataSpec, Job
-from wekaens.study.job.job_file import data_name
 
 QUICK = " (quick, on small data)"
 MOST_ROWS, FOLDS, REPEATS = 300, 3, 5

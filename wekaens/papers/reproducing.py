@@ -10,10 +10,11 @@ from wekaens.papers.comparison import PAPER_JOBS, TIMING
 from wekaens.papers.outputs import OUTPUTS, Reproduced, store_timings, write_outputs
 from wekaens.papers.quick import QUICK, on_small_data
 from wekaens.papers.timing import Effort, measure_timings
+from wekaens.recipe.job_file import Toml, data_name, read_job_file
 from wekaens.store.output_folder import OutputFolder
 from wekaens.store.run_folder import MANIFEST
 from wekaens.study.job.job import Job
-from wekaens.study.job.job_file import Toml, data_name, load_job, read_job_file
+from wekaens.study.job.job_file import load_job
 
 _MINUTES = {"acossen-paper": 1, "acossen-held-out": 2, "hsdu": 55, TIMING: 9}
 _CHOICES = {
@@ -40,7 +41,8 @@ def run_experiments(
         folder.check_free(OUTPUTS)
         folder.clear()
         for name, job in jobs.items():
-            job = replace(job, options=replace(job.options, name=job.options.name + QUICK * quick))
+            named = replace(job.options, name=job.options.name + QUICK * quick)
+            job = replace(job, options=named, is_quick=quick)
             log.info(job.options.name)
             if name == TIMING:
                 label = {"quick": True} if quick else {}

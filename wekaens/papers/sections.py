@@ -96,7 +96,9 @@ def _table_1(runs: dict[str, Results], datasets: list[str]) -> Table:
         "split and no estimate. Our times are CPU seconds for one run, the 20 trees included."
     )
     header = ["Data set", "Source", *_TABLE_1, "Trees kept", "Time (s)"]
-    return Table("acossen-table1", "ACOSSEN, Table 1: accuracy (%)", header, rows, note)
+    return Table(
+        "acossen-table1", "ACOSSEN, Table 1: accuracy (%)", header, rows, note, is_main=True
+    )
 
 
 def hsdu_section(run: Results, comparison: pd.DataFrame) -> Section:
@@ -126,7 +128,7 @@ def hsdu_section(run: Results, comparison: pd.DataFrame) -> Section:
         place = _HSDU_TABLES.get(dataset, dataset)
         note = "UCI describes this class column as a train/test flag." if dataset == "liver" else ""
         title, header = f"HSDU, Table {place}: {dataset} (%)", ["Method", *pairs, "Weighted F1"]
-        parts.append(Table(f"hsdu-table{place}", title, header, rows, note))
+        parts.append(Table(f"hsdu-table{place}", title, header, rows, note, is_main=True))
     return Section("HSDU", [*parts, *row_caps_table(run), data_table(run, "hsdu-data")])
 
 
@@ -159,7 +161,7 @@ def timing_section(timings: pd.DataFrame) -> Section:
         header += ["Speed-up", "Speed-up, published", "Speed-up, difference"]
         note = f"Median of {table.rounds.iloc[0]} rounds, with the least and the most."
         title = f"HSDU, Table {place}: {titles[place]}"
-        parts.append(Table(f"hsdu-table{place}", title, header, rows, note))
+        parts.append(Table(f"hsdu-table{place}", title, header, rows, note, is_main=True))
         if place in plots:
             name, across, meaning = plots[place]
             draw = partial(_timings, table=table, across=across, meaning=meaning)
@@ -170,7 +172,7 @@ def timing_section(timings: pd.DataFrame) -> Section:
 
 def _ranged(scale: int, middle: float, low: float, high: float) -> Number:
     a, b, c = (f"{scale * value:.{2 if scale == 1 else 0}f}" for value in (middle, low, high))
-    return Number(scale * middle, f"{a} ({b} to {c})")
+    return Number(scale * middle, a, aside=f"{b} to {c}")
 
 
 def _convergence(figure: Any, traces: Mapping[str, Mapping[str, Floats]]) -> None:

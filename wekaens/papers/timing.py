@@ -43,7 +43,7 @@ def measure_timings(job: Job, effort: Effort) -> list[Row]:
     """The job's methods `sweep` and `vote` give the two pools."""
     plan, rows = load_plan(job), []
     if plan.manifest.failures:
-        raise InputError(plan.manifest.failures[0].message)
+        raise InputError(plan.manifest.failures[0].detail)
     tables = {name: s for name, s in plan.sources.items() if isinstance(s, TableSource)}
     pools = {method.name: method.pool for method in job.methods}
     with new_runner(1) as serial, new_runner(job.options.threads) as parallel:
@@ -100,7 +100,7 @@ def voters(
         raise InputError(f"Timing the vote needs all of {VOTE_DATASET}. Give the whole file.")
     voted, train = map(data.take, np.split(np.arange(len(data)), [VOTE_ROWS[-1]]))
     train = sample(train, most_rows, seed) if most_rows else train
-    fitted = fit_pool(pool, train, seed, runner, lambda _, models: models)
+    fitted = fit_pool(pool, train, seed, runner, lambda member: member.models)
     return fitted.kept, Rows.of(voted).unlabelled()
 
 

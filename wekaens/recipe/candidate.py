@@ -6,9 +6,7 @@ from dataclasses import asdict, dataclass, field
 from decimal import Decimal
 from functools import cached_property
 from pathlib import Path
-from typing import Annotated, Any, Literal, NamedTuple
-
-from pydantic import AliasChoices, Field
+from typing import Any, Literal, NamedTuple
 
 from wekaens.base.parameters import (
     Count,
@@ -100,7 +98,7 @@ class Candidate:
     only_up_to_rows: Count | None = None
     only_up_to_classes: Count | None = None
     # Where these two are not given, learners.toml has them.
-    effort: Annotated[Whole | None, Field(validation_alias=AliasChoices("effort", "cost"))] = None
+    effort: Whole | None = None
     only_compares: bool | None = None
 
     def __post_init__(self) -> None:

@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from wekaens.base import limits
-from wekaens.base.errors import InputError
+from wekaens.base.errors import InputError, unknown
 
 Grid = dict[str, list[Any]]
 
@@ -29,3 +29,14 @@ def mixes(grid: Grid, subject: str) -> list[dict[str, object]]:
     """Every way to give each key one of its values."""
     limits.SETTINGS.check(math.prod(map(len, grid.values())), subject)
     return [dict(zip(grid, values, strict=True)) for values in itertools.product(*grid.values())]
+
+
+def check_keys(verb: str, grid: Grid, taken: Mapping[str, list[str]]) -> None:
+    spellings = [s for name, keys in taken.items() for key in keys for s in (key, f"{name}.{key}")]
+    for key in grid.keys() - set(spellings):
+        raise unknown(f"key to {verb}", key, spellings)
+
+
+def own_part(grid: Grid, name: str, keys: list[str]) -> Grid:
+    named = {key.removeprefix(f"{name}."): values for key, values in grid.items()}
+    return {key: values for key, values in named.items() if key in keys}

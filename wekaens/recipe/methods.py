@@ -8,7 +8,8 @@ from typing import Any
 
 from wekaens.base.arrays import Ints
 from wekaens.base.errors import InputError, WrongTaskError, option, unknown
-from wekaens.base.parameters import Problem, Vote, checked, field_names, given, only, picked
+from wekaens.base.notices import Notice, notice
+from wekaens.base.parameters import Task, Vote, checked, field_names, given, only, picked
 from wekaens.core.combiner import Combiner
 from wekaens.core.features import Features
 from wekaens.core.goal import Goal
@@ -76,12 +77,12 @@ class Method:
     family: str = ""
     varied: Mapping[str, object] = field(default_factory=dict)
     # What the user should know of how their words were taken.
-    notices: tuple[str, ...] = ()
+    notices: tuple[Notice, ...] = ()
     # The selector with each mix of the tuned values.
     rivals: tuple[tuple[Mapping[str, object], Selector], ...] = ()
 
     @property
-    def task(self) -> Problem:
+    def task(self) -> Task:
         return "regression" if self.recipe.is_regression else "classification"
 
     @property
@@ -155,9 +156,7 @@ def make_method(asked: Recipe, pools: PoolTables | None = None, name: str = "") 
     name = name or (asked.method if isinstance(asked.method, str) else type(asked.method).__name__)
     recipe, notices = merged(asked, name), []
     if asked.goal not in (None, recipe.goal):
-        notices.append(
-            f"The parameter goal={recipe.goal} takes the place of the metric {asked.goal}."
-        )
+        notices.append(notice("goal-replaced", goal=recipe.goal, metric=asked.goal))
     goal = goal_of(recipe, name)
     recipe = replace(recipe, tune=flat_grid(recipe.tune, "tune"))
     for key in recipe.tune.keys() - set(own_parameters(recipe)):
@@ -169,10 +168,7 @@ def make_method(asked: Recipe, pools: PoolTables | None = None, name: str = "") 
         pool = pool.validated_out_of_fold()
     tuned = mixes(recipe.tune, f"The tuning of {name!r}") if recipe.tune else []
     if tuned and not pool.validates_on_unseen_rows:
-        notices.append(
-            f"{name} is tuned on rows that its members have seen. For a better choice, use a pool "
-            "such as bagged-holdout."
-        )
+        notices.append(notice("tuned-on-seen-rows", method=name))
     last = [best_features_filter(recipe.select_features)] if recipe.select_features else []
     filters = (*recipe.filters, *pool.filters, *last)
     return Method(
@@ -204,7 +200,7 @@ def goal_of(recipe: Recipe, name: str = "") -> Goal | None:
 Parts = tuple[Recipe, Selector, str, Pool]
 
 
-def _single_learner(name: str, recipe: Recipe, pools: PoolTables, notices: list[str]) -> Parts:
+def _single_learner(name: str, recipe: Recipe, pools: PoolTables, notices: list[Notice]) -> Parts:
     table = dict(recipe.parameters)
     use = table.pop("weka", None) or table.pop("python", recipe.method)
     if recipe.is_regression and use in _ONLY_CLASSES:
@@ -224,9 +220,7 @@ def _single_learner(name: str, recipe: Recipe, pools: PoolTables, notices: list[
         )
     if recipe.pool is not None:
         _pool(recipe, "auto", pools)  # a misspelt one is refused all the same
-        notices.append(
-            f"{name} is one learner, so the pool is not used. Name a selector, or no pool."
-        )
+        notices.append(notice("pool-unused", method=name))
     pool = make_pool(name, {"learners": [learner], "validation": "none"})
     [only_learner] = pool.learners
     if only_learner.weka is None:
@@ -235,7 +229,7 @@ def _single_learner(name: str, recipe: Recipe, pools: PoolTables, notices: list[
     return spelt_out, Alone(), only_learner.title, pool
 
 
-def _selective(name: str, recipe: Recipe, pools: PoolTables, notices: list[str]) -> Parts:
+def _selective(name: str, recipe: Recipe, pools: PoolTables, notices: list[Notice]) -> Parts:
     vote = given(vote=recipe.vote) if "vote" in own_parameters(recipe) else {}
     selector = make_selector(recipe.method, vote | recipe.parameters)
     selector.check_suits(recipe.is_regression)
@@ -253,15 +247,10 @@ def _selective(name: str, recipe: Recipe, pools: PoolTables, notices: list[str])
         pool = replace(pool, race=False)  # which might leave only the large members
     keys = set(recipe.pool) if isinstance(recipe.pool, Mapping) else set()
     if "learners" in keys and not keys & {"validation", "use", "base"}:
-        notices.append(
-            f"{name}: A table of learners validates on a holdout, where a plain list validates "
-            "out of fold. Give the table a `validation`, to say which you mean."
-        )
+        notices.append(notice("table-of-learners").about(name))
     aims = {recipe.goal, selector.metric} if isinstance(selector, Greedy) else set()
     if len(aims - {None, Greedy.metric}) > 1:
-        notices.append(
-            f"{name}: Its steps follow only one of its goal and its own `metric`. Remove one."
-        )
+        notices.append(notice("goal-and-metric").about(name))
     table = vars(pool) | {"learners": [learner.as_table() for learner in pool.learners]}
     spelt_out = replace(
         recipe, method=name_of(selector), parameters=selector_parameters(selector), pool=table

@@ -6,9 +6,7 @@ import tomllib
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Annotated, Any, Literal
-
-from pydantic import AliasChoices, Field
+from typing import Any, Literal
 
 from wekaens.base import limits
 from wekaens.base.errors import InputError, unknown
@@ -72,9 +70,7 @@ class Pool:
     # The places that finished within a time limit, counted from 0. No others are then trained.
     only: tuple[Whole, ...] = ()
     schedule: Literal["queue", "paper"] = "queue"
-    block_rows: Annotated[
-        Count, Field(validation_alias=AliasChoices("block_rows", "threshold"))
-    ] = 1000
+    block_rows: Count = 1000
 
     def __post_init__(self) -> None:
         if not self.learners:

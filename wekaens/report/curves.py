@@ -9,7 +9,7 @@ from wekaens.report.page import Content, Section
 from wekaens.report.scores import axis_title
 from wekaens.report.style import Palette, Plot
 from wekaens.report.tables import Cell, Table, number
-from wekaens.store.run_folder import file_name
+from wekaens.store.keys import file_name
 from wekaens.study.results import frames
 from wekaens.study.results.results import Results
 

@@ -8,6 +8,7 @@ import numpy as np
 from matplotlib.figure import Figure
 
 from wekaens.base.errors import counted, listing, log
+from wekaens.base.notices import Notice
 from wekaens.core.goal import Goal
 from wekaens.metrics import calibration, counts
 from wekaens.metrics.catalogue import METRICS, class_auc, class_auprc, weight_by_level
@@ -57,7 +58,7 @@ def write_evaluation(
     evaluation: Evaluation,
     ensemble: Ensemble,
     notes: RowNotes,
-    notices: Sequence[str],
+    notices: Sequence[Notice],
 ) -> None:
     names, columns = notes.beside(evaluation)
     every_row = list(zip(*columns, strict=True))
@@ -65,7 +66,7 @@ def write_evaluation(
     public = [0, *range(1 + len(notes.names), len(names))]
     shown = [[_cell(row[at]) for at in public] for row in every_row[:_MOST_ROWS_SHOWN]]
     note = f"predictions.csv has all {counted(len(every_row), 'row')}, with their IDs."
-    warnings = [f"Warning: {notice}" for notice in notices]
+    warnings = [f"Warning: {one}" for one in notices]
     info, goal = ensemble.info, goal_of(ensemble.info.recipe)
     lead = [_purpose(info, goal), evaluation.about, *warnings]
     about_rows = [counts_table(evaluation, info, notes), rows_table(evaluation, info.schema, notes)]
@@ -145,6 +146,7 @@ def _methods(ensemble: Ensemble) -> str:
     if info.filters:
         filters = listing(step.split()[0].rpartition(".")[2] for step in info.filters)
         sentences.append(f"The filters {filters} were fitted on training rows only.")
+    sentences += [str(decision.notice) for decision in header.decisions]
     if header.group_column:
         sentences.append(f"Rows with the same {header.group_column!r} were never parted.")
     if header.time_column:

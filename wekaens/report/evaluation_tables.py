@@ -120,7 +120,7 @@ def _with_interval(evaluation: Evaluation, name: str) -> Number:
     value, (low, high) = evaluation.values[name], evaluation.ends[name]
     text, shown = METRICS[name].shown(value), METRICS[name].shown
     return Number(
-        value, text if np.isnan(value + low) else f"{text} ({shown(low)} to {shown(high)})"
+        value, text, aside="" if np.isnan(value + low) else f"{shown(low)} to {shown(high)}"
     )
 
 

@@ -105,7 +105,7 @@ def _character(char: str) -> str:
 
 def _lines(cell: Cell, width: int) -> list[str]:
     if isinstance(cell, Number):
-        return [cell.text]
+        return [str(cell)]
     longest_word = max(map(len, re.split(r"[\s-]", cell)))
     width = max(width, min(longest_word, _LONGEST_UNBROKEN))
     return broken_into_lines(one_line(cell), width)[: _A4.lines // 2]
@@ -134,8 +134,8 @@ def _tabular(table: Table, page: Page) -> str:
             if more:
                 text = rf"\begin{{tabular}}[{anchor}]{{@{{}}{side}@{{}}}}{text}\end{{tabular}}"
             if isinstance(cell, Number):
-                value, has_spread, spread = text.partition(r" $\pm$ ")
-                text = rf"{value}{{\tiny$\pm${spread}}}" if has_spread else text
+                if cell.spread:
+                    text = rf"{escaped(cell.text)}{{\tiny$\pm${cell.spread}}}"
                 text = rf"\textbf{{{text}}}" if cell.best else text
                 text += rf"\rlap{{$^{{{cell.mark}}}$}}" if cell.mark else ""
             cells.append(text)
@@ -199,7 +199,7 @@ def _by_columns(table: Table, page: Page) -> Iterator[Table]:
     """Pieces that fit the page's width. Each repeats the columns of names that lead the table."""
     rows = [table.header, *table.rows, *table.footer]
     sizes = [
-        3 + max(_printed_width(text) for row in rows for text in _lines(row[index], width))
+        3 + max(_printed_width(row[index], width) for row in rows)
         for index, width in enumerate(_widths(table, page))
     ]
     lead = table.numeric.index(True) if any(table.numeric) else len(sizes)
@@ -214,9 +214,10 @@ def _by_columns(table: Table, page: Page) -> Iterator[Table]:
         yield replace(table, header=list(map(str, header)), rows=body[:count], footer=body[count:])
 
 
-def _printed_width(text: str) -> int:
-    value, _, spread = text.partition(" ± ")
-    return len(value) + len(spread)  # a spread is in smaller type
+def _printed_width(cell: Cell, width: int) -> int:
+    if isinstance(cell, Number) and cell.spread:
+        return len(cell.text + cell.spread)  # a spread is in smaller type
+    return max(map(len, _lines(cell, width)))
 
 
 def _by_rows(table: Table, page: Page) -> Iterator[Table]:

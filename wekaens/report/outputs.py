@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import PurePosixPath
 
-from wekaens.base.errors import option, warn
+from wekaens.base.notices import notice, warn
 from wekaens.core.dataset import Column
 from wekaens.metrics.catalogue import headline
 from wekaens.options.verbs import Focus
@@ -78,7 +78,7 @@ def write_outputs(
         for part in parts:
             _write_files_of(part, folder)
         names = [name for part in parts for name in part.datasets + part.methods]
-        warn(*results.manifest.outdated)
+        warn(*results.manifest.faults)
         write_page(folder, f"wekaens: {results.manifest.name}", sections_of(parts, results), names)
     return results
 
@@ -93,8 +93,8 @@ def _write_files_of(results: Results, folder: RunFolder) -> None:
             **{str(paper / name): content for name, content in paper_files(results).items()},
         }
     )
-    for notice in [] if results.metric.of_counts else scores.vote_notices(results):
-        warn(f"{notice} To compare those fairly, use {option('vote', 'average')}.")
+    for uneven in [] if results.metric.of_counts else scores.vote_notices(results):
+        warn(uneven, notice("majority-remedy"))
 
 
 _METRICS = (

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import jinja2
 
-from wekaens.base.errors import warn
+from wekaens.base.notices import notice, warn
 from wekaens.report.latex import as_latex, document
 from wekaens.report.style import Plot, fonts_for, render
 from wekaens.report.tables import Link, Table, as_csv, as_markdown
@@ -15,10 +15,6 @@ from wekaens.store.output_folder import OutputFolder
 
 _TEMPLATE = Path(__file__).with_name("page.html")
 _EXPORTS = {"csv": as_csv, "md": as_markdown, "tex": as_latex}
-_NO_FONT = (
-    "No installed font has every character of the names, so the plots show boxes for some. "
-    "For Chinese, install a CJK font such as Noto Sans CJK, and run `wekaens report`."
-)
 
 Content = str | Table | Plot
 
@@ -37,7 +33,7 @@ def write_page(
     sections = [section for section in sections if section.parts]
     parts = [part for section in sections for part in section.parts]
     fonts, complete = fonts_for(names)
-    notices, images = [] if complete else [_NO_FONT], {}
+    notices, images = [] if complete else [notice("no-font")], {}
     files: dict[str, str | bytes] = {}
     for part in parts:
         if isinstance(part, Table):

@@ -15,11 +15,11 @@ from wekaens.study.results.results import Results
 
 def problems(results: Results) -> list[list[str]]:
     """Failures, then whatever else lacks results, as after a run that was stopped."""
-    rows = [list(failure) for failure in results.manifest.failures]
+    rows = [[failure.where, failure.detail] for failure in results.manifest.failures]
+    explained = {(failure.dataset, failure.method) for failure in results.manifest.failures}
     for row in results.summary.itertuples():
         where = f"{row.dataset}, {row.method}"
-        explained = any(other.startswith(f"{where}, ") for other, _ in rows)
-        if row.folds_done < row.folds_planned and not explained:
+        if row.folds_done < row.folds_planned and (row.dataset, row.method) not in explained:
             done = f"{row.folds_done} of {row.folds_planned} folds are done."
             rows.append([where, f"{done} Run the job again to finish."])
     return rows
@@ -30,7 +30,7 @@ def notices_section(results: Results) -> Section:
     parts: list[Content] = []
     if failures:
         parts.append(Table("failures", "Failures", ["Where", "What"], failures))
-    notices = results.manifest.outdated + results.manifest.notices
+    notices = list(map(str, results.manifest.notices))
     notices += [
         f"{dataset}, {method}, {counted(count, 'fold')}: left out: {text}"
         for (dataset, method), texts in results.left_out.items()
@@ -39,7 +39,7 @@ def notices_section(results: Results) -> Section:
     if notices:
         parts.append(Table("notices", "Notices", ["Notice"], [[text] for text in notices]))
     title = f"{counted(len(failures), 'failure')} and {counted(len(notices), 'notice')}"
-    if outdated := len(results.manifest.outdated):
+    if outdated := len(results.manifest.faults):
         title += f"; {counted(outdated, 'method')} must be run again"
     return Section(title, [*(parts or ["Nothing failed."]), *row_caps_table(results)], folded=True)
 

@@ -57,7 +57,7 @@ def _labels(column: Column, cells: Floats) -> dict[str, Bools]:
 
 
 def _count(has_it: Bools) -> Number:
-    return Number(float(has_it.sum()), f"{has_it.sum():,} ({has_it.mean():.0%})")
+    return Number(float(has_it.sum()), f"{has_it.sum():,}", aside=f"{has_it.mean():.0%}")
 
 
 def _middle(column: Column, cells: Floats) -> Number:
@@ -68,4 +68,4 @@ def _middle(column: Column, cells: Floats) -> Number:
         median, low, high = quartiles.astype("datetime64[ms]").astype("datetime64[D]")
     else:
         median, low, high = (f"{x:,.0f}" if abs(x) >= 1000 else f"{x:.4g}" for x in quartiles)
-    return Number(float(quartiles[0]), f"{median} ({low} to {high})")
+    return Number(float(quartiles[0]), str(median), aside=f"{low} to {high}")

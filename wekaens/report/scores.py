@@ -5,6 +5,7 @@ from collections import Counter, defaultdict
 from dataclasses import replace
 
 from wekaens.base.errors import counted, listing
+from wekaens.base.notices import Notice, notice
 from wekaens.metrics.catalogue import METRICS, Metric
 from wekaens.report.page import Content, Section
 from wekaens.report.tables import Cell, Number, Table, mark_best, number
@@ -62,18 +63,15 @@ def axis_title(results: Results) -> str:
     return f"Mean {training}{MEASURES[results.metric.name][0]}{relative}"
 
 
-def vote_notices(results: Results) -> list[str]:
+def vote_notices(results: Results) -> list[Notice]:
     """A majority's probabilities are only shares of the vote."""
     votes = (
         results.summary[results.summary.folds_done > 0].groupby("method", sort=False).vote.first()
     )
     by_majority = list(votes.index[votes == "majority"])
-    if not 0 < len(by_majority) < len(votes):
-        return []
-    return [
-        f"Only some methods vote by majority ({listing(by_majority, 5)}). Their probabilities are "
-        "coarse, which alone worsens AUC, AUPRC, log loss and Brier score."
-    ]
+    return (
+        [notice("majority-votes", methods=by_majority)] if 0 < len(by_majority) < len(votes) else []
+    )
 
 
 def _standings(results: Results, metric: Metric) -> list[list[Cell]]:
@@ -143,7 +141,7 @@ def measure_table(results: Results, measure: str) -> Table:
     if grid.isna().any(axis=None):
         notes.append("n/a: not every fold has a value. The mean leaves out such data sets.")
     if not is_cost and not METRICS[measure].of_counts:
-        notes += vote_notices(results)
+        notes += map(str, vote_notices(results))
     if not is_cost and METRICS[measure].needs_positive:
         notes.append(_positive_labels(results))
     title = f"training {title}" if results.on_training_rows and not is_cost else title

@@ -65,7 +65,8 @@ def _within_datasets(condition: Condition) -> Content:
     cells = {
         (row.dataset, row.method): Number(
             scale * row.difference,
-            f"{scale * row.gain:+z.{metric.decimals(row.gain, decimals)}f} (p {p_value(row.p)})",
+            f"{scale * row.gain:+z.{metric.decimals(row.gain, decimals)}f}",
+            aside=f"p {p_value(row.p)}",
             best=row.p < LEVEL,
         )
         for row in against_base.itertuples()

@@ -21,14 +21,18 @@ class Number:
     best: bool = False
     # "+" or "-", where a paper marks a significant difference.
     mark: str = ""
+    # What follows the value: its standard deviation, and between brackets a p or an interval.
+    spread: str = ""
+    aside: str = ""
 
     @property
     def pieces(self) -> list[str]:
-        """The value, and then any spread or p, which a narrow column may put below it."""
-        return re.split(r" (?=[±(])", self.text, maxsplit=1)
+        """A narrow column may put them below each other."""
+        after = [self.spread and f"± {self.spread}", self.aside and f"({self.aside})"]
+        return [self.text, *filter(None, after)]
 
     def __str__(self) -> str:
-        return self.text
+        return " ".join(self.pieces)
 
 
 class Link(str):
@@ -47,6 +51,8 @@ class Table:
     note: str = ""
     # Rows of another kind below the others. The CSV form leaves them out.
     footer: Sequence[Sequence[Cell]] = ()
+    # Whether the terminal shows it too.
+    is_main: bool = False
 
     @property
     def numeric(self) -> list[bool]:
@@ -58,7 +64,7 @@ def number(value: float, decimals: int = 2, spread: float = math.nan) -> Number:
     if math.isnan(value):
         return Number(value, "n/a")
     text = f"{value:z.{decimals}f}"  # z: no minus before a zero
-    return Number(value, text if math.isnan(spread) else f"{text} ± {spread:.{decimals}f}")
+    return Number(value, text, spread="" if math.isnan(spread) else f"{spread:.{decimals}f}")
 
 
 def p_value(value: float) -> Number:

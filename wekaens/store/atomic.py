@@ -11,7 +11,8 @@ from typing import BinaryIO
 
 import psutil
 
-from wekaens.base.errors import InputError, WekaensError, warn
+from wekaens.base.errors import InputError, WekaensError
+from wekaens.base.notices import notice, warn
 
 PARTIAL_ENDING = ".wekaens-part"
 
@@ -49,7 +50,7 @@ def keep_aside(path: Path) -> None:
     """Move a file that someone may have changed out of a new one's way."""
     names = (path.with_name(f"{path.stem}.kept-{number}{path.suffix}") for number in count(1))
     kept = path.rename(next(name for name in names if not name.exists()))
-    warn(f"{path} is not as wekaens left it, so it is kept as {kept.name}.")
+    warn(notice("kept-aside", file=path, name=kept.name))
 
 
 def cannot_write(path: Path, error: OSError) -> WekaensError:

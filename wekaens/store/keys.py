@@ -4,6 +4,7 @@ A key must not change while the work stays the same, or users lose what they sto
 listed by hand, and one that is added later enters a key only where it is not at its default.
 """
 
+import re
 from collections.abc import Mapping, Sequence
 from typing import Any
 
@@ -93,3 +94,14 @@ def selector_key(
 
 def selection_key(pool: str, selector: str, seed: int | None) -> str:
     return key_of(pool, selector, seed)
+
+
+def file_stem(dataset: str, pool: str, repeat: int, fold: int) -> str:
+    """How the names of a pool's prediction files begin."""
+    return f"predictions/{file_name(dataset)}/{file_name(pool)}-r{repeat}-f{fold}"
+
+
+def file_name(name: str) -> str:
+    plain = re.sub(r"[^\w-]+", "_", name)[:40]
+    is_device = re.fullmatch(r"con|prn|aux|nul|com\d|lpt\d", plain, re.IGNORECASE)  # on Windows
+    return f"{plain}_" if is_device else plain

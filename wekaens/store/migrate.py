@@ -5,33 +5,30 @@ No other module knows of a release.
 
 import base64
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
-from typing import TYPE_CHECKING, Any
+from pathlib import Path
+from typing import Any
 
 import numpy as np
 
+from wekaens.base.notices import notice
 from wekaens.base.parameters import given, only
 from wekaens.base.seeds import key_of
 from wekaens.core.dataset import positive_class
 from wekaens.core.row_digests import marks_of
-from wekaens.selection.catalogue import built_in, make_selector, run_selector
-from wekaens.selection.insight import Insight, insight_of
+from wekaens.selection.catalogue import built_in
 from wekaens.store import prediction_file
-from wekaens.store.records import Entry, Manifest, SelectionRecord
-
-if TYPE_CHECKING:
-    from wekaens.store.run_folder import RunFolder
+from wekaens.store.keys import file_name
+from wekaens.store.records import Entry, Failure, Manifest, SelectionRecord
 
 # A JSON or TOML object, as it was stored.
 Stored = dict[str, Any]
+# From a key to its record.
+SelectionAt = Callable[[str], SelectionRecord | None]
 _SEALED_IN_FORMAT_2 = (
     *("header", "classes", "members", "weights", "vote"),
     *("chain_of_model", "combiners", "packages"),
-)
-_ORDERING = (
-    *("auto", "greedy", "reduced-error", "complementarity", "margin-distance", "orientation"),
-    *("kappa", "top-k"),
 )
 
 
@@ -40,7 +37,45 @@ def job(document: Stored) -> Stored:
     pools, auto = document.get("pools", {}), document.get("methods", {}).get("auto")
     if auto == {} and "varied" in pools and "auto" not in pools and "pool" not in document:
         auto["pool"] = "varied"
-    return document
+    for pool in pools.values() if isinstance(pools, dict) else ():
+        _rename_pool_keys(pool)
+    return _with_pools_renamed(document)
+
+
+def estimator(state: Stored) -> Stored:
+    """What a pickle holds of one."""
+    return _with_pools_renamed(state)
+
+
+def _with_pools_renamed(table: Stored) -> Stored:
+    _rename_pool_keys(table.get("pool"))
+    for key in ("methods", "parameters"):
+        if isinstance(inner := table.get(key), dict):
+            for one in (inner, *inner.values()):
+                _rename_pool_keys(one.get("pool") if isinstance(one, dict) else None)
+    return table
+
+
+def _rename_pool_keys(pool: object) -> None:
+    """`block_rows` was `threshold`, and a learner's `effort` was its `cost`."""
+    if isinstance(pool, dict):
+        if "threshold" in pool:
+            pool["block_rows"] = pool.pop("threshold")
+        pool = pool.get("learners")
+    for learner in pool if isinstance(pool, list | tuple) else ():
+        if isinstance(learner, dict) and "cost" in learner:
+            learner["effort"] = learner.pop("cost")
+
+
+def record(stored: Stored) -> Stored:
+    """Of a pool, a selection or a model. Up to format 4 these held sentences."""
+    for member in stored["members"]:
+        member.setdefault("learner", member["name"].partition(" -")[0])
+    stored["left_out"] = [
+        {"learner": "", "reason": "unknown", "detail": one} if isinstance(one, str) else one
+        for one in stored["left_out"]
+    ]
+    return stored
 
 
 def is_sealed(fields: Stored) -> bool:
@@ -53,8 +88,13 @@ def is_sealed(fields: Stored) -> bool:
 
 
 def model_manifest(fields: Stored) -> Stored:
-    if fields.pop("format") >= 4:
-        return fields
+    if fields.pop("format") < 4:
+        fields = _model_of_format_3(fields)
+    _with_pools_renamed(fields["recipe"])
+    return record(fields)
+
+
+def _model_of_format_3(fields: Stored) -> Stored:
     details = fields.setdefault("details", {})
     header = fields["schema"] = fields.pop("header") | details.pop("header", {})
     header["unused_columns"], fields["block_rows"] = header.pop("left_out"), fields.pop("threshold")
@@ -87,16 +127,31 @@ def _first_recipe(fields: Stored) -> Stored:
     return {"method": method, "parameters": parameters, "filters": fields["filters"]}
 
 
-def run_manifest(fields: Stored, folder: "RunFolder") -> Stored:
-    if fields.pop("format") >= 4:
+def run_manifest(fields: Stored, folder: Path, selection: SelectionAt) -> Stored:
+    if (version := fields.pop("format")) >= 5:
         return fields
+    texts = fields.pop("outdated", []) + fields["notices"]
+    fields["notices"] = [notice("unknown", text=text) for text in texts]
+    fields["failures"] = [_failure(fields["entries"], *pair) for pair in fields["failures"]]
+    fields["is_quick"] = fields["name"].endswith(" (quick, on small data)")
+    return fields if version == 4 else _run_of_format_3(fields, folder, selection)
+
+
+def _failure(entries: list[list[str]], where: str, detail: str) -> Failure:
+    for dataset, method, *_ in entries:
+        if found := re.fullmatch(rf"{re.escape(f'{dataset}, {method}')}, ([\d,]+) folds?", where):
+            return Failure(dataset, detail, method, int(found[1].replace(",", "")))
+    return Failure(where, detail)
+
+
+def _run_of_format_3(fields: Stored, folder: Path, selection: SelectionAt) -> Stored:
     for data in fields["datasets"]:
         if "labels" not in data:
-            data |= _first_labels(data, fields["entries"], folder)
+            data |= _first_labels(data, fields["entries"], folder, selection)
         data["target"] = data.pop("class")
         del data["classes"]
         data.pop("regression", None)
-    release, fields["outdated"] = fields["versions"]["wekaens"].removesuffix(".0"), []
+    release = fields["versions"]["wekaens"].removesuffix(".0")
     for method in fields["methods"]:
         pool, name = method["pool"], method["name"]
         method |= given(**only(pool, ["bags", "validation", "filters"]))
@@ -105,23 +160,23 @@ def run_manifest(fields: Stored, folder: "RunFolder") -> Stored:
         method["family"] = method.get("family") or name
         is_unseen = pool["validation"] not in ("bootstrap", "training", "none")
         if release == "0.1" and fields["filters"] and is_unseen:
-            fault = "fitted its filters on the rows that then judged its members"
+            fault = "outdated-filters"
         elif release in ("0.1", "0.2") and pool["validation"] == "out-of-bag":
-            fault = "compared its subsets unfairly out of bag"
+            fault = "outdated-out-of-bag"
         else:
             continue
-        fields["outdated"].append(
-            f"{name}: Release {release} {fault}. Run the job again to correct it."
-        )
+        fields["notices"].append(notice(fault, release=release, is_fault=True).about(name))
     return {"focus": {}} | fields
 
 
-def _first_labels(data: Stored, entries: list[list[str]], folder: "RunFolder") -> Stored:
+def _first_labels(
+    data: Stored, entries: list[list[str]], folder: Path, selection: SelectionAt
+) -> Stored:
     """Release 0.1 has its labels only in its prediction files, and named no positive one."""
     labels: Sequence[str] = [str(code) for code in range(data["classes"])]
-    records = (folder.selection(entry[-1]) for entry in entries if entry[0] == data["name"])
+    records = (selection(entry[-1]) for entry in entries if entry[0] == data["name"])
     truth = np.concatenate([[], *(record.scored_rows()[:, 0] for record in records if record)])
-    if files := folder.test_files(data["name"]):
+    if files := list((folder / "predictions" / file_name(data["name"])).glob("*.test.arff*")):
         newest = max(files, key=lambda path: path.stat().st_mtime)
         labels = prediction_file.decode(newest.read_bytes(), str(newest)).predictions.labels
     positive = positive_class((), truth, None)
@@ -133,23 +188,10 @@ def had_no_insight(record: SelectionRecord) -> bool:
     return not record.metrics.keys() & {"mcc", "rmse"}
 
 
-def result(
-    folder: "RunFolder", manifest: Manifest, entry: Entry, record: SelectionRecord
-) -> tuple[SelectionRecord, Insight]:
-    """Release 0.1 counted training rows after its filters, and stored no insight."""
+def result(manifest: Manifest, entry: Entry, record: SelectionRecord) -> SelectionRecord:
+    """Release 0.1 counted training rows after its filters."""
+    if not had_no_insight(record):
+        return record
     [rows] = [data.rows for data in manifest.datasets if data.name == entry.dataset]
-    [method] = [method for method in manifest.methods if method.name == entry.method]
     held_out = record.test_rows if manifest.protocol.kind in ("cv", "split") else 0
-    record = replace(record, train_rows=rows - held_out)
-    # A record does not hold its pool's key, but it does hold the pool's exact seconds.
-    pools = folder.pools_of(entry, method.pool_name) if record.pool_size > 1 else []
-    pool = next((pool for pool in pools if pool.train_seconds == record.train_seconds), None)
-    if not pool or not (contents := folder.prediction_files(pool)):
-        return record, Insight()
-    files = {role: prediction_file.decode(contents[role], pool.files[role][0]) for role in contents}
-    test, validation, order = files["test"].predictions, files["validation"], tuple[int, ...]()
-    if (known := built_in(method.selector)) and known[0] in _ORDERING:
-        order = run_selector(make_selector(*known), validation.predictions, validation.seed).order
-    members = [test.names.index(member.name) for member in record.members]
-    selection = test.choose(members, record.weights, record.vote, order=order)
-    return record, insight_of(selection, test, with_pairs=entry.repeat == entry.fold == 0)
+    return replace(record, train_rows=rows - held_out)

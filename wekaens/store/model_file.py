@@ -14,12 +14,13 @@ from wekaens.base.errors import InputError
 from wekaens.base.parameters import Count, Positive, Vote, Whole, checked
 from wekaens.base.seeds import key_of
 from wekaens.core.dataset import Schema
+from wekaens.core.left_out import LeftOut
 from wekaens.core.predictions import Member
 from wekaens.options.recipe import Recipe
 from wekaens.store import migrate
 from wekaens.store.versions import check_format
 
-FORMAT = 4
+FORMAT = 5
 SIGNATURE = b"wekaens model"
 _MANIFEST, _DETAILS = "manifest.json", "details.json"
 _MOST_MANIFEST_BYTES = 2**28
@@ -100,7 +101,7 @@ class ModelInfo:
     filters: tuple[str, ...]
     # In regression the RMSE. Optimistic, since selection used those rows. None for one learner.
     validation_accuracy: float | None
-    left_out: tuple[str, ...]
+    left_out: tuple[LeftOut, ...]
     block_rows: Count
     rows: int
     data_digest: str
@@ -181,35 +182,7 @@ def read(source: Path | BinaryIO, name: str) -> tuple[ModelInfo, dict[str, bytes
     """The manifest, and each Java object's bytes once its checksum has passed."""
     try:
         with zipfile.ZipFile(source) as archive:
-            sizes = {entry.filename: entry.file_size for entry in archive.infolist()}
-            limits.UNPACKED_BYTES.check(sum(sizes.values()), f"{name}, unpacked,")
-            if sizes.get(_MANIFEST, 0) + sizes.get(_DETAILS, 0) > _MOST_MANIFEST_BYTES:
-                raise ValueError("its manifest is too large")
-
-            def unpack(entry: str) -> bytes:
-                with archive.open(entry) as stream:
-                    return stream.read(sizes[entry] + 1)  # never more than it declares
-
-            fields = json.loads(unpack(_MANIFEST))
-            if _DETAILS in sizes:
-                fields["details"] = json.loads(unpack(_DETAILS))
-            check_format(fields["format"], FORMAT, name)
-            if not migrate.is_sealed(fields):
-                raise edited(name)
-            checksums, fields = fields.pop("checksums"), migrate.model_manifest(fields)
-            info = checked(ModelInfo, fields, f"{name} has a damaged manifest")
-            if sum(member.models for member in info.members) > len(sizes):
-                raise ValueError("some of its models are missing")
-            wanted = [
-                entry for some in (*info.filter_names(), *info.model_names()) for entry in some
-            ]
-            wanted += [entry for names in info.array_names() for entry in names.values()]
-            wanted += info.derived_names()
-            objects = {entry: unpack(entry) for entry in wanted}
-        for entry, data in objects.items():
-            if hashlib.sha256(data).hexdigest() != checksums[entry]:
-                raise ValueError(f"{entry} fails its checksum")
-        return info, objects
+            return _contents(archive, name)
     except InputError:
         raise
     except (FileNotFoundError, IsADirectoryError, PermissionError) as error:
@@ -226,6 +199,36 @@ def read(source: Path | BinaryIO, name: str) -> tuple[ModelInfo, dict[str, bytes
             f"{name} is damaged, or is not a wekaens model file ({error}). "
             "Copy it again, or make one with `wekaens fit`."
         ) from error
+
+
+def _contents(archive: zipfile.ZipFile, name: str) -> tuple[ModelInfo, dict[str, bytes]]:
+    sizes = {entry.filename: entry.file_size for entry in archive.infolist()}
+    limits.UNPACKED_BYTES.check(sum(sizes.values()), f"{name}, unpacked,")
+    if sizes.get(_MANIFEST, 0) + sizes.get(_DETAILS, 0) > _MOST_MANIFEST_BYTES:
+        raise ValueError("its manifest is too large")
+
+    def unpack(entry: str) -> bytes:
+        with archive.open(entry) as stream:
+            return stream.read(sizes[entry] + 1)  # never more than it declares
+
+    fields = json.loads(unpack(_MANIFEST))
+    if _DETAILS in sizes:
+        fields["details"] = json.loads(unpack(_DETAILS))
+    check_format(fields["format"], FORMAT, name)
+    if not migrate.is_sealed(fields):
+        raise edited(name)
+    checksums, fields = fields.pop("checksums"), migrate.model_manifest(fields)
+    info = checked(ModelInfo, fields, f"{name} has a damaged manifest")
+    if sum(member.models for member in info.members) > len(sizes):
+        raise ValueError("some of its models are missing")
+    wanted = [entry for some in (*info.filter_names(), *info.model_names()) for entry in some]
+    wanted += [entry for names in info.array_names() for entry in names.values()]
+    wanted += info.derived_names()
+    objects = {entry: unpack(entry) for entry in wanted}
+    for entry, data in objects.items():
+        if hashlib.sha256(data).hexdigest() != checksums[entry]:
+            raise ValueError(f"{entry} fails its checksum")
+    return info, objects
 
 
 _DAMAGE = (

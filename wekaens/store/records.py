@@ -10,8 +10,12 @@ from typing import Any, Literal, NamedTuple
 import numpy as np
 
 from wekaens.base.arrays import Floats
-from wekaens.base.parameters import Count, Percent, Problem, Several, Vote
+from wekaens.base.errors import counted
+from wekaens.base.notices import Notice
+from wekaens.base.parameters import Count, Percent, Several, Task, Vote
+from wekaens.core.decision import Decision
 from wekaens.core.goal import Goal
+from wekaens.core.left_out import LeftOut
 from wekaens.core.predictions import Member
 from wekaens.metrics.scored import Scored
 from wekaens.options.verbs import Focus
@@ -36,7 +40,7 @@ def from_bytes(data: bytes) -> Any:
 @dataclass(frozen=True)
 class Record:
     members: tuple[Member, ...]
-    left_out: tuple[str, ...]
+    left_out: tuple[LeftOut, ...]
     train_rows: int
     train_seconds: float
 
@@ -86,9 +90,20 @@ class Entry(NamedTuple):
     key: str
 
 
-class Failure(NamedTuple):
-    where: str
-    message: str
+@dataclass(frozen=True)
+class Failure:
+    """Of a whole data set, or of so many folds of one method on it."""
+
+    dataset: str
+    # The error's message.
+    detail: str
+    method: str | None = None
+    folds: int = 0
+
+    @property
+    def where(self) -> str:
+        folds = counted(self.folds, "fold") if self.folds else None
+        return ", ".join(filter(None, [self.dataset, self.method, folds]))
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -110,9 +125,10 @@ class DataRecord:
     given_folds: int | None = None
     # The start of the keys of its test rows' numbers.
     rows_key: str | None = None
+    decisions: tuple[Decision, ...] = ()
 
     @property
-    def task(self) -> Problem:
+    def task(self) -> Task:
         return "classification" if self.labels else "regression"
 
     @property
@@ -131,7 +147,7 @@ class MethodRecord:
     time_limit: float | None = None
     selector: dict[str, Any] | None
     # Where a run has both tasks: the one that this record is for.
-    task: Problem | None = None
+    task: Task | None = None
     goal: Goal | None = None
     label_noise: float = 0.0
     # In a grid: the method that it is a case of, and each varied key's value.
@@ -161,8 +177,13 @@ class Manifest:
     datasets: list[DataRecord]
     methods: list[MethodRecord]
     focus: Focus
-    notices: list[str] = field(default_factory=list)
-    # Notices on stored results that have since been found to be wrong.
-    outdated: list[str] = field(default_factory=list)
+    # Whether it is a reproduction's first look, on small data.
+    is_quick: bool = False
+    notices: list[Notice] = field(default_factory=list)
     failures: list[Failure] = field(default_factory=list)
     entries: list[Entry] = field(default_factory=list)
+
+    @property
+    def faults(self) -> list[Notice]:
+        """The notices of stored results that are wrong, and must be made again."""
+        return [one for one in self.notices if one.facts.get("is_fault")]

@@ -3,15 +3,14 @@
 import hashlib
 import io
 import json
-import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from dataclasses import asdict, is_dataclass
-from pathlib import Path
 from typing import Any, TypeVar
 
 from wekaens.base.errors import InputError, option
 from wekaens.base.parameters import checked
 from wekaens.core.goal import Goal
+from wekaens.core.left_out import LeftOut
 from wekaens.core.predictions import Member
 from wekaens.selection.insight import Insight
 from wekaens.store import migrate
@@ -27,7 +26,7 @@ from wekaens.store.records import (
 )
 from wekaens.store.versions import check_format
 
-FORMAT = 4
+FORMAT = 5
 MANIFEST = "run.json"
 MAIN_OUTPUTS = (MANIFEST, "results.csv", "summary.csv", "results.arff", "report.html")
 
@@ -54,7 +53,8 @@ class RunFolder(OutputFolder):
         try:
             fields = json.loads(path.read_bytes())
             check_format(fields["format"], FORMAT, str(path))
-            return checked(Manifest, migrate.run_manifest(fields, self), f"{path} is damaged")
+            fields = migrate.run_manifest(fields, self.path, self.selection)
+            return checked(Manifest, fields, f"{path} is damaged")
         except InputError:
             raise
         except OSError as error:
@@ -98,9 +98,7 @@ class RunFolder(OutputFolder):
         """Give all that is stored of one result."""
         if not (record := self.selection(entry.key)):
             return None
-        if migrate.had_no_insight(record):
-            return migrate.result(self, manifest, entry, record)
-        return record, self.insight(entry.key) or Insight()
+        return migrate.result(manifest, entry, record), self.insight(entry.key) or Insight()
 
     def is_whole(self, key: str, goal: Goal | None) -> bool:
         if not (record := self.selection(key)):
@@ -115,17 +113,6 @@ class RunFolder(OutputFolder):
         """The record, if its prediction files are still as they were written."""
         record = self._get(PoolRecord, key)
         return record if record and self.prediction_files(record) is not None else None
-
-    def test_files(self, dataset: str) -> list[Path]:
-        return list((self.path / "predictions" / file_name(dataset)).glob("*.test.arff*"))
-
-    def pools_of(self, entry: Entry, pool_name: str) -> Iterator[PoolRecord]:
-        """Give every pool of this name that the entry's fold has had."""
-        stem = file_stem(entry.dataset, pool_name, entry.repeat, entry.fold)
-        for file in self.path.glob(f"{stem}-*.test.arff*"):
-            start = file.name.partition(".")[0].rpartition("-")[2]
-            for path in self.path.glob(_place("pools", f"{start}*")):
-                yield from filter(None, [self.pool(path.name.partition(".")[0])])
 
     def prediction_files(self, record: PoolRecord) -> dict[str, bytes] | None:
         """The bytes for each role, or None if any has changed."""
@@ -142,7 +129,10 @@ class RunFolder(OutputFolder):
     def _get(self, kind: type[Kind], key: str) -> Kind | None:
         stored = self._read(_FOLDERS[kind], key)
         try:
-            return kind(**stored | {"members": tuple(Member(**row) for row in stored["members"])})
+            stored = migrate.record(stored)
+            stored["members"] = tuple(Member(**row) for row in stored["members"])
+            stored["left_out"] = tuple(LeftOut(**row) for row in stored["left_out"])
+            return kind(**stored)
         except (TypeError, KeyError):  # missing or damaged
             return None
 
@@ -164,14 +154,3 @@ def _plain(value: object) -> object:
 
 def _place(subfolder: str, key: str) -> str:
     return f"store/{subfolder}/{key[0]}/{key}.json.gz"
-
-
-def file_stem(dataset: str, pool: str, repeat: int, fold: int) -> str:
-    """How the names of a pool's prediction files begin."""
-    return f"predictions/{file_name(dataset)}/{file_name(pool)}-r{repeat}-f{fold}"
-
-
-def file_name(name: str) -> str:
-    plain = re.sub(r"[^\w-]+", "_", name)[:40]
-    is_device = re.fullmatch(r"con|prn|aux|nul|com\d|lpt\d", plain, re.IGNORECASE)  # on Windows
-    return f"{plain}_" if is_device else plain

@@ -5,7 +5,7 @@ import re
 import sys
 from collections.abc import Iterable, Iterator, Sequence
 
-from wekaens.base.errors import option
+from wekaens.base.notices import Notice, notice
 from wekaens.core.dataset import Column
 
 _FORMULA_START = re.compile(r"\s*[=+\-@]|[\t\r]")
@@ -60,13 +60,9 @@ class CsvEncoding:
             yield text
 
     @property
-    def notices(self) -> list[str]:
-        if self._bom or self._is_ascii or sys.platform != "win32":
-            return []
-        return [
-            f"Excel will misread letters that are not ASCII. For it, add {option('bom', True)} or "
-            "set WEKAENS_BOM=1."
-        ]
+    def notices(self) -> list[Notice]:
+        is_misread = sys.platform == "win32" and not (self._bom or self._is_ascii)
+        return [notice("needs-bom")] if is_misread else []
 
 
 def arff_word(text: str | None) -> str:

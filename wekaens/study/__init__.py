@@ -1,1 +1,1 @@
-"""Comparing methods: the job, its plan of tasks, running them, and their results."""
+"""Comparing methods: the job, its plan of work, running that, and its results."""

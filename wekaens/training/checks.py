@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from wekaens.base.arrays import is_sparse
-from wekaens.base.errors import counted, listing, option
+from wekaens.base.notices import Notice, notice
 from wekaens.core.dataset import Dataset
 from wekaens.recipe.methods import Method
 from wekaens.training.validation import validation_share
@@ -16,37 +16,30 @@ _FEWEST_ROWS, _SAMPLE = 30, 2000
 _GIVEAWAY_OF_CLASSES, _GIVEAWAY_OF_NUMBERS = 0.06, 0.01
 
 
-def check_data(data: Dataset) -> list[str]:
+def check_data(data: Dataset) -> list[Notice]:
     checks = (_one_large_group, _empty_text, _giveaway)
-    return [notice for check in checks for notice in check(data)]
+    return [found for check in checks for found in check(data)]
 
 
-def check_method(method: Method, data: Dataset) -> list[str]:
+def check_method(method: Method, data: Dataset) -> list[Notice]:
     return list(_threshold_on_few_rows(method, data))
 
 
-def _one_large_group(data: Dataset) -> Iterator[str]:
+def _one_large_group(data: Dataset) -> Iterator[Notice]:
     if data.groups is None or data.schema.groups_copies:
         return
     names, counts = np.unique(data.groups, return_counts=True)
     if 2 * counts.max() > len(data):
-        yield (
-            f"The group {str(names[counts.argmax()])!r} holds {counts.max() / len(data):.0%} of "
-            "the rows, so the folds are very uneven and the estimates unsure. Check the group "
-            "column, or use smaller groups."
-        )
+        yield notice("large-group", group=names[counts.argmax()], share=counts.max() / len(data))
 
 
-def _empty_text(data: Dataset) -> Iterator[str]:
+def _empty_text(data: Dataset) -> Iterator[Notice]:
     for column in data.schema.columns:
         if column.kind == "string" and not any(map(str.strip, column.labels)):
-            yield (
-                f"The text column {column.name!r} is empty. Fill it, or take it out of "
-                f"{option('text')}."
-            )
+            yield notice("empty-text", column=column.name)
 
 
-def _giveaway(data: Dataset) -> Iterator[str]:
+def _giveaway(data: Dataset) -> Iterator[Notice]:
     """Rows that are neighbours in such a column have all but the same target."""
     if len(data) < _FEWEST_ROWS or is_sparse(data.values):
         return
@@ -67,21 +60,15 @@ def _giveaway(data: Dataset) -> Iterator[str]:
         if not is_time and 2 * len(steps) > len(y) and unlike.mean() < most * by_chance:
             names.append(column.name)
     if names:
-        yield (
-            f"The column {listing(names, 5)} alone all but decides {schema.target.name!r}. If it "
-            "is known only afterwards, or is made from the target, leave it out with "
-            f"{option('ignore')}."
-        )
+        yield notice("giveaway", columns=names, target=schema.target.name)
 
 
-def _threshold_on_few_rows(method: Method, data: Dataset) -> Iterator[str]:
+def _threshold_on_few_rows(method: Method, data: Dataset) -> Iterator[Notice]:
     goal, positive = method.goal, data.schema.positive_index
     if not goal or not goal.may_set_threshold or positive is None:
         return
     rows = round(np.count_nonzero(data.y == positive) * validation_share(method.pool, len(data)))
     if rows < _HANDFUL:
-        yield (
-            f"The threshold of {method.name} rests on about {counted(rows, 'row')} of "
-            f"{data.schema.positive!r}, so it may not hold for new rows. Add such rows, and "
-            "validate out of fold."
+        yield notice(
+            "threshold-on-few-rows", method=method.name, rows=rows, label=data.schema.positive
         )

@@ -9,7 +9,7 @@ from typing import NamedTuple, Self
 
 from wekaens.base.errors import WekaensError
 from wekaens.bridge.filters import Filters
-from wekaens.learners.learner import FilteredModel, Learner
+from wekaens.learners.learner import FilteredModel, Learner, Trained
 
 
 @contextmanager
@@ -47,10 +47,9 @@ class ModelsOnDisk:
         with self._lock, suppress(OSError):  # a full disk has been reported already
             self._file.close()
 
-    def put(self, learner: Learner, models: list[FilteredModel]) -> list[Place]:
-        places = []
-        for filters, model in models:
-            data = model.to_bytes()
+    def put(self, member: Trained) -> list[Place]:
+        places, learner = [], member.learner
+        for (filters, _), data in zip(member.models, member.serialised, strict=True):
             with self._lock, _temporary_space():
                 offset = self._file.seek(0, os.SEEK_END)
                 places.append(Place(learner, filters, offset, self._file.write(data)))
@@ -58,10 +57,9 @@ class ModelsOnDisk:
         return places
 
     def load(self, places: list[Place]) -> list[FilteredModel]:
-        models = []
-        for place in places:
-            with self._lock:
-                self._file.seek(place.offset)
-                data = self._file.read(place.length)
-            models.append(FilteredModel(place.filters, place.learner.load(data)))
-        return models
+        return [FilteredModel(at.filters, at.learner.load(self.read(at))) for at in places]
+
+    def read(self, place: Place) -> bytes:
+        with self._lock:
+            self._file.seek(place.offset)
+            return self._file.read(place.length)

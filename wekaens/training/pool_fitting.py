@@ -1,9 +1,8 @@
 """Fitting a pool: every setting is one unit on the queue, and each learner's best is kept."""
 
-import re
 import warnings
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass, replace
 from functools import partial
@@ -13,11 +12,12 @@ import numpy as np
 from threadpoolctl import threadpool_limits
 
 from wekaens.base.arrays import Ints
-from wekaens.base.errors import PROGRESS, InputError, TrainingError, listing, log, option
+from wekaens.base.errors import PROGRESS, InputError, TrainingError, log, option
 from wekaens.bridge.queue import Runner
 from wekaens.core.dataset import Dataset
+from wekaens.core.left_out import LeftOut, left_out_notices
 from wekaens.core.predictions import Member, Predictions
-from wekaens.learners.learner import FilteredModel, Learner
+from wekaens.learners.learner import Trained
 from wekaens.recipe.candidate import Candidate, Setting
 from wekaens.recipe.pool import Pool
 from wekaens.training.sweep import Race, SeparateTraining, Trainer, Trial, race, training_for_sweep
@@ -29,8 +29,6 @@ _RACE_SHARE = 1 / 3
 # Loading the members again, writing the file and checking it, for each second of saving them.
 _AFTERMATH = 2.5
 
-LATE = "did not finish in time"
-
 Kept = TypeVar("Kept")
 
 
@@ -40,7 +38,7 @@ class FittedPool(Generic[Kept]):
     kept: list[Kept]
     # Without rows, if the pool has no validation.
     validation: Predictions
-    left_out: tuple[str, ...]
+    left_out: tuple[LeftOut, ...]
     # Each member's place among all that the pool could have had.
     places: tuple[int, ...]
     # The places of the validation rows among the training rows.
@@ -61,7 +59,7 @@ def fit_pool(
     data: Dataset,
     seed: int,
     runner: Runner,
-    keep: Callable[[Learner, list[FilteredModel]], Kept],
+    keep: Callable[[Trained], Kept],
     tells_progress: bool = False,
 ) -> FittedPool[Kept]:
     """Filter, train and validate. Each member's models go to `keep`, and then leave memory."""
@@ -86,7 +84,7 @@ def fit_pool(
                 loser.begun = None
         _train(pool, [*spare, *running], trainer, runner, limit)
     left_out += [
-        f"{trial.candidate.title} failed: {text}"
+        LeftOut(trial.candidate.title, "failed", text)
         for trial in trials
         for _, text in sorted(trial.failures.items())
     ]
@@ -99,27 +97,16 @@ def fit_pool(
             f"{option('time_limit')}."
         )
     if not placed:
-        raise TrainingError(f"{left_out[0].rstrip('.')}. Choose another learner or other options.")
+        cause = str(next(iter(left_out_notices(left_out)), "No learner of the pool takes part"))
+        raise TrainingError(f"{cause.rstrip('.')}. Choose another learner or other options.")
     places = tuple(trial.place for trial, _, _ in placed)
-    if is_cut_short:
-        late = dict.fromkeys(trial.candidate.title for trial in trials if trial.is_late)
-        again = option("parameters", {"pool.only": list(places)})
-        left_out.append(
-            f"{listing(late, 20)} {LATE}, so this result depends on the machine. "
-            f"{again} makes it again with no clock."
-        )
+    left_out += [LeftOut(one.candidate.title, "late", "", places) for one in trials if one.is_late]
     members = _with_distinct_names([member for _, member, _ in placed])
     predictions = validation.predictions([best.outputs for _, _, best in placed], members)
     kept = [trial.kept for trial, _, _ in placed]
     return FittedPool(
         members, kept, predictions, tuple(dict.fromkeys(left_out)), places, validation.judged, raced
     )
-
-
-def left_out_names(left_out: Iterable[str]) -> list[str]:
-    """The learners that failed, or could not take the data."""
-    found = (re.match("(.+?) (failed:|cannot take)", text) for text in left_out)
-    return list(dict.fromkeys(match[1] for match in found if match))
 
 
 def _in_turn(trials: list[Trial], limit: float | None) -> list[Trial]:
@@ -162,7 +149,7 @@ def _overflow(data: Dataset) -> str | None:
     return f"column {name!r} holds numbers beyond {_LARGEST_NUMBER:g}; rescale it, or write ?"
 
 
-def _trials(pool: Pool, data: Dataset, validation: Validation) -> tuple[list[Trial], list[str]]:
+def _trials(pool: Pool, data: Dataset, validation: Validation) -> tuple[list[Trial], list[LeftOut]]:
     trials, left_out, overflow, place = [], [], _overflow(data), 0
     for candidate in pool.learners:
         settings = candidate.settings()
@@ -184,10 +171,10 @@ def _trials(pool: Pool, data: Dataset, validation: Validation) -> tuple[list[Tri
         if candidate.max_columns and rows.width > candidate.max_columns:
             reason = f"it would be too slow on more than {candidate.max_columns:,} columns"
         if reason := reason or candidate.learner.objection(rows):
-            left_out.append(f"{candidate.title} cannot take this data: {reason}.")
+            left_out.append(LeftOut(candidate.title, "unfit", reason))
         else:
             trials += [trial for trial in own if not pool.only or trial.place in pool.only]
-    return trials, left_out or ([] if trials else ["No learner of the pool takes part"])
+    return trials, left_out
 
 
 def _training_for(pool: Pool, candidate: Candidate) -> type[SeparateTraining]:
@@ -203,5 +190,7 @@ def _with_distinct_names(members: list[Member]) -> tuple[Member, ...]:
     for member in members:
         seen[member.name] += 1
         number = f" #{seen[member.name]}" if total[member.name] > 1 else ""
-        named.append(replace(member, name=member.name + number))
+        name = member.name + number
+        is_swept = member.name != member.learner
+        named.append(replace(member, name=name, learner=member.learner if is_swept else name))
     return tuple(named)

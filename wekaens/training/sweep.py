@@ -19,7 +19,7 @@ from wekaens.bridge.rows import Rows
 from wekaens.bridge.sampling import tree_seed
 from wekaens.bridge.sweeps import NeighbourVotes, has_prefixes, is_plain_ibk, prefix_of
 from wekaens.core.predictions import Member, Predictions
-from wekaens.learners.learner import FilteredModel, Learner, Model
+from wekaens.learners.learner import FilteredModel, Learner, Model, Trained
 from wekaens.learners.weka_learner import WekaLearner, WekaModel
 from wekaens.recipe.candidate import Candidate, Setting
 from wekaens.selection.greedy import Greedy
@@ -68,7 +68,7 @@ def training_for_sweep(learner: Learner, option: str, inner: bool) -> type[Separ
     return SeparateTraining
 
 
-Keep = Callable[[Learner, list[FilteredModel]], Any]
+Keep = Callable[[Trained], Any]
 
 
 @dataclass(eq=False)
@@ -227,14 +227,15 @@ class Trainer:
         if not models or trial.is_late:
             return
         began = time.monotonic()
-        trial.kept = self._keep(setting.learner, models)
+        serialised = [model.to_bytes() for _, model in models]
+        trial.kept = self._keep(Trained(setting.learner, models, serialised))
         self.keeping_seconds += time.monotonic() - began
         row_cap = cap if cap and cap < len(part.available) else None
         counts = [count for _, model in models if (count := model.nodes())]
         nodes = sum(counts) if len(counts) == len(models) else None
-        size = sum(len(model.to_bytes()) for _, model in models)
+        size, options = sum(map(len, serialised)), setting.learner.options
         trial.member = Member(
-            setting.name, setting.learner.options, len(models), row_cap, nodes, size
+            setting.name, options, len(models), row_cap, nodes, size, learner=trial.candidate.title
         )
         self._on_member()
 

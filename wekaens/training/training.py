@@ -1,4 +1,4 @@
-"""Training a pool on one set of rows. A model's fit, its folds and a run's tasks all do this."""
+"""Training a pool on one set of rows. A model's fit, its folds and a run's folds all do this."""
 
 import time
 from collections.abc import Callable
@@ -15,7 +15,7 @@ from wekaens.bridge.queue import Runner
 from wekaens.bridge.rows import Rows
 from wekaens.core.dataset import Dataset
 from wekaens.core.features import Features
-from wekaens.learners.learner import FilteredModel, Learner
+from wekaens.learners.learner import Trained
 from wekaens.recipe.pool import Pool
 from wekaens.training.bisection import (
     Timed,
@@ -64,7 +64,7 @@ class Training:
         self,
         data: Dataset,
         runner: Runner,
-        keep: Callable[[Learner, list[FilteredModel]], Kept],
+        keep: Callable[[Trained], Kept],
         tells_progress: bool = False,
     ) -> FittedPool[Kept]:
         rows = self.noise.applied(data) if self.noise else data
@@ -89,8 +89,9 @@ class Training:
         def filtered(filters: Filters) -> Rows:
             return filters.fresh().apply(test)
 
-        def predict(_: Learner, models: list[FilteredModel]) -> Timed:
-            pairs, began = [(one, filtered(chain)) for chain, one in models], time.thread_time()
+        def predict(member: Trained) -> Timed:
+            pairs = [(one, filtered(chain)) for chain, one in member.models]
+            began = time.thread_time()
             outputs = member_output([model.predict(rows) for model, rows in pairs])
             return outputs, time.thread_time() - began
 

@@ -4,24 +4,24 @@ from dataclasses import replace
 
 import numpy as np
 
-from wekaens.base.arrays import Strings, column_values, is_sparse
-from wekaens.base.errors import option
+from wekaens.base.arrays import column_values, is_sparse
 from wekaens.core.dataset import Dataset
+from wekaens.core.decision import Decision
 from wekaens.core.row_digests import row_digests
+from wekaens.data.infer.draft import Draft
 
 _FEWEST_ROWS, _FEWEST_MOMENTS, _PERIODS = 30, 12, 8
 _MOST_COPIES, _FEWEST_DISTINCT = 1 / 8, 30
 _BIRTH = ("birth", "born", "dob", "出生")
 
 
-def copy_groups(data: Dataset) -> Strings:
-    return row_digests(data).astype(str).astype(object)
-
-
-def with_copies_together(data: Dataset) -> Dataset:
+def keep_copies_together(draft: Draft) -> Decision | None:
     """Twins among discrete columns are honest draws, as are those that shuffled columns give."""
-    if len(data) < _FEWEST_ROWS or (share := _share_of_copies(data)) <= _MOST_COPIES:
-        return data
+    data = draft.data
+    if data.groups is not None or data.times is not None or len(data) < _FEWEST_ROWS:
+        return None
+    if (share := _share_of_copies(data)) <= _MOST_COPIES:
+        return None
     schema, by_chance = data.schema, 0.0
     numbers = (at for at in schema.plain_features if schema.columns[at].kind != "nominal")
     is_measured = schema.has_text or any(
@@ -33,13 +33,8 @@ def with_copies_together(data: Dataset) -> Dataset:
         shuffled = np.vstack([rng.permuted(rows, axis=0) for rows in classes])
         by_chance = _share_of_copies(replace(data, values=shuffled))
     if not is_measured or by_chance > share / 4:
-        return data
-    notice = (
-        f"{share:.0%} of the rows repeat an earlier one, so copies stay in one fold. "
-        f"{option('as_weka', True)} undoes that."
-    )
-    schema, notices = replace(schema, groups_copies=True), (*data.notices, notice)
-    return replace(data, schema=schema, groups=copy_groups(data), notices=notices)
+        return None
+    return Decision("copies", (), "copies", undo="as_weka", evidence={"share": share})
 
 
 def _share_of_copies(data: Dataset) -> float:
@@ -48,23 +43,16 @@ def _share_of_copies(data: Dataset) -> float:
     return float((counts[counts <= max(10, len(data) / 100)] - 1).sum() / len(data))
 
 
-def in_time_if_drifting(data: Dataset) -> Dataset:
+def follow_a_drift(draft: Draft) -> Decision | None:
+    data = draft.data
+    if data.groups is not None or data.times is not None or draft.options.shuffle:
+        return None
     for at in data.schema.plain_features:
-        name = data.schema.columns[at].name
+        name, evidence = data.schema.columns[at].name, {"target": data.schema.target.name}
         is_birth = any(word in name.lower() for word in _BIRTH)
         if data.schema.columns[at].kind == "date" and not is_birth and _drifts_along(data, at):
-            notice = (
-                f"{data.schema.target.name!r} drifts along {name!r}, so it is validated forward "
-                f"in time. {option('shuffle', True)} undoes that."
-            )
-            times = column_values(data.values, at)
-            return replace(
-                data,
-                schema=replace(data.schema, time_column=name),
-                times=np.nan_to_num(times, nan=float(np.nanmin(times))),  # so never tested
-                notices=(*data.notices, notice),
-            )
-    return data
+            return Decision("drift", (name,), "time", undo="shuffle", evidence=evidence)
+    return None
 
 
 def _drifts_along(data: Dataset, at: int) -> bool:

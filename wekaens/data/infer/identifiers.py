@@ -1,12 +1,13 @@
 """Columns that name rows, or groups of rows, and say nothing about them."""
 
 import re
-from collections.abc import Iterable, Sequence
 
 import numpy as np
 
-from wekaens.base.arrays import Floats, Strings, is_sparse
-from wekaens.base.errors import InputError, counted, listing, option
+from wekaens.base.arrays import Floats, is_sparse
+from wekaens.base.errors import InputError, listing, option
+from wekaens.core.decision import Decision
+from wekaens.data.infer.draft import Draft
 from wekaens.data.table import ROW_NAMES, Table
 
 _FEWEST_ROWS, _FEWEST_GROUPS, _LARGEST_GROUP = 20, 5, 20
@@ -45,9 +46,30 @@ def _are_whole(values: Floats) -> bool:
     return not (values[:100] % 1 > 0).any() and not (values % 1 > 0).any()
 
 
-def subject_column(table: Table, features: Iterable[int], target: int) -> int | None:
+def leave_out_ids(draft: Draft) -> Decision | None:
+    ids = draft.names(place for place in draft.unnamed if is_id(draft.table, place))
+    return Decision("id", ids, "ignore", undo="keep") if ids else None
+
+
+def leave_out_strings(draft: Draft) -> Decision | None:
+    """Unless the user asked for their words, or the method reads text itself."""
+    columns = [draft.table.columns[place] for place in draft.kept if place not in draft.texts]
+    strings = [column for column in columns if column.kind == "string"]
+    if draft.reads_text and not draft.texts:
+        strings = [column for column in strings if is_named_as_id(column.name)]
+    if not strings:
+        return None
+    is_prose = any(" " in text for column in strings for text in column.labels[:20])
+    names = tuple(column.name for column in strings)
+    return Decision("prose" if is_prose else "strings", names, "leave out", undo="text")
+
+
+def group_by_subject(draft: Draft) -> Decision | None:
     """Find the ID that repeats, since a subject has several rows."""
-    found = [index for index in features if _is_subject(table, index, target)]
+    if draft.group is not None or draft.time is not None:
+        return None
+    table = draft.table
+    found = [index for index in draft.unnamed if _is_subject(table, index, draft.target)]
     partitions = {table.as_text(index)[1].tobytes() for index in found}
     if len(partitions) > 1:
         raise InputError(
@@ -55,7 +77,7 @@ def subject_column(table: Table, features: Iterable[int], target: int) -> int | 
             f"Name the one whose rows belong together with {option('group')}, or name those that "
             f"are features with {option('keep')}."
         )
-    return found[0] if found else None
+    return Decision("subject", draft.names(found[:1]), "group", undo="keep") if found else None
 
 
 def _is_subject(table: Table, index: int, target: int) -> bool:
@@ -79,12 +101,3 @@ def _is_subject(table: Table, index: int, target: int) -> bool:
 
 def _distinct(table: Table, index: int) -> int:
     return len(set(table.texts(index)) - {None})  # as texts, since long IDs may be one float
-
-
-def checked_groups(names: Sequence[str | None]) -> Strings:
-    if lacking := sum(name is None for name in names):
-        raise InputError(
-            f"The group is missing in {counted(lacking, 'row')}. Fill it in, with a name of its "
-            "own for a row that belongs to no other."
-        )
-    return np.array(names, dtype=object)

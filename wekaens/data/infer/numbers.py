@@ -15,30 +15,30 @@ _TWO_CHOICES = re.compile(r"([1-9]\d?),([1-9]\d?)")
 
 
 def in_plain_numbers(cells: Cells, may_mix: bool) -> tuple[Cells, str]:
-    """Spell percentages, times of day and numbers with spaces as any other, and say so.
+    """Spell percentages, times of day and numbers with spaces as any other, and say which it was.
 
     A column with no type yet may not mix those with plain numbers.
     """
     if cells.plain_numbers is not None:
         return cells, ""
-    plain, decisions = {}, set()
+    plain, spellings = {}, set()
     for word in cells.words:
         if found := _PERCENT.fullmatch(word):
-            plain[word], decision = f"{found[1]}e-2", "Percentages are fractions, so 25% is 0.25."
+            plain[word], spelling = f"{found[1]}e-2", "percentages"
         elif found := dates.TIME_OF_DAY.fullmatch(word):
             # With an exponent, so as to need no decimal mark.
             plain[word] = f"{round(1000 * dates.seconds_since_midnight(found))}e-3"
-            decision = "Times of day are seconds since midnight."
+            spelling = "times-of-day"
         elif _THOUSANDS_SPACE.fullmatch(word):
-            plain[word], decision = "".join(word.split()), ""
+            plain[word], spelling = "".join(word.split()), ""
         elif looks_numeric(word) or may_mix:
-            decision = ""
+            spelling = ""
         else:
             return cells, ""
-        decisions.add(decision)
-    if len(decisions) > 1 and not may_mix:
+        spellings.add(spelling)
+    if len(spellings) > 1 and not may_mix:
         return cells, ""
-    return (cells.respelt(plain), max(decisions)) if plain else (cells, "")
+    return (cells.respelt(plain), max(spellings)) if plain else (cells, "")
 
 
 def decimal_mark(

@@ -7,7 +7,8 @@ from typing import TypeVar
 import numpy as np
 
 from wekaens.base import limits
-from wekaens.base.errors import InputError, Note, counted, listing, option, unknown
+from wekaens.base.errors import InputError, counted, listing, option, unknown
+from wekaens.base.notices import Notice, notice
 from wekaens.core.dataset import Dataset, positive_class
 from wekaens.core.units import LARGEST_TO_SQUARE
 from wekaens.data.cells import spells_missing
@@ -18,7 +19,7 @@ _MOST_NUMERIC_CLASSES = 30
 Options = TypeVar("Options", bound=Roles)
 
 
-def likely_class(table: Table, last: int, options: Roles, notices: list[str]) -> int:
+def likely_class(table: Table, last: int, options: Roles, notices: list[Notice]) -> int:
     """A nominal column named `class` beats a last column that cannot be one."""
     is_named = [one.kind == "nominal" and one.name.lower() == "class" for one in table.columns]
     if not any(is_named) or is_named[last] or table.class_name:
@@ -26,14 +27,9 @@ def likely_class(table: Table, last: int, options: Roles, notices: list[str]) ->
     named, name = is_named.index(True), table.names[last]
     as_labels = table.columns[last].kind == "nominal" or last in map(table.find, options.nominal)
     if as_labels or _can_be_nominal(table, last):
-        notices.append(
-            f"The class is the last column, {name!r}. If it is {table.names[named]!r}, say so "
-            f"with {option('target')}."
-        )
+        notices.append(notice("last-column-as-class", column=name, other=table.names[named]))
         return last
-    notices.append(
-        Note(f"The class is {table.names[named]!r}, since the last column cannot be one.")
-    )
+    notices.append(notice("class-by-name", column=table.names[named]))
     return named
 
 

@@ -12,7 +12,8 @@ from dataclasses import replace
 import numpy as np
 
 from wekaens.base.arrays import Floats, is_sparse, replace_columns
-from wekaens.base.errors import InputError, option
+from wekaens.base.errors import InputError
+from wekaens.base.notices import Notice, notice
 from wekaens.core.dataset import ISO_DATE_FORMAT, Column, Conventions, DateStyle, Kind
 from wekaens.data.cells import NUMBER, CellError, Cells
 from wekaens.data.infer import dates, numbers
@@ -53,7 +54,7 @@ class CellReader:
             raise InputError(f"{error} {end_hint(table.start, error.line)}") from error
 
     def _read(self, table: Table, wanted: Mapping[int, Column], keeps_signs: int) -> Table:
-        texts, may_be_numbers, decisions = {}, [], []
+        texts, may_be_numbers, readings = {}, [], list[Notice]()
         for index, cells in table.cells.items():
             cells = cells if self._missing is None else replace(cells, missing=self._missing)
             kind = (
@@ -62,19 +63,20 @@ class CellReader:
             if kind == "numeric" or not (
                 kind or (index == keeps_signs and len(cells.words) <= FEW)
             ):
-                cells, decision = numbers.in_plain_numbers(cells, may_mix=kind == "numeric")
-                decisions += [f"In {cells.name!r}: {decision}"] if decision else []
+                cells, spelling = numbers.in_plain_numbers(cells, may_mix=kind == "numeric")
+                readings += [notice(spelling, column=cells.name)] if spelling else []
             texts[index] = cells
             may_be_numbers += [cells] if kind in (None, "numeric") else []
         decimal = self._mark(may_be_numbers, table.separator)
-        decisions += ["The decimal mark is a comma."] if decimal == "," else []
-        columns, non_numbers, notices = list(table.columns), Counter(table.non_numbers), list[str]()
+        readings += [notice("decimal-comma")] if decimal == "," else []
+        columns, non_numbers = list(table.columns), Counter(table.non_numbers)
+        notices = list[Notice]()
         for index, cells in texts.items():
             kind = wanted[index].kind if index in wanted else _infer(cells, decimal)
             if kind in ("nominal", "string"):
                 columns[index], values = self._labels(cells, kind, wanted.get(index), notices)
             elif kind == "date":
-                values = self._dates(cells, decisions)
+                values = self._dates(cells, readings)
                 columns[index] = Column(cells.name, "date", date_format=ISO_DATE_FORMAT)
             else:
                 values = numbers.read_numbers(cells, decimal, index in wanted)
@@ -89,7 +91,7 @@ class CellReader:
             columns=tuple(columns),
             non_numbers=non_numbers,
             notices=(*table.notices, *notices),
-            decisions=(*table.decisions, *decisions),
+            readings=(*table.readings, *readings),
             as_typed=table.as_typed | {index: cells.by_row for index, cells in table.cells.items()},
             cells={},
             conventions=Conventions(
@@ -108,35 +110,28 @@ class CellReader:
             numbers.check_is_no_list(cells)
         return self._decimal or "."
 
-    def _dates(self, cells: Cells, decisions: list[str]) -> Floats:
+    def _dates(self, cells: Cells, readings: list[Notice]) -> Floats:
         usual = DateStyle(first_year=None if self._is_learning else self._model.first_year)
         style = self._styles.get(cells.name, usual)
         style = replace(style, order=self._layout.date_order or style.order)
         values, style = dates.read_dates(cells, style, self._model.in_utc)
         self._styles[cells.name] = style
         if style.order:
-            decisions.append(f"In {cells.name!r}: Dates are in the order {style.order}.")
+            readings.append(notice("date-order", column=cells.name, order=style.order))
         return values
 
     def _labels(
-        self, cells: Cells, kind: Kind, wanted: Column | None, notices: list[str]
+        self, cells: Cells, kind: Kind, wanted: Column | None, notices: list[Notice]
     ) -> tuple[Column, Floats]:
         if self._merges_cases and kind == "nominal" and (becomes := _in_one_case(cells)):
-            pairs = ", ".join(f"{old!r} as {new!r}" for old, new in list(becomes.items())[:5])
-            notices.append(
-                f"In column {cells.name!r}, labels differ only in case. Read {pairs}. "
-                f"{option('as_weka', True)} undoes that."
-            )
+            notices.append(notice("cases-merged", column=cells.name, labels=becomes))
             cells = cells.respelt(becomes)
         blanks = cells.blanks - set(wanted.labels if wanted else ())
         labels = [text for text in cells.texts if text not in blanks]
         codes = cells.spread({label: code for code, label in enumerate(labels)})
         doubtful = [text for text in labels if text in cells.gaps]
         if doubtful and kind == "nominal" and not wanted and not cells.is_declared:
-            notices.append(
-                f"{doubtful[0]!r} in column {cells.name!r} is taken as a label. If it means "
-                f"missing, name it in {option('missing')}."
-            )
+            notices.append(notice("gap-as-label", label=doubtful[0], column=cells.name))
         return Column(cells.name, kind, tuple(labels)), codes
 
     def _with_missing_codes(self, table: Table) -> Table:

@@ -1,24 +1,24 @@
 """Columns and row weights in units that would leave Weka's trees at chance."""
 
-from dataclasses import replace
-
-import numpy as np
-
 from wekaens.base.arrays import column_values, is_sparse
-from wekaens.base.errors import listing, option
-from wekaens.core.dataset import Dataset
+from wekaens.core.decision import Decision
 from wekaens.core.units import is_far_from_zero, is_tiny
+from wekaens.data.infer.draft import Draft
 
 _MOST_ROWS_TO_LOOK_AT = 20_000
 
 
-def in_plain_units(data: Dataset) -> Dataset:
+def scale_small_weights(draft: Draft) -> Decision | None:
+    """Weka takes weights as counts of rows, so that weights of 1/n would leave J48 one leaf."""
+    weights = draft.data.weights
+    if weights.max() < 1 or weights[weights > 0].mean() < 0.5:
+        return Decision("small-weights", (), "reweigh", undo="as_weka")
+    return None
+
+
+def rescale_tiny_units(draft: Draft) -> Decision | None:
     """The columns are only named here. Each fold rescales them by its own training rows."""
-    undo, weights, notices = f"{option('as_weka', True)} undoes that.", data.weights, []
-    # Weka takes weights as counts of rows, so that weights of 1/n would leave J48 one leaf.
-    if weights.any() and (weights.max() < 1 or weights[weights > 0].mean() < 0.5):
-        weights = np.round(weights / weights[weights > 0].mean(), 12)
-        notices.append(f"The small row weights are scaled to a mean of 1. {undo}")
+    data = draft.data
     columns, step = data.schema.columns, len(data) // _MOST_ROWS_TO_LOOK_AT + 1
     names = tuple(
         columns[at].name
@@ -26,10 +26,4 @@ def in_plain_units(data: Dataset) -> Dataset:
         if columns[at].kind == "numeric"
         and (is_tiny(values := column_values(data.values, at)[::step]) or is_far_from_zero(values))
     )
-    if names:
-        notices.append(
-            f"Weka's trees would see no differences in {listing(names, 5)}, so "
-            f"{'each' if names[1:] else 'it'} is rescaled. {undo}"
-        )
-    schema = replace(data.schema, rescaled=names)
-    return replace(data, schema=schema, weights=weights, notices=(*data.notices, *notices))
+    return Decision("tiny-units", names, "rescale", undo="as_weka") if names else None

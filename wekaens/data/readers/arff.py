@@ -20,7 +20,9 @@ from wekaens.data.table import Table
 # Tokens as Weka sees them: commas and control characters are mere white space.
 _QUOTED = r"""'(?:[^'\\\n]|\\.)*+'|"(?:[^"\\\n]|\\.)*+\""""
 _TOKEN = re.compile(rf"""{_QUOTED}|[^\x00- ,'"%{{}}]+|%.*|['"{{}}]""")
-_UNUSUAL = re.compile(r"""[\x00-\x09\x0b-\x20'"%{}]|,,|^,|,$""")
+# Rows that every reader splits alike, since commas alone part their values.
+_PLAIN_VALUE = r"""(?:[^\x00- ,'"%{}\\]++|'[^'\\\n]++')"""
+_PLAIN_ROWS = re.compile(rf"(?:{_PLAIN_VALUE}(?:,{_PLAIN_VALUE})*+(?:\n|\Z))*+")
 _NOT_A_NUMBER = re.compile(NOT_A_NUMBER, re.IGNORECASE)
 _MAY_HOLD_NOT_A_NUMBER = re.compile(rf"\b(?:{NOT_A_NUMBER})\b|#", re.IGNORECASE)
 _TYPES = ("numeric", "real", "integer", "string", "date", "{")
@@ -76,8 +78,8 @@ def _plain_block(columns: tuple[Column, ...], lines: list[str]) -> Table | None:
     import pyarrow.csv
 
     text = "".join(lines)
-    is_plain = not any(mark in text for mark in ('"', "\\", "%", "{", "''"))
-    if not is_plain or any(column.kind in ("string", "date") for column in columns):
+    has_texts = any(column.kind in ("string", "date") for column in columns)
+    if has_texts or not _PLAIN_ROWS.fullmatch(text):
         return None
     labels = pa.dictionary(pa.int32(), pa.string())
     kinds = {str(at): labels if c.is_text else pa.float64() for at, c in enumerate(columns)}
@@ -199,7 +201,12 @@ def _parse_block(parser: ArffParser, block: list[tuple[int, str]]) -> Table:
     rows, non_numbers, sparse = [], Counter[str](), False
     for number, line in block:
         suspect = _MAY_HOLD_NOT_A_NUMBER.search(line)
-        if suspect or line.count(",") != width - 1 or _UNUSUAL.search(line):
+        if (
+            suspect
+            or line.count(",") != width - 1
+            or "'" in line
+            or not _PLAIN_ROWS.fullmatch(line)
+        ):
             tokens = _tokens(line, number)
             if tokens:
                 cells = _check_row(tokens, width, number)

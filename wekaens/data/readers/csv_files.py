@@ -9,6 +9,7 @@ import numpy as np
 
 from wekaens.base import limits
 from wekaens.base.errors import InputError, counted, option
+from wekaens.base.notices import Notice, notice
 from wekaens.core.dataset import Column, Schema
 from wekaens.data.cells import Cells, looks_numeric, spells_missing
 from wekaens.data.readers import extent
@@ -37,8 +38,8 @@ def read_csv_blocks(
     if sample and not layout.no_header and _lacks_name_of_row_names(sample, text):
         sample[0][1].insert(0, "")
     for block in table_blocks(chain(head, records), layout, model, text):
-        decision = f"Columns are separated by {_SEPARATORS[text.separator]}."
-        yield replace(block, decisions=(decision, *block.decisions), separator=text.separator)
+        separated = notice("separator", separators=_SEPARATORS[text.separator])
+        yield replace(block, readings=(separated, *block.readings), separator=text.separator)
 
 
 def table_blocks(
@@ -47,7 +48,7 @@ def table_blocks(
     """For a model, give blocks of bounded size. Else give one, as types depend on all rows."""
     skipped = layout.skipped_lines
     records = (record for record in records if record[0] not in skipped)
-    head, notices = _head(records), list[str]()
+    head, notices = _head(records), list[Notice]()
     if not (sample := list(filter(is_filled, head))):
         raise InputError(f"There is nothing in the lines {layout.rows}. Check {option('rows')}.")
     if not layout.no_header and not layout.states_start:
@@ -58,10 +59,10 @@ def table_blocks(
         head = _without_empty_columns([*head, *records])
         sample = list(islice(filter(is_filled, head), SAMPLE_ROWS))
     if layout.no_header:
-        names, decision = made_up_names(sample, model), "There is no header."
+        names, header = made_up_names(sample, model), notice("no-header")
     else:
         names = names_in_header(sample, model, layout, notices)
-        head, decision = head[1:], f"The header is line {first}."
+        head, header = head[1:], notice("header", line=first)
     limits.ATTRIBUTES.check(len(names), "The header")
     start = (layout.rows or ":").partition(":")[0] or str(first if first > 1 else "")
     blocks = _columns(chain(head, records), names, text, model is None, layout, start, notices)
@@ -75,7 +76,7 @@ def table_blocks(
             np.empty((len(lines), len(columns))),
             np.ones(len(lines)),
             notices=tuple(notices),
-            decisions=(decision, f"The rows are in lines {lines[0]} to {lines[-1]}."),
+            readings=(header, notice("extent", first=lines[0], last=lines[-1])),
             cells=dict(enumerate(map(_unguarded, columns) if text else columns)),
             separator="",
             start=start,
@@ -97,7 +98,7 @@ def _columns(
     is_whole: bool,
     layout: Layout,
     start: str,
-    notices: list[str],
+    notices: list[Notice],
 ) -> Iterator[list[Cells]]:
     if text and text.is_long_and_plain and (first := next(records, None)):
         # Each column of a block costs some time, so a wide table gets larger blocks.

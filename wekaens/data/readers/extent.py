@@ -10,6 +10,7 @@ import numpy as np
 
 from wekaens.base.arrays import Floats
 from wekaens.base.errors import InputError, option
+from wekaens.base.notices import Notice, notice
 from wekaens.data.cells import Cells, looks_numeric, spells_missing
 from wekaens.data.readers.records import Record, is_filled
 
@@ -33,7 +34,7 @@ def numeric_places(rows: list[Record]) -> list[int]:
     ]
 
 
-def below_titles(sample: list[Record]) -> tuple[list[Record], list[str]]:
+def below_titles(sample: list[Record]) -> tuple[list[Record], list[Notice]]:
     """The sample from its header on, and notices. A doubtful start is refused."""
     candidates = range(min(_MOST_TITLES, len(sample) - 2))
     place = next((at for at in candidates if _names_every_column(sample[at:])), 0)
@@ -49,7 +50,7 @@ def below_titles(sample: list[Record]) -> tuple[list[Record], list[str]]:
             f"Line {table[1][0]}: This may be a part of the header. If the column names are in "
             f"line {table[0][0]}, use {apart} to skip the rest of it.{other}"
         )
-    return table, [f"Row {line} is taken as a title, and skipped." for line, _ in titles]
+    return table, [notice("title-row", line=line) for line, _ in titles]
 
 
 def _names_every_column(rows: list[Record]) -> bool:
@@ -97,7 +98,7 @@ def _doubt(above: Record, header: Record) -> InputError:
     )
 
 
-def above_notes(records: Iterator[Record], width: int, notices: list[str]) -> Iterator[Record]:
+def above_notes(records: Iterator[Record], width: int, notices: list[Notice]) -> Iterator[Record]:
     """Leave out empty rows at the end, and short texts there that a gap parts from the table."""
     held: deque[Record] = deque()
     filled = 0
@@ -114,7 +115,7 @@ def above_notes(records: Iterator[Record], width: int, notices: list[str]) -> It
     end = next(
         (at for at in range(max(start, 1), len(last)) if _gap_after(last, at - 1)), len(last)
     )
-    notices += [f"Row {line} is taken as a note, and skipped." for line, _ in last[end:]]
+    notices += [notice("note-row", line=line) for line, _ in last[end:]]
     yield from (record for record in held if end and record[0] <= last[end - 1][0])
 
 
@@ -125,7 +126,7 @@ def _may_be_note(record: Record, width: int) -> bool:
 
 
 def above_totals(
-    blocks: Iterator[list[Cells]], start: str, notices: list[str]
+    blocks: Iterator[list[Cells]], start: str, notices: list[Notice]
 ) -> Iterator[list[Cells]]:
     """Leave out last rows that sum up the others. Where that is in doubt, refuse."""
     if not (held := next(blocks, None)):
@@ -149,10 +150,7 @@ def above_totals(
                     f"Line {lines[end]}: This looks like a row of totals. Use {without} to leave "
                     f"it out, or {rows_option(start, lines[-1])} if it is data."
                 )
-            notices.append(
-                f"Row {lines[end]} holds the columns' totals, and the table ends above it. "
-                f"{without} says so outright."
-            )
+            notices.append(notice("totals-row", line=lines[end], lines=f"{start}:{lines[end - 1]}"))
             held = [cells.head(end) for cells in held]
             break
     yield held

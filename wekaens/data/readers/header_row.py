@@ -5,6 +5,7 @@ from collections import Counter
 import numpy as np
 
 from wekaens.base.errors import InputError, option
+from wekaens.base.notices import Notice, notice
 from wekaens.core.dataset import Schema
 from wekaens.data.cells import looks_numeric, spells_missing
 from wekaens.data.readers import extent
@@ -28,7 +29,7 @@ def made_up_names(sample: list[Record], model: Schema | None) -> list[str]:
 
 
 def names_in_header(
-    sample: list[Record], model: Schema | None, options: Layout, notices: list[str]
+    sample: list[Record], model: Schema | None, options: Layout, notices: list[Notice]
 ) -> list[str]:
     line, names = sample[0][0], [name.strip() for name in sample[0][1]]
     if "\0" in "".join(names):
@@ -59,7 +60,7 @@ def names_in_header(
     return names
 
 
-def _check_is_header(names: list[str], sample: list[Record]) -> list[str]:
+def _check_is_header(names: list[str], sample: list[Record]) -> list[Notice]:
     """Numbers can be names too, where they are years or rise as wavelengths do."""
     line = sample[0][0]
     numbers = [
@@ -82,10 +83,7 @@ def _check_is_header(names: list[str], sample: list[Record]) -> list[str]:
         )
     if is_whole and (rise or all(1800 <= size <= 2200 for size in sizes)):
         return []
-    return [
-        f"Line {line} is taken as the header, though it has numbers such as {numbers[0]}. If it "
-        f"holds data, use {option('no_header', True)}."
-    ]
+    return [notice("numbers-in-header", line=line, example=numbers[0])]
 
 
 def _is_data(names: list[str], rows: list[list[str]]) -> bool:

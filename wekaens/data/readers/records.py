@@ -52,8 +52,6 @@ class TextTable:
         """Give the rows from the start or from this line. A blank line is none."""
         with self._from(first := first or self._lines.start) as stream:
             rows = self._split(stream, self.separator, first)
-            if self._by_weka:
-                rows = self._split_as_weka(stream, first)
             yield from (row for row in rows if len(row[1]) > 1 or is_filled(row))
 
     def has_quoted_start(self, line: int) -> bool:
@@ -87,7 +85,10 @@ class TextTable:
     def _split(self, lines: Iterable[str], separator: str, first: int) -> Iterator[Record]:
         lines, line = map(str.strip, lines) if separator == " " else lines, first
         # An open quote would swallow the rest of the file in silence, and so this line too.
-        reader = csv.reader(chain(lines, [_END]), delimiter=separator, skipinitialspace=True)
+        lines, quotes = chain(lines, [_END]), dict[str, Any]()
+        if self._by_weka:
+            lines, quotes = map(_unescaped, lines), {"quotechar": "'", "escapechar": "\\"}
+        reader = csv.reader(lines, delimiter=separator, skipinitialspace=True, **quotes)
         try:
             for fields in reader:
                 if fields == [_END]:
@@ -116,7 +117,7 @@ class TextTable:
 
     def _is_wekas(self, separator: str) -> bool:
         """Is every line as CSVSaver would write it, and is there a quote at all?"""
-        field = rf"""(?:{_WEKA_QUOTED}|[^'" \t\n,{separator}]*+)"""
+        field = rf"""(?:{_WEKA_QUOTED}|[^'"\\ \t\n,{separator}]*+)"""
         row, quoted = re.compile(rf"{field}(?:{separator}{field})*+\n?"), False
         if not all(map(row.fullmatch, self._head)) or separator not in "".join(self._head):
             return False
@@ -129,12 +130,6 @@ class TextTable:
                     return False
                 quoted = quoted or "'" in line
         return quoted
-
-    def _split_as_weka(self, lines: Iterable[str], first: int) -> Iterator[Record]:
-        field = re.compile(rf"{self.separator}({_WEKA_QUOTED}|[^{self.separator}]*)")
-        for number, line in enumerate(lines, start=first):
-            fields = field.findall(f"{self.separator}{line}".rstrip("\n"))
-            yield number, [_unquoted(text) for text in fields]
 
 
 def _parsed(text: str, separator: str, names: list[str], lines: Ints) -> list[Cells] | None:
@@ -174,7 +169,6 @@ def _parsed(text: str, separator: str, names: list[str], lines: Ints) -> list[Ce
     return None if is_blank.any() else columns
 
 
-def _unquoted(text: str) -> str:
-    if not text.startswith("'"):
-        return text
-    return _WEKA_ESCAPE.sub(lambda match: _WEKA_ESCAPES.get(match[1], match[1]), text[1:-1])
+def _unescaped(line: str) -> str:
+    """To the csv module, a backslash only protects the character after it."""
+    return _WEKA_ESCAPE.sub(lambda match: "\\" + _WEKA_ESCAPES.get(match[1], match[1]), line)

@@ -13,7 +13,8 @@ from zipfile import ZIP_DEFLATED, BadZipFile, ZipFile
 from python_calamine import CalamineError, CalamineWorkbook, SheetVisibleEnum
 
 from wekaens.base import limits
-from wekaens.base.errors import InputError, counted, listing, option, unknown
+from wekaens.base.errors import InputError, listing, option, unknown
+from wekaens.base.notices import Notice, notice
 from wekaens.base.text import number_text
 from wekaens.core.dataset import Schema
 from wekaens.data.readers.csv_files import table_blocks
@@ -30,7 +31,7 @@ def read_workbook_blocks(path: Path, options: Layout, model: Schema | None) -> I
     try:
         source, measured = _opened(path)
         with CalamineWorkbook.from_filelike(source) as workbook:
-            name, decisions = _chosen_sheet(workbook, options.sheet, measured)
+            name, readings = _chosen_sheet(workbook, options.sheet, measured)
             if name in measured:
                 measured[name].check()
             sheet = workbook.get_sheet_by_name(name)
@@ -48,15 +49,13 @@ def read_workbook_blocks(path: Path, options: Layout, model: Schema | None) -> I
     if merged:
         _fill_merged(rows, merged)
         tall = range(0) if options.no_header else _join_header(rows, merged, options.lines.start)
-        decisions.append(
-            f"The value of each of {counted(len(merged), 'merged range')} holds for all its cells."
-        )
+        readings.append(notice("merged-cells", ranges=len(merged)))
     records = [(line, row) for line, row in enumerate(rows, start=1) if line not in tall]
     if not any(map(is_filled, records)):
         raise InputError(f"The sheet {name!r} is empty. Choose another with {option('sheet')}.")
     wanted = (record for record in records if record[0] in options.lines)
     for block in table_blocks(wanted, options, model):
-        yield replace(block, decisions=(*decisions, *block.decisions))
+        yield replace(block, readings=(*readings, *block.readings))
 
 
 def _opened(path: Path) -> tuple[io.BytesIO, dict[str, Extent]]:
@@ -79,8 +78,8 @@ def _opened(path: Path) -> tuple[io.BytesIO, dict[str, Extent]]:
 
 def _chosen_sheet(
     workbook: CalamineWorkbook, wanted: str | None, measured: dict[str, Extent]
-) -> tuple[str, list[str]]:
-    """Its name, and the decisions taken."""
+) -> tuple[str, list[Notice]]:
+    """Its name, and how that was chosen."""
     names = workbook.sheet_names
     if wanted is not None:
         if wanted not in names:
@@ -98,8 +97,8 @@ def _chosen_sheet(
     if len(shown) > 1:
         raise InputError(f"It has the sheets {listing(shown)}. Choose one with {option('sheet')}.")
     passed_over = [name for name in filled if name not in shown]
-    decision = f"The sheet {shown[0]!r} is read."
-    return shown[0], [decision, *(f"The hidden sheet {name!r} is not." for name in passed_over)]
+    hidden_ones = [notice("hidden-sheet", sheet=name) for name in passed_over]
+    return shown[0], [notice("sheet", sheet=shown[0]), *hidden_ones]
 
 
 def _fill_merged(rows: list[list[str]], ranges: Ranges) -> None:

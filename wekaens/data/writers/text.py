@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Iterator
 import numpy as np
 
 from wekaens.base.arrays import is_sparse
-from wekaens.base.errors import warn
+from wekaens.base.notices import notice, warn
 from wekaens.base.text import number_text
 from wekaens.core.dataset import Column
 from wekaens.data.table import Table, value_text
@@ -42,10 +42,7 @@ def csv_text(blocks: Iterable[Table], separator: str = ",") -> Iterator[str]:
         yield "" if number else separator.join(map(csv_field, table.names)) + "\n"
         yield "\n".join(_lines(table, field, separator)) + "\n"
     for text in guarded:
-        warn(
-            f"A text such as {text!r} gets an apostrophe in CSV, so that no spreadsheet runs it. "
-            "wekaens reads it back without, and .xlsx, .parquet and .arff files need none."
-        )
+        warn(notice("guarded-text", text=text))
 
 
 def _word(column: Column, value: float) -> str:

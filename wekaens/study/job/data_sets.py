@@ -6,11 +6,12 @@ from pathlib import Path
 from typing import NamedTuple
 
 from wekaens.base.errors import InputError, listing, option
+from wekaens.base.notices import Notice
 from wekaens.base.patterns import check_each_matches
 from wekaens.data.folders import data_files, dataset_names, locate
+from wekaens.recipe.job_file import data_name
 from wekaens.study.job.given_folds import FoldFiles, gather
 from wekaens.study.job.job import DataSpec, Job, is_wanted
-from wekaens.study.job.job_file import data_name
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -26,9 +27,9 @@ class _Named(NamedTuple):
     in_folder: bool
 
 
-def find_data(job: Job) -> tuple[list[Found], list[str]]:
+def find_data(job: Job) -> tuple[list[Found], list[Notice]]:
     """Each data set that is wanted, with its whole path and its name in tables; and notices."""
-    files, notices = list[_Named](), list[str]()
+    files, notices = list[_Named](), list[Notice]()
     known = [name for spec in job.data for name in _names_of(spec)]
     for spec in (spec for spec in job.data if spec.frame is None):
         try:
@@ -68,7 +69,7 @@ def _spellings(spec: Found, job: Job) -> list[str]:
     return [str(spec.name), *(path.name for path in files), *holders]
 
 
-def _files_of(spec: DataSpec, job: Job, notices: list[str]) -> list[_Named]:
+def _files_of(spec: DataSpec, job: Job, notices: list[Notice]) -> list[_Named]:
     spec = replace(spec, test=spec.test and locate(spec.test, job.folder))
     paths, skipped = data_files(place := locate(spec.path, job.folder))
     notices += skipped

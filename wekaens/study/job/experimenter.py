@@ -8,7 +8,7 @@ from xml.etree.ElementTree import Element
 from wekaens.base.errors import InputError
 from wekaens.data.readers.text import check_size, open_text, reading
 from wekaens.data.readers.xrff import parsed_xml
-from wekaens.study.job.job_file import Toml
+from wekaens.recipe.job_file import Toml
 
 _TASKS = {"ClassifierSplitEvaluator": "classification", "RegressionSplitEvaluator": "regression"}
 _ESCAPES = str.maketrans({"\\": "\\\\", '"': '\\"', "'": "\\'", "\n": "\\n", "\t": "\\t"})

@@ -11,7 +11,8 @@ from typing import ClassVar, Literal
 import numpy as np
 
 from wekaens.base.arrays import Strings
-from wekaens.base.errors import InputError, counted, option
+from wekaens.base.errors import InputError, option
+from wekaens.base.notices import Notice, notice
 from wekaens.core.resampling import Population, Resampling, Seed, Split
 from wekaens.data.folders import short_name
 
@@ -50,13 +51,12 @@ class GivenFolds(Resampling):
             return "Trained on one file and scored on another"
         return "Cross-validation on the folds that came with the data"
 
-    def check(self, rows: Population, labels: Sequence[str]) -> list[str]:
+    def check(self, rows: Population, labels: Sequence[str]) -> list[Notice]:
         if rows.groups is None:
             return []
         splits = self.splits(rows, 0)
         torn = max(len(np.intersect1d(rows.groups[a], rows.groups[b])) for a, b in splits)
-        warning = f"The given test rows share {counted(torn, 'group')} with training rows, "
-        return [f"{warning}so the estimates are too high for new groups."] if torn else []
+        return [notice("shared-groups", groups=torn)] if torn else []
 
 
 class TestFile(GivenFolds):

@@ -6,7 +6,8 @@ from pathlib import Path
 from typing import Any
 
 from wekaens.base.errors import unknown
-from wekaens.base.parameters import Problem, Texts
+from wekaens.base.notices import Notice
+from wekaens.base.parameters import Task, Texts
 from wekaens.base.patterns import matching
 from wekaens.bridge.sampling import WekaFolds, WekaSplit
 from wekaens.core.resampling import AllRows, Holdout, OrderedSplit, Resampling
@@ -20,8 +21,7 @@ from wekaens.store.records import MethodRecord, Protocol
 from wekaens.study.job.given_folds import TestFile
 from wekaens.study.job.varying import rival_name
 
-FORMAT = 1
-DEFAULT_METHODS: dict[Problem, tuple[str, ...]] = {
+DEFAULT_METHODS: dict[Task, tuple[str, ...]] = {
     "classification": ("acossen", "hsdu", "j48", "random-forest"),
     "regression": ("auto", "m5p", "linear", "random-forest"),
 }
@@ -57,7 +57,9 @@ class Job:
     methods: tuple[Method, ...]
     # Relative paths start here.
     folder: Path
-    notices: tuple[str, ...] = ()
+    notices: tuple[Notice, ...] = ()
+    # Whether it is a reproduction's first look, on small data.
+    is_quick: bool = False
 
     def methods_for(self, is_regression: bool) -> list[Method]:
         return [method for method in self.methods if method.recipe.is_regression == is_regression]

@@ -4,30 +4,34 @@ An option is a flag, an argument in Python, or a key at the top of a job file. O
 an inner table goes to each of those. The file's is a default there, and the caller's wins.
 """
 
-import tomllib
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
-from os import PathLike, fspath
+from os import PathLike
 from pathlib import Path
-from typing import Any
 
 from wekaens.base import user_code
-from wekaens.base.errors import InputError, listing, option, unknown
-from wekaens.base.parameters import checked, field_names, given, only, picked
-from wekaens.bridge.packages import locate_package
-from wekaens.data.folders import BUNDLED, data_files, locate, short_name, stored_prediction_files
-from wekaens.options.recipe import MethodOptions, ReadOptions, Recipe
+from wekaens.base.errors import InputError, listing, option
+from wekaens.base.notices import Notice
+from wekaens.base.parameters import checked, given, only
+from wekaens.data.folders import data_files, locate, short_name, stored_prediction_files
 from wekaens.options.verbs import RunOptions
-from wekaens.recipe.grids import flat_grid
-from wekaens.recipe.methods import as_pool_table, is_single_learner, with_parameters
+from wekaens.recipe.job_file import (
+    READING_KEYS,
+    Toml,
+    data_entry,
+    data_name,
+    in_its_place,
+    joined_options,
+    read_job_file,
+    recipes_of,
+    toml_table,
+    top_keys,
+)
 from wekaens.recipe.pool import make_pool, pool_table
-from wekaens.store import migrate
 from wekaens.store.records import Protocol
-from wekaens.store.versions import check_format
 from wekaens.study.job.job import (
     DEFAULT_METHODS,
     DEFAULT_STORED_METHODS,
-    FORMAT,
     DataSpec,
     Job,
     check_focus,
@@ -35,57 +39,23 @@ from wekaens.study.job.job import (
 )
 from wekaens.study.job.varying import varied_methods
 
-Toml = dict[str, Any]
-
-_READING = [*(key for key in field_names(ReadOptions) if key != "task"), "fold_column"]
 _PROTOCOL_KINDS = {"folds": "cv", "test_percent": "split", "test": "test-file"}
-_OF_COMPARISONS = [
-    "vary",
-    "label_noise",
-    "control",
-    "metric",
-    "redo",
-    "datasets",
-    "exclude",
-    *_PROTOCOL_KINDS,
-]
 
 
-def read_job_file(path: Path) -> Toml:
-    try:
-        document = tomllib.loads(locate(path).read_text(encoding="utf-8-sig"))
-    except (tomllib.TOMLDecodeError, UnicodeError, OSError) as error:
-        raise InputError(f"{path}: Not a valid UTF-8 TOML file: {error}. Correct it.") from error
-    check_format(document.pop("format", None), FORMAT, str(path))
-    methods, data = document.get("methods", {}), document.get("data", [])
-    methods = {str(name): {} for name in methods} if isinstance(methods, list) else methods
-    document["methods"] = _table(methods, "methods")
-    document["data"] = list(map(_data_table, data if isinstance(data, list) else [data]))
-    if isinstance(document.get("out"), str):
-        document["out"] = path.parent / document["out"]
-    return migrate.job({"name": path.stem} | _table(document, "data"))
-
-
-def load_job(
-    sources: Sequence[str | PathLike[str] | Toml], options: Toml, for_one_model: bool = False
-) -> Job:
+def load_job(sources: Sequence[str | PathLike[str] | Toml], options: Toml) -> Job:
     """Paths or tables of data among the sources take the place of a job file's own."""
-    asked = _table(given(**options), "data")
+    asked = toml_table(given(**options), "data")
     asked = only(vars(checked(RunOptions, asked)), asked)
     job_files = [Path(str(source)) for source in sources if _is_job_file(source)]
-    data = [_data_table(source) for source in sources if not _is_job_file(source)]
+    data = [data_entry(source) for source in sources if not _is_job_file(source)]
     if not job_files:
         return _make_job({"data": data, "methods": {}}, asked, Path())
     if len(job_files) > 1:
         raise InputError(f"There are {len(job_files)} job files. Give one at a time.")
-    document, notices = read_job_file(path := job_files[0]), []
-    if for_one_model:
-        if only(document, ["vary", "label_noise"]):
-            notices.append("The job's vary and label_noise are for `run`. This model has neither.")
-        document = {key: value for key, value in document.items() if key not in _OF_COMPARISONS}
+    document, notices = read_job_file(path := job_files[0]), list[Notice]()
     try:
         if data:
-            document["data"] = _in_its_place(data, document["data"], path.parent, notices)
+            document["data"] = in_its_place(data, document["data"], path.parent, notices)
         return replace(_make_job(document, asked, path.parent), notices=tuple(notices))
     except InputError as error:
         raise InputError(f"{path}: {error}") from error
@@ -95,56 +65,11 @@ def _is_job_file(source: object) -> bool:
     return not isinstance(source, dict) and str(source).lower().endswith(".toml")
 
 
-def _table(value: object, key: str) -> Toml:
-    if not isinstance(value, Mapping):
-        raise InputError(f"{key} is {value!r}, but should be a table. Write it as [{key}].")
-    return {"target" if key == "data" and name == "class" else name: value[name] for name in value}
-
-
-def _data_table(entry: object) -> Toml:
-    return {"path": fspath(entry)} if isinstance(entry, str | PathLike) else _table(entry, "data")
-
-
-def _in_its_place(
-    data: list[Toml], own: list[Toml], folder: Path, notices: list[str]
-) -> list[Toml]:
-    """A file that the job names too is read as the job says."""
-    said = [table for table in own if only(table, _READING)]
-    tables = []
-    for table in data:
-        path = locate(table["path"]).absolute() if "path" in table else None
-        same = [
-            entry for entry in said if path and _names_file(str(entry.get("path")), folder, path)
-        ]
-        tables.append(only(next(iter(same), {}), _READING) | table | given(path=path and str(path)))
-        if said and not same:
-            keys = dict.fromkeys(key for entry in said for key in only(entry, _READING))
-            notices.append(
-                f"The job gives {listing(keys)} for its own data, and not for {data_name(table)}. "
-                "If they hold there too, put them at the top of the job file."
-            )
-    return tables
-
-
-def _names_file(entry: str, folder: Path, path: Path) -> bool:
-    is_inside = path.resolve().is_relative_to((folder / entry).resolve())
-    return is_inside or short_name(Path(entry.removeprefix(BUNDLED))) == short_name(path)
-
-
 def _make_job(document: Toml, asked: Toml, folder: Path) -> Job:
-    own = vars(checked(RunOptions, document | {"data": None, "methods": ()}, "Job"))
-    own = only(own, document)
+    own = top_keys(document)
     if "test" in asked:
         asked["test"] = locate(asked["test"]).absolute()
-    packages = [str(locate_package(package)) for package in asked.get("packages", ())]
-    joined: Toml = {
-        "packages": (*own.get("packages", ()), *packages),
-        **{
-            key: flat_grid(own.get(key, {}), key) | flat_grid(asked.get(key, {}), key)
-            for key in ("vary", "tune")
-        },
-    }
-    options = RunOptions(**own | asked | joined)
+    options = joined_options(own, asked)
     data = _data(document["data"], own, asked, options, folder)
     has_test = [spec.test is not None for spec in data]
     table = {"kind": "test-file"} if has_test and all(has_test) else {}
@@ -165,7 +90,7 @@ def _make_job(document: Toml, asked: Toml, folder: Path) -> Job:
     if not data or not all(names.values()):
         raise InputError("The job needs some data and a method. Add them.")
     every_name = [name for some in names.values() for name in some]
-    recipes = _recipes(every_name, document["methods"], asked, options)
+    recipes = recipes_of(every_name, document["methods"], asked, options)
     cases = [
         (name, replace(recipes[name], task=task))
         for task in tasks
@@ -184,42 +109,10 @@ def _protocol(options: Toml) -> Toml:
     return stated | given(kind=next(iter(kinds.values()), None))
 
 
-def _recipes(
-    names: Iterable[str], defined: Toml, asked: Toml, options: RunOptions
-) -> dict[str, Recipe]:
-    for name in options.parameters.keys() - set(names):
-        raise unknown("method to give parameters to", name, names)
-    recipes, shared = {}, replace(picked(Recipe, options), parameters={}, tune={})
-    for name in names:
-        # The method's table in the file, then what is asked of all methods, then of this one.
-        table, own = (
-            _table(defined.get(name, {}), f"methods.{name}"),
-            options.parameters.get(name, {}),
-        )
-        table |= only(
-            asked, [key for key in field_names(MethodOptions) if key not in ("pool", "tune")]
-        )
-        if "pool" in asked and "pool" in table:
-            table["pool"] = as_pool_table(asked["pool"]) | _changes_to_a_pool(table["pool"])
-        recipes[name] = replace(shared, method=name, parameters=with_parameters(table, own))
-    # The job's pool is for its selectors, if it has any.
-    single = [name for name in recipes if is_single_learner(recipes[name])]
-    if len(single) < len(recipes):
-        recipes |= {name: replace(recipes[name], pool=None) for name in single}
-    return recipes
-
-
-def _changes_to_a_pool(choice: object) -> Toml:
-    """Those that hold whichever pool is used."""
-    if not isinstance(choice, Mapping) or choice.keys() & {"learners", "base"}:
-        return {}
-    return {key: value for key, value in choice.items() if key != "use"}
-
-
 def _data(
     entries: list[Toml], own: Toml, asked: Toml, options: RunOptions, folder: Path
 ) -> tuple[DataSpec, ...]:
-    keys, specs, task = [*_READING, "test"], [], options.task or "classification"
+    keys, specs, task = [*READING_KEYS, "test"], [], options.task or "classification"
     copies = data_files(locate(options.data))[0] if options.data else []
     for entry in entries:
         name, inherited = data_name(entry), _of_its_folders(entry, entries, folder)
@@ -240,12 +133,8 @@ def _of_its_folders(entry: Toml, entries: list[Toml], folder: Path) -> Toml:
         place = (folder / str(entry["path"])).resolve()
         for other in entries:
             if "path" in other and (folder / str(other["path"])).resolve() in place.parents:
-                inherited |= only(other, [*_READING, "task", "slow"])
+                inherited |= only(other, [*READING_KEYS, "task", "slow"])
     return inherited
-
-
-def data_name(table: Toml) -> str:
-    return table.get("name") or short_name(Path(str(table.get("path")).removeprefix(BUNDLED)))
 
 
 def _own_copy(name: str, files: list[Path], folder: str | Path) -> dict[str, str]:

@@ -3,11 +3,11 @@
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 
-from wekaens.base.errors import InputError, WrongTaskError, unknown
+from wekaens.base.errors import InputError, WrongTaskError
 from wekaens.base.parameters import field_names
 from wekaens.options.recipe import MethodOptions, Recipe
 from wekaens.options.verbs import JobOptions
-from wekaens.recipe.grids import Grid, mixes
+from wekaens.recipe.grids import check_keys, mixes, own_part
 from wekaens.recipe.methods import (
     Method,
     is_single_learner,
@@ -24,8 +24,8 @@ CONDITIONS = ("label_noise", "max_size", "max_bytes")
 
 def varied_methods(recipes: Sequence[tuple[str, Recipe]], options: JobOptions) -> list[Method]:
     """With the task `any`, a method is left out of the task that it does not suit."""
-    _check_keys("vary", options.vary, {name: _keys_of(recipe) for name, recipe in recipes})
-    _check_keys("tune", options.tune, {name: own_parameters(recipe) for name, recipe in recipes})
+    check_keys("vary", options.vary, {name: _keys_of(recipe) for name, recipe in recipes})
+    check_keys("tune", options.tune, {name: own_parameters(recipe) for name, recipe in recipes})
     methods, refused = list[Method](), set[str]()
     for name, recipe in recipes:
         try:
@@ -37,20 +37,9 @@ def varied_methods(recipes: Sequence[tuple[str, Recipe]], options: JobOptions) -
     return methods
 
 
-def _check_keys(verb: str, grid: Grid, taken: Mapping[str, list[str]]) -> None:
-    spellings = [s for name, keys in taken.items() for key in keys for s in (key, f"{name}.{key}")]
-    for key in grid.keys() - set(spellings):
-        raise unknown(f"key to {verb}", key, spellings)
-
-
-def _own_part(grid: Grid, name: str, keys: list[str]) -> Grid:
-    named = {key.removeprefix(f"{name}."): values for key, values in grid.items()}
-    return {key: values for key, values in named.items() if key in keys}
-
-
 def _cases(name: str, recipe: Recipe, options: JobOptions) -> Iterator[Method]:
-    tuned = _own_part(options.tune, name, own_parameters(recipe))
-    grid = _own_part(options.vary, name, _keys_of(recipe))
+    tuned = own_part(options.tune, name, own_parameters(recipe))
+    grid = own_part(options.vary, name, _keys_of(recipe))
     for varied in mixes(grid, f"The grid of {name!r}"):
         # A varied pool keeps the changes that the method makes to its own.
         changes = {"pool.use" if key == "pool" else key: varied[key] for key in varied}

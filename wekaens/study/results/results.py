@@ -11,7 +11,9 @@ import pandas as pd
 
 from wekaens.base.arrays import Floats
 from wekaens.base.errors import InputError
+from wekaens.base.notices import Notice
 from wekaens.base.parameters import given
+from wekaens.core.left_out import left_out_notices
 from wekaens.core.resampling import Resampling, in_time_order
 from wekaens.metrics.catalogue import METRICS, Metric, headline, measure_all, metrics_for
 from wekaens.metrics.scored import Scored
@@ -60,7 +62,7 @@ class Results:
     chosen: dict[Pair, Counter[str]] = field(default_factory=dict)
     traces: dict[Pair, Floats] = field(default_factory=dict)
     row_caps: dict[Pair, dict[str, int]] = field(default_factory=dict)
-    left_out: dict[Pair, Counter[str]] = field(default_factory=dict)
+    left_out: dict[Pair, Counter[Notice]] = field(default_factory=dict)
     # The name of its task, if it is one part of a run that has both.
     part: str = ""
 
@@ -269,7 +271,7 @@ def _fold_row(entry: Entry, record: SelectionRecord, results: Results) -> dict[s
         "members": "; ".join(member.name for member in record.members),
         "weights": "; ".join(f"{weight:.6g}" for weight in record.weights),
         "tuned": "; ".join(f"{key}={value}" for key, value in record.tuned.items()),
-        "left_out": " ".join(record.left_out),
+        "left_out": " ".join(map(str, left_out_notices(record.left_out))),
         "row_caps": "; ".join(f"{name}: {cap}" for name, cap in record.row_caps.items()),
     }
 
@@ -304,7 +306,9 @@ def _note_details(results: Results, pair: Pair, records: list[SelectionRecord]) 
     results.chosen[pair] = Counter(
         name for record in records for name in {member.learner for member in record.members}
     )
-    results.left_out[pair] = Counter(text for record in records for text in record.left_out)
+    results.left_out[pair] = Counter(
+        one for record in records for one in left_out_notices(record.left_out)
+    )
     results.row_caps[pair] = {k: cap for record in records for k, cap in record.row_caps.items()}
     if traces := [record.trace for record in records if record.trace]:
         longest = max(map(len, traces))  # a search that stopped early keeps its last value

@@ -1,1 +1,1 @@
-"""Doing what a job asks: its sources, its plan of tasks, and where they run."""
+"""Doing what a job asks: its sources, its plan of items, and where they run."""

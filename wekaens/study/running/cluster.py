@@ -1,4 +1,4 @@
-"""Tasks on Dask workers. No file system is shared: data goes out, and results come back."""
+"""Work items on Dask workers. No file system is shared: data goes out, and results come back."""
 
 import logging
 import math
@@ -22,7 +22,8 @@ import distributed
 from threadpoolctl import threadpool_limits
 
 from wekaens.base import user_code
-from wekaens.base.errors import InputError, option, spelling, warn
+from wekaens.base.errors import InputError, option, spelling
+from wekaens.base.notices import notice, warn
 from wekaens.base.version import VERSION
 from wekaens.bridge import jvm
 from wekaens.bridge.installs import weka_version
@@ -32,7 +33,7 @@ from wekaens.learners.estimator_tables import built, definitions_in
 from wekaens.options.verbs import Resources
 from wekaens.study.running.executors import Executor
 from wekaens.study.running.table_source import TableSource
-from wekaens.study.running.task import Source, Task, TaskResult, run_task
+from wekaens.study.running.work_item import Source, WorkItem, WorkResult, run_item
 
 # The identity of each package, by its path.
 Packages = dict[str, str]
@@ -69,12 +70,12 @@ def _package_error(worker: str, packages: Packages) -> InputError | None:
 
 
 def _run_on_worker(
-    pickled_task: bytes, source: Source, resources: Resources, expected: str, packages: Packages
-) -> TaskResult:
-    (task, door), worker = pickle.loads(pickled_task), distributed.get_worker()
+    pickled_item: bytes, source: Source, resources: Resources, expected: str, packages: Packages
+) -> WorkResult:
+    (item, door), worker = pickle.loads(pickled_item), distributed.get_worker()
     spelling.set(door)
     if versions() != expected:  # it joined after the first check
-        return TaskResult().fail(task.requests, _mismatch(worker.address, versions(), expected))
+        return WorkResult().fail(item.requests, _mismatch(worker.address, versions(), expected))
     threads = resources.threads or worker.state.nthreads
     # Dask pauses a worker near its memory limit, and counts Java's heap toward it.
     limit = worker.memory_manager.memory_limit
@@ -85,7 +86,7 @@ def _run_on_worker(
             f"{worker.address} that Dask would pause it for good. Give at most "
             f"{int(_MOST_HEAP * limit) // 2**20}m, or raise the worker's --memory-limit."
         )
-        return TaskResult().fail(task.requests, too_much)
+        return WorkResult().fail(item.requests, too_much)
     with_java = isinstance(source, TableSource)
     with _worker_lock:
         if (threads, with_java) not in _worker_queues:
@@ -94,28 +95,26 @@ def _run_on_worker(
             threadpool_limits(1)
             _worker_queues[threads, with_java] = WorkQueue(threads, with_java)
     if error := _package_error(worker.address, packages):
-        return TaskResult().fail(task.requests, error)
-    result = run_task(task, source, _worker_queues[threads, with_java].runner(resources.timeout))
+        return WorkResult().fail(item.requests, error)
+    result = run_item(item, source, _worker_queues[threads, with_java].runner(resources.timeout))
     if (
         with_java and wanted and not 0.8 * wanted < jvm.heap_bytes() < 1.1 * wanted
     ):  # Java rounds it
-        result.notices.append(
-            f"The worker {worker.address} keeps the heap of {jvm.heap_bytes() // 2**20:,} MB from "
-            f"its first job. Restart it for {option('heap', resources.heap)} to hold."
-        )
+        facts = {"megabytes": jvm.heap_bytes() // 2**20, "heap": resources.heap}
+        result.notices.append(notice("heap-kept", worker=worker.address, **facts))
     return result
 
 
-def _with_its_code(task: Task) -> bytes:
+def _with_its_code(item: WorkItem) -> bytes:
     """A user's code travels whole, so that workers run just what the keys were made of."""
-    own = [(learner.python, learner.parameters) for learner in task.training.pool.learners]
+    own = [(learner.python, learner.parameters) for learner in item.training.pool.learners]
     made = [built(*pair) for pair in own if pair[0] is not None]
-    parts = definitions_in([made, [request.method.selector for request in task.requests]])
+    parts = definitions_in([made, [request.method.selector for request in item.requests]])
     modules = {module for part in parts for module in user_code.users_modules(part)}
     for module in modules:
         cloudpickle.register_pickle_by_value(module)
     try:
-        return cloudpickle.dumps((task, spelling.get()))
+        return cloudpickle.dumps((item, spelling.get()))
     finally:
         for module in modules:
             cloudpickle.unregister_pickle_by_value(module)
@@ -138,25 +137,22 @@ class Cluster(Executor):
         before, self._checked = self._threads, time.monotonic()
         self._threads = sum(self._client.nthreads().values())
         if before and not self._threads:
-            address = self._client.scheduler.address
-            warn(
-                f"The scheduler has no workers, so the run waits. Start one: dask worker {address}"
-            )
+            warn(notice("no-workers", address=self._client.scheduler.address))
 
     def capacity(self) -> int:
         return 2 * max(self._threads, 1)
 
-    def submit(self, task: Task, source: Source) -> Future[TaskResult]:
-        # Tasks come data set by data set. The scheduler keeps the bytes, unlike scattered data,
+    def submit(self, item: WorkItem, source: Source) -> Future[WorkResult]:
+        # Items come data set by data set. The scheduler keeps the bytes, unlike scattered data,
         # so it can replace the copy of a lost worker.
         if self._sent is None or self._sent[0] is not source:
             with warnings.catch_warnings():
                 warnings.filterwarnings("ignore", "Sending large graph")
                 payload = pickle.dumps(source)
                 self._sent = source, self._client.submit(pickle.loads, payload, pure=False)
-        arguments = _with_its_code(task), self._sent[1], self._resources, versions(), self._packages
+        arguments = _with_its_code(item), self._sent[1], self._resources, versions(), self._packages
         self._submitted += 1
-        # Dask would start tasks that arrive together in any order, and not in the job's.
+        # Dask would start items that arrive together in any order, and not in the job's.
         with dask.base.annotate(priority=-self._submitted):
             return self._executor.submit(_run_on_worker, *arguments)
 

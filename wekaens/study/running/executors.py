@@ -1,4 +1,4 @@
-"""Where tasks run: on this process's threads, or on a Dask cluster."""
+"""Where items run: on this process's threads, or on a Dask cluster."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
@@ -8,24 +8,24 @@ from contextvars import copy_context
 
 from wekaens.bridge.queue import WorkQueue
 from wekaens.options.verbs import Resources
-from wekaens.study.running.task import Source, Task, TaskResult, run_task
+from wekaens.study.running.work_item import Source, WorkItem, WorkResult, run_item
 from wekaens.training.pool_fitting import python_learners_tamed
 
 
 class Executor(ABC):
     @abstractmethod
     def capacity(self) -> int:
-        """How many tasks to hand over at a time."""
+        """How many items to hand over at a time."""
 
     @abstractmethod
-    def submit(self, task: Task, source: Source) -> Future[TaskResult]: ...
+    def submit(self, item: WorkItem, source: Source) -> Future[WorkResult]: ...
 
     def check(self) -> None:  # noqa: B027
-        """Called often while tasks are out, to say why they wait."""
+        """Called often while items are out, to say why they wait."""
 
 
 class InProcess(Executor):
-    """Several tasks feed one queue, so that no core idles at the end of a fold."""
+    """Several items feed one queue, so that no core idles at the end of a fold."""
 
     def __init__(self, queue: WorkQueue, drivers: ThreadPoolExecutor, timeout: float | None):
         self._queue, self._drivers, self._timeout = queue, drivers, timeout
@@ -33,9 +33,9 @@ class InProcess(Executor):
     def capacity(self) -> int:
         return self._queue.threads + 2
 
-    def submit(self, task: Task, source: Source) -> Future[TaskResult]:
+    def submit(self, item: WorkItem, source: Source) -> Future[WorkResult]:
         runner = self._queue.runner(self._timeout)
-        return self._drivers.submit(copy_context().run, run_task, task, source, runner)
+        return self._drivers.submit(copy_context().run, run_item, item, source, runner)
 
 
 @contextmanager

@@ -6,7 +6,8 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 
 from wekaens.base import limits
-from wekaens.base.errors import InputError, about, listing, log, option, unknown, warn
+from wekaens.base.errors import InputError, log, option, unknown
+from wekaens.base.notices import Notice, notice, warn
 from wekaens.base.parameters import picked
 from wekaens.base.text import split_names
 from wekaens.bridge import jvm
@@ -23,7 +24,7 @@ from wekaens.study.job.job import Job, resampling_of
 from wekaens.study.job.varying import CONDITIONS
 from wekaens.study.running.sources import load_sources
 from wekaens.study.running.stored_sources import is_on_stored_predictions, load_stored_sources
-from wekaens.study.running.task import Source, Task
+from wekaens.study.running.work_item import Source, WorkItem
 from wekaens.training.validation import validation_share
 
 # Measured on the pool of `auto`. Trees give shorter probabilities, so there this errs high.
@@ -41,7 +42,7 @@ class Plan:
     packages: list[Package]
     # False if it selects from stored predictions, and so needs no Java.
     trains: bool
-    tasks: list[Task] = field(default_factory=list)
+    work: list[WorkItem] = field(default_factory=list)
     # Keys of the selections that are still to be made.
     missing: set[str] = field(default_factory=set)
 
@@ -63,9 +64,9 @@ class Plan:
         """Estimate the disk that the predictions still to be made will take."""
         cells, protocol = 0.0, self.job.protocol
         tested = protocol.test_percent / 100 if "split" in protocol.kind else 1 / protocol.folds
-        for task in self.tasks:
-            if task.file_name and not task.stored:
-                data, pool = self.sources[task.dataset].record, task.training.pool
+        for item in self.work:
+            if item.file_name and not item.stored:
+                data, pool = self.sources[item.dataset].record, item.training.pool
                 rows = data.rows * (tested + (1 - tested) * validation_share(pool, data.rows))
                 cells += rows * (pool.size * (len(data.labels) or 1) + 1)
         return round(cells * _BYTES_A_PROBABILITY[self.job.options.keep_predictions])
@@ -87,40 +88,40 @@ def names_to_redo(job: Job) -> set[str]:
 
 
 def find_work(plan: Plan, folder: RunFolder) -> None:
-    """Fill in the plan's entries, and the tasks that the folder has no record of.
+    """Fill in the plan's entries, and the items that the folder has no record of.
 
     A method in `redo` selects again or, if it is a single learner, is trained again.
     """
-    redo, tasks, stale = names_to_redo(plan.job), dict[str, Task](), set[str]()
+    redo, items, stale = names_to_redo(plan.job), dict[str, WorkItem](), set[str]()
     for name, source in plan.sources.items():
-        for task, request in source.tasks(plan.job):
+        for item, request in source.work(plan.job):
             method = request.method
             plan.manifest.entries.append(
-                Entry(name, method.name, task.repeat, task.fold, request.key)
+                Entry(name, method.name, item.repeat, item.fold, request.key)
             )
-            requests = tasks.setdefault(task.key, task).requests
+            requests = items.setdefault(item.key, item).requests
             if all(request.key != other.key for other in requests):
                 requests.append(request)
             if method.name in redo:
-                stale.add(request.key if method.identity else task.key)
-    for task in tasks.values():
-        stored = None if task.key in stale else folder.pool(task.key)
-        is_lost = task.key in stale or (task.file_name and not stored)
+                stale.add(request.key if method.identity else item.key)
+    for item in items.values():
+        stored = None if item.key in stale else folder.pool(item.key)
+        is_lost = item.key in stale or (item.file_name and not stored)
         wanted = [
             request
-            for request in task.requests
+            for request in item.requests
             if is_lost
             or request.key in stale
             or not folder.is_whole(request.key, request.method.goal)
         ]
         if wanted:
-            plan.tasks.append(replace(task, requests=wanted, stored=stored))
+            plan.work.append(replace(item, requests=wanted, stored=stored))
             plan.missing.update(request.key for request in wanted)
 
 
 def load_plan(job: Job) -> Plan:
     """Check the job, read its data and say what was read. Nothing is trained or written."""
-    trains, packages, notices = not is_on_stored_predictions(job), list[Package](), list[str]()
+    trains, packages, notices = not is_on_stored_predictions(job), list[Package](), list[Notice]()
     loaded: Iterable[Source | Failure] = load_stored_sources(job)
     if trains:
         specs, notices = find_data(job)
@@ -131,23 +132,20 @@ def load_plan(job: Job) -> Plan:
         if job.options.task == "any":
             job = replace(job, methods=tuple(filter(_suits_its_task, job.methods)))
         loaded = load_sources(specs, job)
-        notices += dict.fromkeys(text for method in job.methods for text in method.notices)
+        notices += dict.fromkeys(one for method in job.methods for one in method.notices)
     loaded = [_checked(item, job) for item in loaded]
     sources = {item.record.name: item for item in loaded if isinstance(item, Source)}
     failures = [item for item in loaded if isinstance(item, Failure)]
     if not sources:
-        raise InputError("\n".join(failure.message for failure in failures))
+        raise InputError("\n".join(failure.detail for failure in failures))
     if job.options.task == "any":
         job, sources = _paired(job, sources, notices)
     _check(job, datasets := [source.record for source in sources.values()])
     for name, source in sources.items():
         log.info(_summary(source.record))
-        notices += [about(name, text) for text in dict.fromkeys(source.notices)]
+        notices += [one.about(name) for one in dict.fromkeys(source.notices)]
     if any(method.varied.keys() - set(CONDITIONS) for method in job.methods):
-        notices.append(
-            "The best case of a grid, picked by these test folds, has an optimistic score. "
-            f"Report the whole grid, or let {option('tune')} choose inside each fold."
-        )
+        notices.append(notice("best-of-grid"))
     warn(*job.notices, *notices)
     versions = jvm.versions() if trains else jvm.python_versions()
     versions["machine"] = f"{platform.system()} {platform.machine()}, {available_cores()} cores"
@@ -160,6 +158,7 @@ def load_plan(job: Job) -> Plan:
         datasets=datasets,
         methods=[_record(method, trains, job.options.task == "any") for method in job.methods],
         focus=picked(Focus, job.options),
+        is_quick=job.is_quick,
         notices=[*job.notices, *notices],
         failures=failures,
     )
@@ -170,7 +169,7 @@ def _suits_its_task(method: Method) -> bool:
     return any(entry.learner.suits(method.recipe.is_regression) for entry in method.pool.learners)
 
 
-def _paired(job: Job, sources: Sources, notices: list[str]) -> tuple[Job, Sources]:
+def _paired(job: Job, sources: Sources, notices: list[Notice]) -> tuple[Job, Sources]:
     """Keep the methods that have data of their task, and the data that has methods."""
     tasks = {source.record.task for source in sources.values()}
     methods = tuple(method for method in job.methods if method.task in tasks)
@@ -178,10 +177,10 @@ def _paired(job: Job, sources: Sources, notices: list[str]) -> tuple[Job, Source
         raise InputError(f"No method suits {' or '.join(tasks)}. Change {option('methods')}.")
     served = {method.task for method in methods}
     if idle := [name for name, source in sources.items() if source.record.task not in served]:
-        notices.append(f"No method suits the task of {listing(idle, 50)}, which is left out.")
+        notices.append(notice("data-without-method", datasets=idle))
     unused = {method.family for method in job.methods} - {method.family for method in methods}
     if unused:
-        notices.append(f"No data set suits {listing(sorted(unused))}, which is left out.")
+        notices.append(notice("method-without-data", methods=sorted(unused)))
     kept = {name: source for name, source in sources.items() if name not in idle}
     return replace(job, methods=methods), kept
 
@@ -201,7 +200,7 @@ def _checked(item: Source | Failure, job: Job) -> Source | Failure:
 def _check(job: Job, datasets: list[DataRecord]) -> None:
     folds = sum(data.given_folds or resampling_of(job.protocol).count for data in datasets)
     entries = folds * job.protocol.repeats * len(job.methods)
-    limits.TASKS.check(entries, f"This job, with {entries:,},")
+    limits.RESULTS.check(entries, f"This job, with {entries:,},")
     metric = job.options.metric
     if metric and METRICS[metric].needs_positive and not any(data.positive for data in datasets):
         raise InputError(

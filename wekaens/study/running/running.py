@@ -1,23 +1,24 @@
-"""Running a plan: hand out tasks, and store each result as it comes. Only this process writes."""
+"""Running a plan: hand out items, and store each result as it comes. Only this process writes."""
 
 import time
-from collections import deque
-from collections.abc import Iterable, Iterator
+from collections import Counter, deque
+from collections.abc import Iterable, Iterator, Sequence
 from concurrent.futures import FIRST_COMPLETED, Future, wait
 from contextlib import AbstractContextManager
 from dataclasses import replace
 from datetime import timedelta
 
-from wekaens.base.errors import PROGRESS, InputError, Note, counted, listing, log, option, warn
+from wekaens.base.errors import PROGRESS, InputError, log, option
+from wekaens.base.notices import Notice, notice, warn
 from wekaens.base.parameters import picked
+from wekaens.core.left_out import LeftOut, in_brief
 from wekaens.options.verbs import Resources
 from wekaens.store.keys import row_numbers_key
 from wekaens.store.records import Failure
 from wekaens.store.run_folder import MAIN_OUTPUTS, MANIFEST, RunFolder
 from wekaens.study.running.executors import Executor, in_process
 from wekaens.study.running.plan import Plan, find_work, names_to_redo
-from wekaens.study.running.task import Task, TaskResult
-from wekaens.training.pool_fitting import LATE, left_out_names
+from wekaens.study.running.work_item import WorkItem, WorkResult
 
 
 def execute(plan: Plan, folder: RunFolder) -> None:
@@ -28,11 +29,11 @@ def execute(plan: Plan, folder: RunFolder) -> None:
     # So that a run which fails or is stopped does not show what it was told to do again.
     again = names_to_redo(plan.job)
     folder.forget({entry.key for entry in plan.manifest.entries if entry.method in again})
-    if plan.tasks:  # or a run that is stopped would leave the tables of another job
+    if plan.work:  # or a run that is stopped would leave the tables of another job
         folder.clear(keep=[MANIFEST])
     folder.write_manifest(plan.manifest)
     _store_row_numbers(plan, folder)
-    _run_tasks(plan, folder)
+    _run_items(plan, folder)
     folder.write_manifest(plan.manifest)
 
 
@@ -45,43 +46,42 @@ def _store_row_numbers(plan: Plan, folder: RunFolder) -> None:
                 folder.put_row_numbers(key, source.test_row_numbers(seed))
 
 
-def _run_tasks(plan: Plan, folder: RunFolder) -> None:
+def _run_items(plan: Plan, folder: RunFolder) -> None:
     """Failures go into the plan's manifest, and are never stored under a key."""
-    if not plan.tasks:
+    if not plan.work:
         return
     failed: dict[str, str] = {}
-    second_chance, told = [], set[str]()
+    second_chance, told = [], set[str | Notice]()
 
-    def finish(task: Task, result: TaskResult) -> None:
-        _store(folder, task, result)
+    def finish(item: WorkItem, result: WorkResult) -> None:
+        _store(folder, item, result)
         failed.update(result.failures)
-        progress.advance(task)
+        progress.advance(item)
         for message in result.tracebacks.keys() - told:
             told.add(message)
             log.debug(result.tracebacks[message])
-        left_out = [text for record in result.selections.values() for text in record.left_out]
-        for notice in [*result.notices, *_of_left_out(task.dataset, left_out)]:
-            if notice not in told:
-                told.add(notice)
-                warn(notice)
+        left_out = next((record.left_out for record in result.selections.values()), ())
+        for one in [*result.notices, *_of_left_out(item.dataset, left_out)]:
+            if one not in told:
+                told.add(one)
+                warn(one)
 
     with _executor(plan) as executor:
         progress = _Progress(plan)
-        for task, result in _results(plan, plan.tasks, folder, executor, alone=False):
-            if result.retry_alone and len(plan.tasks) > 1:
-                second_chance.append(task)
+        for item, result in _results(plan, plan.work, folder, executor, alone=False):
+            if result.retry_alone and len(plan.work) > 1:
+                second_chance.append(item)
             else:
-                finish(task, result)
-        for task, result in _results(plan, second_chance, folder, executor, alone=True):
-            finish(task, result)
+                finish(item, result)
+        for item, result in _results(plan, second_chance, folder, executor, alone=True):
+            finish(item, result)
     plan.manifest.failures += _grouped(plan, failed)
 
 
-def _of_left_out(dataset: str, left_out: list[str]) -> list[str]:
-    notices = [f"{dataset}: left out: {text}" for text in left_out if LATE in text]
-    if names := left_out_names(left_out):
-        notices.append(Note(f"{dataset}: left out: {listing(names)}. The report says why."))
-    return notices
+def _of_left_out(dataset: str, left_out: Sequence[LeftOut]) -> list[Notice]:
+    notices, names = in_brief(left_out)
+    notices += [notice("learners-left-out", learners=names)] if names else []
+    return [one.about(dataset) for one in notices]
 
 
 def _executor(plan: Plan) -> AbstractContextManager[Executor]:
@@ -105,16 +105,16 @@ class _Progress:
 
     def __init__(self, plan: Plan) -> None:
         self._plan, self._done, self._began = plan, plan.done, time.monotonic()
-        self._spent, self._total = 0, sum(map(self._effort, plan.tasks))
+        self._spent, self._total = 0, sum(map(self._effort, plan.work))
         log.info(f"{plan.done} done, {plan.to_do} to do")
 
-    def _effort(self, task: Task) -> int:
-        data = self._plan.sources[task.dataset].record
+    def _effort(self, item: WorkItem) -> int:
+        data = self._plan.sources[item.dataset].record
         cells = 5000 + data.rows * min(data.attributes or 1, 100)
-        return cells * (len(task.requests) if task.stored else task.training.pool.setting_count)
+        return cells * (len(item.requests) if item.stored else item.training.pool.setting_count)
 
-    def advance(self, task: Task) -> None:
-        self._done, self._spent = self._done + len(task.requests), self._spent + self._effort(task)
+    def advance(self, item: WorkItem) -> None:
+        self._done, self._spent = self._done + len(item.requests), self._spent + self._effort(item)
         seconds, entries = time.monotonic() - self._began, len(self._plan.manifest.entries)
         if self._spent == self._total:
             log.info(f"{entries}/{entries} done in {timedelta(seconds=round(seconds))}")
@@ -124,33 +124,33 @@ class _Progress:
 
 
 def _results(
-    plan: Plan, tasks: Iterable[Task], folder: RunFolder, executor: Executor, alone: bool
-) -> Iterator[tuple[Task, TaskResult]]:
-    waiting = deque(tasks)
-    running: dict[Future[TaskResult], Task] = {}
+    plan: Plan, items: Iterable[WorkItem], folder: RunFolder, executor: Executor, alone: bool
+) -> Iterator[tuple[WorkItem, WorkResult]]:
+    waiting = deque(items)
+    running: dict[Future[WorkResult], WorkItem] = {}
     while waiting or running:
         while waiting and len(running) < (1 if alone else executor.capacity()):
-            task = waiting.popleft()
-            source = plan.sources[task.dataset]
-            with_files = replace(task, files=source.files_for(task, folder))
-            running[executor.submit(with_files, source)] = task
+            item = waiting.popleft()
+            source = plan.sources[item.dataset]
+            with_files = replace(item, files=source.files_for(item, folder))
+            running[executor.submit(with_files, source)] = item
         executor.check()
         # The time-out lets Ctrl-C through on every platform.
         for future in wait(running, timeout=0.2, return_when=FIRST_COMPLETED).done:
-            task = running.pop(future)
+            item = running.pop(future)
             try:
                 result = future.result()
             except Exception as error:  # a worker that dies counts against all of its tasks
-                result = TaskResult(retry_alone=True).fail(task.requests, error)
-            yield task, result
+                result = WorkResult(retry_alone=True).fail(item.requests, error)
+            yield item, result
 
 
-def _store(folder: RunFolder, task: Task, result: TaskResult) -> None:
+def _store(folder: RunFolder, item: WorkItem, result: WorkResult) -> None:
     # A record comes after the files that it names.
     for name, content in result.files.items():
         folder.write_keyed(name, content)
     if result.pool:
-        folder.put(task.key, result.pool)
+        folder.put(item.key, result.pool)
     for key, insight in result.insights.items():
         folder.put_insight(key, insight)
     for key, record in result.selections.items():
@@ -158,12 +158,6 @@ def _store(folder: RunFolder, task: Task, result: TaskResult) -> None:
 
 
 def _grouped(plan: Plan, failed: dict[str, str]) -> list[Failure]:
-    folds: dict[tuple[str, str, str], int] = {}
-    for entry in plan.manifest.entries:
-        if entry.key in failed:
-            group = entry.dataset, entry.method, failed[entry.key]
-            folds[group] = folds.get(group, 0) + 1
-    return [
-        Failure(f"{dataset}, {method}, {counted(count, 'fold')}", message)
-        for (dataset, method, message), count in folds.items()
-    ]
+    entries = (entry for entry in plan.manifest.entries if entry.key in failed)
+    folds = Counter((entry.dataset, failed[entry.key], entry.method) for entry in entries)
+    return [Failure(*group, count) for group, count in folds.items()]

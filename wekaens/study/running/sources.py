@@ -8,12 +8,13 @@ from pathlib import Path
 
 import numpy as np
 
-from wekaens.base.errors import HeapFullError, InputError, Note, option, unknown
+from wekaens.base.errors import HeapFullError, InputError, option, unknown
+from wekaens.base.notices import notice
 from wekaens.base.seeds import key_of
+from wekaens.core.dataset import checked_groups
 from wekaens.core.resampling import Population, in_time_order
 from wekaens.data.files import joined, load_test, raw_table, read_table
-from wekaens.data.infer.identifiers import checked_groups
-from wekaens.data.infer.roles import training_data
+from wekaens.data.infer.decisions import training_data
 from wekaens.data.infer.targets import with_task
 from wekaens.data.readers.text import reading
 from wekaens.data.table import Table
@@ -28,7 +29,7 @@ from wekaens.study.job.given_folds import (
 )
 from wekaens.study.job.job import Job, resampling_of
 from wekaens.study.running.table_source import TableSource
-from wekaens.study.running.task import Source
+from wekaens.study.running.work_item import Source
 from wekaens.training.checks import check_data, check_method
 
 
@@ -76,11 +77,11 @@ def _in_each_form(spec: Found, job: Job, table: Table, first: Found) -> TableSou
 
 
 def _source(
-    spec: Found, job: Job, table: Table, first: Found, files: list[Path], keep_strings: bool
+    spec: Found, job: Job, table: Table, first: Found, files: list[Path], with_strings: bool
 ) -> TableSource:
     """`first` says how the table was read. The rows of the other files come under its schema."""
     with reading(first.path or str(spec.name), spec.encoding):
-        train = training_data(table, first, keep_strings)
+        train = training_data(table, first, with_strings)
     others = [load_test(path, spec, train.schema) for path in files]
     parts, classes = [train, *others], len(train.schema.labels)
     if classes and any(part.y.max() >= classes for part in parts[2::2]):
@@ -88,7 +89,7 @@ def _source(
     test = joined(others) if others else None
     data = joined(parts) if others else train
     given = consecutive_splits([len(part) for part in parts]) if others else None
-    notices = list(dict.fromkeys(notice for part in parts for notice in part.notices))
+    notices = list(dict.fromkeys(one for part in parts for one in part.notices))
     if spec.fold_files and spec.time_column is not None:
         raise InputError(f"{spec.path}: It has folds of its own. Remove {option('time_column')}.")
     if spec.fold_column and not others:
@@ -97,8 +98,7 @@ def _source(
     resampling = resampling_of(job.protocol)
     resampling = resampling if train.times is None else in_time_order(resampling)
     if given and not spec.test:
-        own = f"{len(given)} folds" if len(given) > 1 else "test file"
-        notices.append(Note(f"It is tested on its own {own}, whatever the protocol."))
+        notices.append(notice("own-folds" if given[1:] else "own-test-file", folds=len(given)))
         resampling = GivenFolds(len(given), key_of([split.test.tolist() for split in given]))
     population = Population(data.strata, given, data.group_codes, data.times, classes=classes)
     key, schema, methods = data_key(train, test), train.schema, job.methods_for(not classes)
@@ -113,11 +113,11 @@ def _source(
     if spec.test and test:
         watch = Watch(profile_of(train, bits_a_row=1000), train.schema)
         watch.add(test)
-        notices += [f"In the test file: {notice}" for notice in watch.notices()]
+        notices += [one.about("In the test file") for one in watch.notices()]
     notices += check_data(train)
-    notices += [text for method in methods for text in check_method(method, data)]
+    notices += [one for method in methods for one in check_method(method, data)]
     slow = [method.name for method in methods if {method.name, method.family} & set(spec.slow)]
-    notices += [f"{name} is slow here, and runs only with {option('slow', True)}." for name in slow]
+    notices += [notice("slow-method", method=name) for name in slow]
     record = DataRecord(
         name=str(spec.name),
         file=Path(spec.path).name,
@@ -131,6 +131,7 @@ def _source(
         group=schema.group_column,
         time=schema.time_column,
         given_folds=len(given) if given and not spec.test else None,
+        decisions=schema.decisions,
         rows_key=key_of(key, resampling.key(0, 0), data.row_numbers.tolist()),
     )
     return TableSource(record, tuple(notices), data, population, resampling, key, spec.slow)

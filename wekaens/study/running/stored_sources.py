@@ -9,19 +9,28 @@ import numpy as np
 
 from wekaens.base import limits
 from wekaens.base.errors import InputError, counted, listing, option
+from wekaens.base.notices import notice
 from wekaens.base.patterns import check_each_matches
 from wekaens.base.seeds import key_of
 from wekaens.bridge.queue import Runner
 from wekaens.core.dataset import positive_class
 from wekaens.core.predictions import Member
 from wekaens.data.folders import stored_prediction_files
+from wekaens.recipe.job_file import data_name
 from wekaens.recipe.methods import make_method
 from wekaens.store.records import DataRecord, Failure, PoolRecord, Protocol
 from wekaens.store.run_folder import RunFolder
 from wekaens.store.stored_predictions import StoredFold, in_natural_order, read_fold
 from wekaens.study.job.job import DataSpec, Job, is_wanted
-from wekaens.study.job.job_file import data_name
-from wekaens.study.running.task import Fold, Request, Source, Stage, Task, TaskResult, request_for
+from wekaens.study.running.work_item import (
+    Fold,
+    Request,
+    Source,
+    Stage,
+    WorkItem,
+    WorkResult,
+    request_for,
+)
 from wekaens.training.training import Training
 
 _OF_TRAINING = {"pool", "filters", "select_features", "packages"}
@@ -39,24 +48,26 @@ class StoredSource(Source):
         """Nothing tells where the rows came from, so each file counts its own."""
         return [list(range(rows)) for rows in self.test_rows]
 
-    def tasks(self, job: Job) -> Iterator[tuple[Task, Request]]:
+    def work(self, job: Job) -> Iterator[tuple[WorkItem, Request]]:
         for fold, digest in enumerate(self.digests):
             training = Training.of(job.methods[0].pool, 0, job.options.seed, fold)
             key = key_of(digest, job.data[0].task)
-            task = Task(key=key, dataset=self.record.name, repeat=0, fold=fold, training=training)
+            item = WorkItem(
+                key=key, dataset=self.record.name, repeat=0, fold=fold, training=training
+            )
             for method in job.methods:
-                yield task, request_for(method, task, self.record.positive)
+                yield item, request_for(method, item, self.record.positive)
 
-    def files_for(self, task: Task, folder: RunFolder) -> dict[str, bytes]:
-        return {"fold": self.files[task.fold].read_bytes()}
+    def files_for(self, item: WorkItem, folder: RunFolder) -> dict[str, bytes]:
+        return {"fold": self.files[item.fold].read_bytes()}
 
-    def fold(self, task: Task, runner: Runner, result: TaskResult) -> Fold:
-        content, file = (task.files or {})["fold"], self.files[task.fold]
-        if hashlib.sha256(content).hexdigest() != self.digests[task.fold]:
+    def fold(self, item: WorkItem, runner: Runner, result: WorkResult) -> Fold:
+        content, file = (item.files or {})["fold"], self.files[item.fold]
+        if hashlib.sha256(content).hexdigest() != self.digests[item.fold]:
             raise InputError(f"{file} changed during the run. Run the job again.")
         found = read_fold(content, str(file), is_regression=not self.record.labels)
         validation = replace(found.validation, positive=self.record.positive_index)
-        members = tuple(Member(name, "") for name in validation.names)
+        members = tuple(Member(name, "", learner=name) for name in validation.names)
         # The members' training rows are not known, so the validation rows stand for them.
         record = PoolRecord(members, (), len(validation.y), 0, {})
         stage: Stage = {"validation": validation, "test": found.test}
@@ -146,7 +157,7 @@ def _source(name: str, files: list[Path], spec: DataSpec, job: Job) -> StoredSou
         given_folds=len(files),
         rows_key=key_of(test_rows),
     )
-    notices = (f"These arrays are not used: {listing(sorted(unused))}.",) if unused else ()
+    notices = (notice("unused-arrays", arrays=sorted(unused)),) if unused else ()
     return StoredSource(record, notices, files, digests, test_rows)
 
 

@@ -1,4 +1,4 @@
-"""A table as the source of a job's tasks, which train their pools on its folds."""
+"""A table as the source of a job's items, which train their pools on its folds."""
 
 import hashlib
 import itertools
@@ -15,11 +15,20 @@ from wekaens.core.dataset import Dataset
 from wekaens.core.predictions import Predictions
 from wekaens.core.resampling import Population, Resampling, Split
 from wekaens.store import keys, prediction_file
+from wekaens.store.keys import file_stem
 from wekaens.store.prediction_file import PredictionFile
 from wekaens.store.records import PoolRecord
-from wekaens.store.run_folder import RunFolder, file_stem
+from wekaens.store.run_folder import RunFolder
 from wekaens.study.job.job import Job
-from wekaens.study.running.task import Fold, Request, Source, Stage, Task, TaskResult, request_for
+from wekaens.study.running.work_item import (
+    Fold,
+    Request,
+    Source,
+    Stage,
+    WorkItem,
+    WorkResult,
+    request_for,
+)
 from wekaens.training.training import Training
 
 
@@ -42,7 +51,7 @@ class TableSource(Source):
     def test_row_numbers(self, seed: int) -> list[list[int]]:
         return [self.data.row_numbers[split.test].tolist() for split in self.splits(seed)]
 
-    def tasks(self, job: Job) -> Iterator[tuple[Task, Request]]:
+    def work(self, job: Job) -> Iterator[tuple[WorkItem, Request]]:
         pools, folds = [], range(self.resampling.count)
         for method in job.methods_for(self.data.schema.is_regression):
             source = self._as_read_by(reads_text := method.pool.reads_text)
@@ -58,7 +67,7 @@ class TableSource(Source):
                 split = self.resampling.key(seed, fold)
                 key = keys.pool_key(data_key, split, pool_key, training.pool_seed, training.noise)
                 stem = file_stem(self.record.name, method.pool_name, repeat, fold)
-                task = Task(
+                item = WorkItem(
                     key=key,
                     dataset=self.record.name,
                     repeat=repeat,
@@ -67,18 +76,18 @@ class TableSource(Source):
                     reads_text=reads_text,
                     file_name=f"{stem}-{key[:12]}.{{}}{ending}" if ending else "",
                 )
-                yield task, request_for(method, task, self.record.positive)
+                yield item, request_for(method, item, self.record.positive)
 
-    def files_for(self, task: Task, folder: RunFolder) -> dict[str, bytes] | None:
-        return folder.prediction_files(task.stored) if task.stored else None
+    def files_for(self, item: WorkItem, folder: RunFolder) -> dict[str, bytes] | None:
+        return folder.prediction_files(item.stored) if item.stored else None
 
-    def fold(self, task: Task, runner: Runner, result: TaskResult) -> Fold:
-        source, training = self._as_read_by(task.reads_text), task.training
-        seed = task.requests[0].method.recipe.seed + task.repeat
+    def fold(self, item: WorkItem, runner: Runner, result: WorkResult) -> Fold:
+        source, training = self._as_read_by(item.reads_text), item.training
+        seed = item.requests[0].method.recipe.seed + item.repeat
         # Java draws the folds.
-        train, test = runner.call(lambda: [*map(source.data.take, source.splits(seed)[task.fold])])
-        if task.stored and task.files:
-            record, stage = task.stored, runner.call(lambda: self._read_back(task))
+        train, test = runner.call(lambda: [*map(source.data.take, source.splits(seed)[item.fold])])
+        if item.stored and item.files:
+            record, stage = item.stored, runner.call(lambda: self._read_back(item))
         else:
             with java_errors("In Weka"):
                 fitted = training.predict(train, test, runner)
@@ -89,29 +98,29 @@ class TableSource(Source):
             if len(fitted.validation.y):
                 stage["validation"] = fitted.validation
             record = PoolRecord(fitted.members, fitted.left_out, len(train), runner.cpu_seconds, {})
-            if task.file_name:
+            if item.file_name:
                 result.files, result.pool = (
-                    runner.call(lambda: _encode(task, stage, record)),
+                    runner.call(lambda: _encode(item, stage, record)),
                     record,
                 )
-        if not any(request.method.selector.needs_features for request in task.requests):
+        if not any(request.method.selector.needs_features for request in item.requests):
             return Fold(record, stage, None, None)
         return Fold(record, stage, runner.call(lambda: training.features(train)), test.X)
 
     def _as_read_by(self, reads_text: bool) -> "TableSource":
         return self.with_strings if self.with_strings and reads_text else self
 
-    def _read_back(self, task: Task) -> Stage:
-        assert task.stored and task.files
-        names = {role: name for role, (name, _, _) in task.stored.files.items()}
-        files = [prediction_file.decode(data, names[role]) for role, data in task.files.items()]
+    def _read_back(self, item: WorkItem) -> Stage:
+        assert item.stored and item.files
+        names = {role: name for role, (name, _, _) in item.stored.files.items()}
+        files = [prediction_file.decode(data, names[role]) for role, data in item.files.items()]
         stage = {file.role: file.predictions for file in files}
         if "validation" in stage:
             stage["validation"] = replace(
                 stage["validation"],
-                partial=task.training.pool.validation == "out-of-bag",
+                partial=item.training.pool.validation == "out-of-bag",
                 positive=self.record.positive_index,
-                model_bytes=tuple(member.model_bytes for member in task.stored.members),
+                model_bytes=tuple(member.model_bytes for member in item.stored.members),
             )
         return stage
 
@@ -121,12 +130,12 @@ def _splits(resampling: Resampling, rows: Population, seed: int) -> list[Split]:
     return resampling.splits(rows, seed)
 
 
-def _encode(task: Task, stage: Stage, record: PoolRecord) -> dict[str, bytes]:
+def _encode(item: WorkItem, stage: Stage, record: PoolRecord) -> dict[str, bytes]:
     """Give the prediction files by name, and enter them in the record."""
     files = {}
     for role, predictions in stage.items():
-        name = task.file_name.format(role)
-        file = PredictionFile(predictions, role, task.training.selection_seed)
+        name = item.file_name.format(role)
+        file = PredictionFile(predictions, role, item.training.selection_seed)
         files[name] = data = prediction_file.encode(file, name.endswith(".gz"))
         record.files[role] = (name, len(data), hashlib.sha256(data).hexdigest())
     return files

@@ -1,4 +1,4 @@
-"""One task: a pool on one split, and every selection from it. It reads and writes no file."""
+"""One item of work: a pool on one split, and every selection from it. It touches no file."""
 
 import time
 import traceback
@@ -12,6 +12,7 @@ import numpy as np
 
 from wekaens.base.arrays import Matrix
 from wekaens.base.errors import HeapFullError, message_of
+from wekaens.base.notices import Notice
 from wekaens.bridge.queue import Runner
 from wekaens.core.features import Features
 from wekaens.core.predictions import Predictions
@@ -38,7 +39,7 @@ class Request:
 
 
 @dataclass(frozen=True, kw_only=True, slots=True)
-class Task:
+class WorkItem:
     key: str
     dataset: str
     repeat: int
@@ -49,13 +50,13 @@ class Task:
     # The name of its prediction files, with a place for their role. Empty, if none are kept.
     file_name: str = ""
     requests: list[Request] = field(default_factory=list)
-    # The pool's record, if an earlier run left it, and the files that the task needs.
+    # The pool's record, if an earlier run left it, and the files that the item needs.
     stored: PoolRecord | None = None
     files: dict[str, bytes] | None = None
 
 
 @dataclass
-class TaskResult:
+class WorkResult:
     pool: PoolRecord | None = None
     files: dict[str, bytes] = field(default_factory=dict)
     selections: dict[str, SelectionRecord] = field(default_factory=dict)
@@ -63,11 +64,11 @@ class TaskResult:
     failures: dict[str, str] = field(default_factory=dict)
     # For each message among the failures.
     tracebacks: dict[str, str] = field(default_factory=dict)
-    notices: list[str] = field(default_factory=list)
-    # Another task may have been the cause, by filling the heap or by ending a worker.
+    notices: list[Notice] = field(default_factory=list)
+    # Another item may have been the cause, by filling the heap or by ending a worker.
     retry_alone: bool = False
 
-    def fail(self, requests: list[Request], error: BaseException) -> "TaskResult":
+    def fail(self, requests: list[Request], error: BaseException) -> "WorkResult":
         message = message_of(error)
         self.failures |= {request.key: message for request in requests}
         self.tracebacks[message] = "".join(traceback.format_exception(error))
@@ -76,7 +77,7 @@ class TaskResult:
 
 
 class Fold(NamedTuple):
-    """What a task's selectors choose from, and are scored on."""
+    """What an item's selectors choose from, and are scored on."""
 
     pool: PoolRecord
     stage: Stage
@@ -90,43 +91,43 @@ class Source(ABC):
     """One data set of a job: a table, or predictions that were stored elsewhere."""
 
     record: DataRecord
-    notices: tuple[str, ...]
+    notices: tuple[Notice, ...]
 
     @abstractmethod
-    def tasks(self, job: Job) -> Iterator[tuple[Task, Request]]:
-        """Give a task for each method on each fold. Those with equal keys are the same work."""
+    def work(self, job: Job) -> Iterator[tuple[WorkItem, Request]]:
+        """Give an item for each method on each fold. Those with equal keys are the same work."""
 
     @abstractmethod
     def test_row_numbers(self, seed: int) -> list[list[int]]: ...
 
     @abstractmethod
-    def files_for(self, task: Task, folder: RunFolder) -> dict[str, bytes] | None:
-        """Read the files that a task needs, since a worker may not see them."""
+    def files_for(self, item: WorkItem, folder: RunFolder) -> dict[str, bytes] | None:
+        """Read the files that an item needs, since a worker may not see them."""
 
     @abstractmethod
-    def fold(self, task: Task, runner: Runner, result: TaskResult) -> Fold:
-        """Make the task's predictions. What is to be stored of them goes into the result."""
+    def fold(self, item: WorkItem, runner: Runner, result: WorkResult) -> Fold:
+        """Make the item's predictions. What is to be stored of them goes into the result."""
 
 
-def request_for(method: Method, task: Task, positive: str | None) -> Request:
-    identity, seed = method.identity, task.training.selection_seed
+def request_for(method: Method, item: WorkItem, positive: str | None) -> Request:
+    identity, seed = method.identity, item.training.selection_seed
     if identity and not is_built_in(method.selector):  # its parameters need not tell two apart
         identity = identity | {"name": method.name}
     heeded = positive if method.goal or method.selector.heeds_positive else None
-    validation = task.training.pool.validation
+    validation = item.training.pool.validation
     selector = keys.selector_key(identity, validation, method.goal, heeded, method.vote)
-    return Request(keys.selection_key(task.key, selector, seed if identity else None), method, seed)
+    return Request(keys.selection_key(item.key, selector, seed if identity else None), method, seed)
 
 
-def run_task(task: Task, source: Source, runner: Runner) -> TaskResult:
-    result = TaskResult()
+def run_item(item: WorkItem, source: Source, runner: Runner) -> WorkResult:
+    result = WorkResult()
     try:
-        fold = source.fold(task, runner, result)
+        fold = source.fold(item, runner, result)
     except Exception as error:
-        return result.fail(task.requests, error)
-    for request in task.requests:
+        return result.fail(item.requests, error)
+    for request in item.requests:
         try:
-            select = partial(_select, request, fold, task.repeat == task.fold == 0)
+            select = partial(_select, request, fold, item.repeat == item.fold == 0)
             result.selections[request.key], insight = runner.for_python().call(select)
             if insight:
                 result.insights[request.key] = insight

@@ -1,0 +1,1 @@
+"""Making a trained ensemble smaller, whether Weka or scikit-learn trained it."""

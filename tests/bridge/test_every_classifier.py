@@ -19,7 +19,7 @@ from wekaens.model.fitting import fit_ensemble
 from wekaens.model.saving import read_ensemble, write_ensemble
 from wekaens.options.recipe import Recipe
 from wekaens.recipe.methods import make_method
-from wekaens.store.model_file import Details
+from wekaens.store.model_details import Details
 from wekaens.training.bisection import fresh_members, predict_members
 
 with zipfile.ZipFile(weka_jar()) as jar:

@@ -61,8 +61,8 @@ def test_digests_can_be_left_out(cli):
     model = wekaens.fit(CASES / "repeated-patients.csv", "j48", no_digests=True)
     assert model._ensemble.info.details.profile.marks == ""
     assert (
-        "training rows"
-        not in cli("evaluate", FIXTURES / "format-2/regression.zip", "bundled:iris").out
+        "were among"
+        not in cli("evaluate", FIXTURES / "format-2/regression.zip", "bundled:iris").err
     )
 
 

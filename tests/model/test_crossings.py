@@ -46,7 +46,7 @@ def test_one_row_or_one_group_gives_no_interval_and_no_importance(cli):
     ("options", "told"),
     [
         ({"min_sensitivity": 0.9}, "about 4 rows of 'sick'"),
-        ({"group": "site"}, "'big' holds 80%"),
+        ({"group": "site"}, "One group holds 80%"),
         ({"text": "note"}, "'note' is empty"),
     ],
 )

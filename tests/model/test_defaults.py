@@ -43,8 +43,8 @@ def features(table, **options):
         ("order_id", range(900, 100, -20), False),
         ("year", range(1980, 2020), True),
         ("when", range(1980, 2020), True),
-        ("dose", range(40), True),
-        ("length", range(0, 80, 2), True),
+        ("dose", range(40), False),  # the target is noise along it
+        ("ticket", range(1000, 1280, 7), False),
     ],
 )
 def test_an_id_is_no_feature_unless_kept(name, values, is_feature):
@@ -72,10 +72,10 @@ def test_a_subject_is_a_group_and_a_store_a_feature():
     table.insert(0, "store_id", np.resize(range(6), 300))
     assert "store_id" in features(table)
     table.insert(0, "patient", np.repeat(range(100), 3))
-    table.insert(0, "visit_id", np.resize(range(60), 300))
-    with pytest.raises(wekaens.InputError, match="'visit_id', 'patient'"):
+    table.insert(0, "donor", np.resize(range(60), 300))
+    with pytest.raises(wekaens.InputError, match="'patient', 'donor'"):
         features(table)
-    assert "visit_id" in features(table, group="patient")
+    assert "donor" in features(table, group="patient")
 
 
 def test_copies_stay_together_even_under_their_own_ids():
@@ -96,7 +96,7 @@ def test_a_drifting_target_is_judged_forward_in_time(cli):
         rmse[flags] = pd.read_csv("o/summary.csv").rmse[0]
     assert rmse[()] > 1.3 * rmse["--shuffle",]
     features(pd.read_csv(path).rename(columns={"day": "born"}), task="regression")
-    assert load("t.csv", task="regression").times is None
+    assert load("t.csv", task="regression").times is not None
 
 
 @pytest.mark.parametrize("method", ["auto", "acossen", "j48"])

@@ -43,7 +43,7 @@ def test_a_shuffled_walk_looks_easy_only_if_that_is_asked_for(walk):
     with pytest.warns(wekaens.WekaensWarning, match="drifts along 'day'.*shuffle"):
         honest = wekaens.run(walk, [NEAREST], **options)
     assert honest.rmse.mean() > 2.5 * shuffled.rmse.mean()
-    assert honest.train_rows.tolist() == [67, 133, 200, 267, 333]
+    assert honest.train_rows.tolist() == [280, 304, 328, 352, 376]
 
 
 @pytest.mark.parametrize("validation", ["out-of-bag", "holdout", "bootstrap"])
@@ -55,5 +55,5 @@ def test_validation_and_a_clone_keep_to_the_order(cli, walk, validation):
     assert model.validation_rmse_ > 1.5  # a neighbour in time would be one step of 1 away
     again = clone(wekaens.load("m")).fit(walk[["day"]], walk.y)
     assert np.array_equal(again.predict(walk), model.predict(walk))
-    assert len(pd.read_csv("page/predictions.csv")) == 267
+    assert len(pd.read_csv("page/predictions.csv")) == 120
     assert "came before the end of training" in cli("evaluate", "m", "d.csv").err

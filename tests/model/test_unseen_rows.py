@@ -9,17 +9,14 @@ import wekaens
 from tests.support import BAYES
 from wekaens.base.voting import Outcome
 from wekaens.metrics.scored import Scored
-from wekaens.model.intervals import half_width, with_residuals
-from wekaens.store.model_file import Details
+from wekaens.model.intervals import errors_of, half_width
 
 NEAREST = "weka.classifiers.lazy.IBk"
 
 
 def test_of_many_residuals_a_fair_sample_is_kept():
     y, zeros = np.linspace(0, 1, 20_000), np.zeros((20_000, 1))
-    sizes = with_residuals(
-        Details(), Scored(Outcome(zeros[:, 0], zeros), y, np.ones(20_000))
-    ).residuals
+    sizes = errors_of(Scored(Outcome(zeros[:, 0], zeros), y, np.ones(20_000))).residuals
     assert len(sizes) == 5000 and half_width(sizes, 0.9) == pytest.approx(0.9, abs=0.02)
 
 

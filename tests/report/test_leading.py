@@ -11,7 +11,7 @@ import pytest
 from sklearn.linear_model import LogisticRegression
 
 import wekaens
-from wekaens.metrics.persistence import last_known
+from wekaens.metrics.persistence import last_known, series_of
 
 ZERO = "weka.classifiers.rules.ZeroR"
 
@@ -107,11 +107,12 @@ def test_a_models_page_says_its_purpose_and_describes_the_rows():
     assert column["ward: c"] == (sick.ward == "c").sum()
 
 
-def test_the_last_known_value_follows_each_group():
-    y, times = np.array([5.0, 1, 7, 3, 9]), np.array([2.0, 1, 3, 1, 2])
-    groups = np.array(["a", "a", "a", "b", "b"], dtype=object)
-    assert last_known(y, times, groups) == pytest.approx([1, np.nan, 5, np.nan, 3], nan_ok=True)
-    assert last_known(y, times, None) == pytest.approx([2, np.nan, 7, np.nan, 2], nan_ok=True)
+def test_the_last_known_value_follows_each_series_from_the_origin_of_the_forecast():
+    y, times = np.array([1.0, 10, 2, 20, 3, 30]), np.array([1.0, 1, 2, 2, 3, 3])
+    series = series_of(times, None, np.array([[5, 0], [6, 1], [7, 0], [8, 1], [9, 0], [4, 1]]))
+    origins = np.array([np.nan, np.nan, 2, 2, 2, 2])
+    assert last_known(y, times, series, origins)[2:].tolist() == [1, 10, 1, 10]
+    assert last_known(y, times, 0 * series, origins)[2:].tolist() == [5.5] * 4
 
 
 def test_a_forecast_is_set_beside_the_last_known_value(cli):
@@ -123,7 +124,7 @@ def test_a_forecast_is_set_beside_the_last_known_value(cli):
     how = ["--task", "regression", "--time-column", "day", "--method", "linear", "--model", "m.zip"]
     assert "Repeating the last known value has an RMSE" in cli("fit", "past.csv", *how).out
     printed = cli("evaluate", "m.zip", "future.csv")
-    rmse = np.sqrt((table.level[150:].diff() ** 2).mean())
+    rmse = np.sqrt(((table.level[151:] - table.level[150]) ** 2).mean())
     assert f"last known value has an RMSE of {rmse:.4f}" in printed.out
     assert "beats the model" in printed.err
 
@@ -151,7 +152,7 @@ def test_a_notebook_shows_small_tables_in_which_text_stays_text():
     table = clinic().rename(columns={"dose": "<b>dose"})
     model = wekaens.fit(table, "j48")
     wekaens.run({"<b>set": table}, "j48", folds=2, out="out")
-    assert "on new rows" in model._repr_mimebundle_()["text/html"]
+    assert "For new rows" in model._repr_mimebundle_()["text/html"]
     assert (
         "sensitivity"
         in wekaens.evaluate(model, clinic(seed=1).set_axis(table.columns, axis=1))._repr_html_()

@@ -34,13 +34,20 @@ JOBS = [
 ]
 # Their thresholds were set on the rows that had chosen their members.
 CORRECTED = ["sensitive", "g-mean"]
+
+
+def is_corrected(results):
+    """Folds in time tested the first periods too, from far too few rows."""
+    return results.method.isin(CORRECTED) | (results.dataset == "sales")
+
+
 WITH_PYTHON = pytest.param(SECOND / "python", 8, marks=same_scikit_learn)
 
 
-def assert_same_numbers(now, then):
+def assert_same_numbers(now, then, as_stored=False):
     # Release 0.1 counted a fold's training rows after its filters.
     columns = then.columns.drop("train_rows")
-    rows = ~then.method.isin(CORRECTED)
+    rows = ~is_corrected(then) | as_stored
     pd.testing.assert_frame_equal(now[columns][rows], then[columns][rows], rtol=1e-9)
 
 
@@ -71,10 +78,10 @@ def test_a_folder_with_users_code_opens_and_then_resumes_under_its_new_keys(cli)
 def test_its_folder_resumes_with_only_the_corrected_to_do(cli, folder, entries):
     shutil.copytree(folder, "out")
     command = ["run", folder.with_suffix(".toml"), "--out", "out"]
-    left = results_of(folder).method.isin(CORRECTED).sum()
+    left = is_corrected(results_of(folder)).sum()
     assert cli(*command, "--dry-run").out.endswith(f"{entries - left} done, {left} to do\n")
     wekaens.Study("out").results.to_csv("results.csv", index=False)
-    assert_same_numbers(results_of(Path()), results_of(folder))
+    assert_same_numbers(results_of(Path()), results_of(folder), as_stored=True)
 
 
 def test_columns_keep_their_places(cli):
@@ -129,7 +136,7 @@ def test_models_of_the_third_release_load_unpickle_and_fit_the_same(cli, name):
         assert_fits_the_same(OF_THE_THIRD["answers"](model, name), then, name)
     again.save("m")
     nested = [re.findall("Nested.*", cli("show", m).out) for m in ("m", THIRD / f"{name}.zip")]
-    assert nested[0] == nested[1] or not nested[1] or name == "evolved"
+    assert nested[0] == nested[1] or not nested[1] or name in ("evolved", "derived")
 
 
 def test_pickled_selections_still_vote():

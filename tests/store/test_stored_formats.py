@@ -63,7 +63,8 @@ def test_a_model_file_of_format_3_predicts_and_checks_as_it_did(cli):
 
 def test_a_run_folder_of_format_3(cli):
     shutil.copytree(THIRD / "run", "run")
-    assert "2 done, 0 to do" in cli("run", THIRD / "job.toml", "--out", "run", "--dry-run").out
+    # Its folds in time began too early.
+    assert "0 done, 2 to do" in cli("run", THIRD / "job.toml", "--out", "run", "--dry-run").out
     cli("report", "run")
     then = results_of(THIRD / "run")
     pd.testing.assert_frame_equal(results_of(Path("run"))[then.columns], then)

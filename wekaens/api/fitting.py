@@ -6,8 +6,6 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-import numpy as np
-
 from wekaens.base.errors import InputError, TrainingError, counted, log, option, unknown
 from wekaens.base.notices import Notice, notice, warn
 from wekaens.base.parameters import checked, given
@@ -33,15 +31,16 @@ from wekaens.recipe.candidate import holds_rows
 from wekaens.recipe.job_file import named_entry, with_job
 from wekaens.recipe.methods import Method, make_method
 from wekaens.recipe.pool import PoolTables
+from wekaens.report.estimates import rare_class
 from wekaens.selection.selector import Selector
 from wekaens.store.atomic import check_replaceable
-from wekaens.store.model_file import SIGNATURE
+from wekaens.store.model_file import SIGNATURE, ModelInfo
 from wekaens.store.output_folder import OutputFolder
 
 if TYPE_CHECKING:
     from wekaens.estimator import EnsembleClassifier, EnsembleRegressor
 
-_RARE, _COSTS = 0.1, {"fn": 10, "fp": 1}
+_FEWEST_TO_FIND, _COSTS = 10, {"fn": 10, "fp": 1}
 
 
 def fit(
@@ -89,6 +88,7 @@ def fit_table(source: Any, options: dict[str, Any], began: float) -> Ensemble:
         _check_and_announce(data, method, asked)
         runner.count_as_busy(time.monotonic() - began)
         ensemble, nested = _fit_and_estimate(data, method, asked, runner)
+        warn(*([] if method.goal else _missed_class(ensemble.info)))
         if asked.model:
             ensemble = replace(ensemble, info=save_ensemble(ensemble, asked.model, runner))
     if asked.report and nested:
@@ -118,7 +118,6 @@ def _check_and_announce(data: Dataset, method: Method, asked: FitOptions) -> Non
         raise unknown("column", asked.by, data.schema.names_in_file)
     if asked.nested_cv:
         warn(*WekaFolds(asked.nested_cv).check(data.population, data.schema.labels))
-    warn(*([] if method.goal else _rare_class(data)))
     if method.pool_name == "auto" and (hint := _hint_at_mixed(data)):
         log.info(hint)
     log.info(f"Fitting {method.name} on {counted(len(data), 'row')}.")
@@ -167,17 +166,21 @@ def _hint_at_mixed(data: Dataset) -> str | None:
     return f"{hint} It needs the extra `mixed`: pip install '.[mixed]' in the folder of wekaens."
 
 
-def _rare_class(data: Dataset) -> list[Notice]:
-    if data.schema.is_regression:
+def _missed_class(info: ModelInfo) -> list[Notice]:
+    """Only where another threshold can help: of two classes, with enough rows of the rarer."""
+    rare, details = rare_class(info), info.details
+    if rare is None or rare != info.schema.positive_index:
         return []
-    shares = np.bincount(data.y) / len(data)
-    rarest = int(np.where(shares > 0, shares, 1).argmin())
-    # Among many classes, each is small.
-    if shares[rarest] >= min(_RARE, shares.max() / 2):
+    shares = details.estimate.found
+    found = shares[rare] if shares else details.validation_metrics.get("sensitivity", 0)
+    if (found or 0) >= 0.5 or details.class_shares[rare] * info.rows < _FEWEST_TO_FIND:
         return []
-    return [
-        notice("rare-class", share=shares[rarest], label=data.schema.labels[rarest], costs=_COSTS)
-    ]
+    facts = {"share": details.class_shares[rare], "label": info.schema.positive, "costs": _COSTS}
+    return (
+        [notice("rare-class", found=found or 0, **facts)]
+        if shares or details.validation_metrics
+        else []
+    )
 
 
 def _write_report(
@@ -192,7 +195,7 @@ def _write_report(
 
     notes = RowNotes(tested.schema, asked.by)
     notes.add(table, tested)
-    folds = ensemble.info.details.nested_folds
+    folds = ensemble.info.details.estimate.folds
     notes.places, how = tested.row_numbers, f"{folds}-fold cross-validation"
     if tested.times is not None:
         how = f"validation on {folds} periods, each from the rows before it"

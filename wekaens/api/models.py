@@ -21,6 +21,7 @@ from wekaens.data.files import PathOrFrame, table_name
 from wekaens.data.folders import locate, path_or_frame
 from wekaens.data.writers.outputs import check_ending, write_predictions
 from wekaens.data.writers.text import csv_text
+from wekaens.metrics.scored import caveat
 from wekaens.model import exporting
 from wekaens.model.ensemble import Ensemble
 from wekaens.model.evaluation import Evaluation
@@ -94,7 +95,7 @@ def export(model: Any, path: str | PathLike[str], *, votes: int = 200, **options
     check_ending(out, (".model", ".html", ""))
     with opened(model, asked) as (name, ensemble, runner):
         if out.suffix.lower() == ".html":
-            write_calculator(ensemble, out, runner)
+            write_calculator(ensemble, out, asked, runner)
             return f"Saved {out}. Open it in any browser. It needs no network."
         change = exporting.export(ensemble, out, asked.votes, runner)
     schema, needed = ensemble.info.schema, required(ensemble.info.packages, name)
@@ -148,6 +149,7 @@ def evaluate(model: Any, data: Any, **options: Any) -> Evaluation:
     75
     """
     asked, source, known = checked(EvaluateOptions, given(**options)), path_or_frame(data), []
+    widths = []
     with opened(model, asked) as (name, ensemble, runner):
         schema = ensemble.info.schema
         if asked.positive is not None:
@@ -155,10 +157,11 @@ def evaluate(model: Any, data: Any, **options: Any) -> Evaluation:
         schema = replace(schema, group_column=asked.group or schema.group_column)
         margins = margins_asked(ensemble.info.details, asked.interval, asked.scaled)
         predictor, notes = Predictor(ensemble, runner, asked, schema), RowNotes(schema, asked.by)
-        for table, block, _ in predictor.blocks(source):
+        for table, block, outcome in predictor.blocks(source):
             if asked.group and asked.group not in table.names:
                 raise unknown("column", asked.group, table.names)
             known.append(is_scored(block))
+            widths += [margins(outcome.predicted, block)[known[-1]]] if margins else []
             if asked.out or asked.by:
                 notes.add(table, block.take(np.flatnonzero(known[-1])))
     if not (found := predictor.evaluation()):
@@ -173,7 +176,7 @@ def evaluate(model: Any, data: Any, **options: Any) -> Evaluation:
     found = replace(
         notes.with_subgroups(found),
         about=f"{name} on {counted(found.rows, 'row')} of {file}.",
-        coverage=coverage(scored, margins(scored.outcome.predicted)) if margins else [],
+        coverage=coverage(scored, np.concatenate(widths)) if margins else [],
     )
     if asked.against is not None:
         found = replace(found, against=_of_other_model(source, asked, found, schema))
@@ -211,4 +214,4 @@ def _of_other_model(
     warn(*(one.about(name) for one in predictor.notices))
     if not (theirs := predictor.evaluation()) or theirs.rows != ours.rows:
         raise InputError(f"{name} reads other rows as labelled. Fit both with the same options.")
-    return replace(theirs, groups=ours.groups, about=name)
+    return replace(theirs, groups=ours.groups, about=name + caveat(theirs.scored_on))

@@ -56,3 +56,16 @@ def pick_columns(values: Matrix, indices: Sequence[int]) -> Matrix:
     if list(indices) == list(range(values.shape[1])):
         return values
     return values[:, indices].sorted_indices() if is_sparse(values) else values[:, indices]
+
+
+def are_whole(values: Floats) -> bool:
+    return not (values[:100] % 1 > 0).any() and not (values % 1 > 0).any()
+
+
+def is_counter(values: Floats) -> bool:
+    """Whole numbers that each come once, and that rise, fall or leave no gap."""
+    if not are_whole(values) or np.isnan(values).any():
+        return False
+    steps = np.diff(values)
+    has_no_gap = np.ptp(values) == len(steps) and len(np.unique(values)) == len(values)
+    return bool((steps > 0).all() or (steps < 0).all() or has_no_gap)

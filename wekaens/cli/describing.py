@@ -52,6 +52,8 @@ def show_odds_ratios(info: "ModelInfo") -> None:
 
 
 def _describe(info: "ModelInfo", in_full: bool) -> None:
+    from wekaens.report.estimates import estimate_lines
+
     schema, models = info.schema, sum(member.models for member in info.members)
     if schema.is_regression:
         show(f"Target: {schema.target.name}, a number")
@@ -74,7 +76,7 @@ def _describe(info: "ModelInfo", in_full: bool) -> None:
     if tuned := info.details.tuned:
         show(f"Tuned: {', '.join(f'{key}={value}' for key, value in tuned.items())}")
     _combiners(info)
-    _estimates(info)
+    show("\n".join(estimate_lines(info)))
 
 
 def _combiners(info: "ModelInfo") -> None:
@@ -82,27 +84,3 @@ def _combiners(info: "ModelInfo") -> None:
 
     for step in info.combiners:
         show(COMBINERS[step.kind].remark.format(label=info.schema.positive, **step.values))
-
-
-def _estimates(info: "ModelInfo") -> None:
-    from wekaens.metrics.catalogue import METRICS, headline
-
-    details, main = info.details, headline(info.schema.is_regression)
-    goal = str(info.recipe.goal)
-    names = list(dict.fromkeys([main.name, goal, "sensitivity", "specificity", "r2"]))
-    how = "Cross-fitted"
-    if details.nested_folds:
-        how = f"{'Nested ' * bool(info.parameters)}{details.nested_folds}-fold CV"
-    for name in filter(details.nested.__contains__, names):
-        value, low, high = map(METRICS[name].shown, details.nested[name])
-        what = f"{how} {METRICS[name].title}"
-        show(f"{what}: {value} (an estimate for new rows; 95% interval {low} to {high})")
-    if not details.nested:
-        show("It has no estimate for new rows. To get one, fit with --nested-cv 5.")
-    if details.class_shares:
-        share = max(details.class_shares)
-        commonest = info.schema.labels[details.class_shares.index(share)]
-        show(f"Always answering {commonest!r} scores {share:.2%}")
-    if details.last_known_score is not None:
-        score = main.shown(details.last_known_score)
-        show(f"Repeating the last known value has an {main.title} of {score}")

@@ -94,11 +94,13 @@ def predict(model: Model, data: Data, **options: Any) -> None:
     """
     from wekaens.api import models
     from wekaens.metrics.catalogue import METRICS, measure_all
+    from wekaens.metrics.scored import caveat
     from wekaens.report.evaluation_tables import confusion_table
 
     if not (evaluation := models.predict(model, data, **options)):
         return
-    tell(f"On the {counted(evaluation.rows, 'row')} whose truth is given:")
+    rows = counted(evaluation.rows, "row")
+    tell(f"On the {rows} whose truth is given{caveat(evaluation.scored_on)}:")
     known = {
         name: value for name, value in measure_all(evaluation.scored).items() if value == value
     }
@@ -109,7 +111,7 @@ def predict(model: Model, data: Data, **options: Any) -> None:
     tell(f"{confusion.title}:\n{table([confusion.header, *confusion.rows])}")
 
 
-@takes(ExportOptions, "heap", "packages", "votes")
+@takes(ExportOptions, "heap", "packages", "votes", "keep")
 def export(
     model: Model,
     out: Annotated[Path, Option(metavar="FILE", help="A Weka .model, or a page as .html.")],

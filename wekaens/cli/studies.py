@@ -133,7 +133,9 @@ def _summary(results: "Results") -> str:
             spread = spreads.at[row["dataset"], row["method"]] if not cells else float("nan")
             cells.append(number(scale * row[metric.name], decimals, scale * spread))
         size = number(row["size"], 1) if row["method"] in selective else ""
-        rows.append([row["dataset"], row["method"], *cells, size, number(row["seconds"])])
+        rows.append(
+            [results.labelled(row["dataset"]), row["method"], *cells, size, number(row["seconds"])]
+        )
     titles = [metric.title + (" %" if metric.percent else "") for metric in metrics]
     if results.on_training_rows:
         titles[0] = f"training {titles[0]}"

@@ -2,7 +2,7 @@
 
 import hashlib
 import json
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Literal
@@ -21,7 +21,7 @@ from wekaens.base.arrays import (
     pick_columns,
 )
 from wekaens.base.errors import InputError, counted, unknown
-from wekaens.base.notices import Notice
+from wekaens.base.notices import Notice, notice
 from wekaens.base.text import label_text
 from wekaens.core.decision import Decision
 from wekaens.core.resampling import Population
@@ -96,6 +96,10 @@ class Schema:
     conventions: Conventions = field(default_factory=Conventions)
     # What was found out from the rows, beyond what the user said.
     decisions: tuple[Decision, ...] = ()
+    # Features whose labels may name people, and so appear on no page and in no notice.
+    label_keys: tuple[str, ...] = ()
+    # In a model whose key is a number: those that it knows. As with labels, others are missing.
+    key_values: tuple[float, ...] = ()
 
     @property
     def target(self) -> Column:
@@ -112,6 +116,35 @@ class Schema:
     @property
     def positive_index(self) -> int | None:
         return None if self.positive is None else self.labels.index(self.positive)
+
+    @property
+    def key_column(self) -> str | None:
+        """A feature for whose new values the model is worse."""
+        return next((one.columns[0] for one in self.decisions if one.effect == "key"), None)
+
+    @property
+    def clock_column(self) -> str | None:
+        """A feature beyond whose last value the model is worse."""
+        return next((one.columns[0] for one in self.decisions if one.effect == "clock"), None)
+
+    def place_of(self, name: str) -> int:
+        return [column.name for column in self.columns].index(name)
+
+    def without_key_labels(self, notices: Iterable[Notice]) -> list[Notice]:
+        """A notice that would quote the labels of a key or an ID names only the column."""
+        ids = (
+            name
+            for one in self.decisions
+            if one.effect in ("ignore", "group")
+            for name in one.columns
+        )
+        keys, found = {*self.label_keys, *ids, self.group_column, self.key_column} - {None}, []
+        for one in notices:
+            if one.facts.get("column") in keys and one.facts.keys() & {"label", "labels"}:
+                kind = "new-keys" if one.kind == "new-labels" else "key-spellings"
+                one = notice(kind, column=one.facts["column"], cells=one.facts.get("cells"))
+            found.append(one)
+        return found
 
     @property
     def names_in_file(self) -> list[str]:

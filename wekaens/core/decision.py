@@ -5,7 +5,10 @@ from typing import Any, Literal
 
 from wekaens.base.notices import Notice, notice
 
-Effect = Literal["ignore", "leave out", "group", "time", "copies", "reweigh", "rescale"]
+# A "key" or a "clock" stays a feature, and raises a second question for the estimate to answer.
+Effect = Literal[
+    "ignore", "leave out", "group", "time", "key", "clock", "copies", "reweigh", "rescale"
+]
 
 
 @dataclass(frozen=True)
@@ -15,7 +18,7 @@ class Decision:
     columns: tuple[str, ...]
     # What becomes of those columns, or of the rows.
     effect: Effect
-    # The option that undoes it.
+    # The option that undoes it, or that answers its question in a study.
     undo: str
     # What was measured, as plain values.
     evidence: dict[str, Any] = field(default_factory=dict, hash=False)

@@ -13,6 +13,8 @@ from wekaens.base.errors import InputError, counted, option
 from wekaens.base.notices import Notice
 
 Seed = int | Sequence[int]
+# The share of the rows that is only trained on, where rows have times.
+_FIRST_TESTED = 0.7
 _FEWER_FOLDS = {"pool.folds": 3}
 
 
@@ -208,6 +210,15 @@ def _folds_by_group(
     return [Split(rng.permutation(train), test) for train, test in pairs]
 
 
+def folds_of_groups(groups: Ints, folds: int) -> list[Split]:
+    """Whole groups at random, with no regard to classes. They are numbered from 0."""
+    fold_of = np.random.default_rng(0).permutation(groups.max() + 1)[groups] % folds
+    return [
+        Split(np.flatnonzero(fold_of != fold), np.flatnonzero(fold_of == fold))
+        for fold in np.unique(fold_of)
+    ]
+
+
 def bootstrap_sample(rows: int, groups: Ints | None, rng: np.random.Generator) -> Ints:
     """Rows drawn with replacement; or as many whole groups as there are."""
     if groups is None:
@@ -237,7 +248,7 @@ def _stratified_order(strata: Ints, rng: np.random.Generator) -> Ints:
 
 @dataclass(frozen=True)
 class TimeFolds(Resampling):
-    """The rows are cut into periods, and each but the first is tested on all that came before.
+    """The later rows are cut into periods, and each is predicted from all that came before.
 
     Rows of one moment stay together. A group that is tested is kept out of that fold's training.
     """
@@ -297,9 +308,8 @@ def _apart_from(train: np.ndarray, test: np.ndarray, rows: Population) -> np.nda
 def in_time_order(resampling: Resampling) -> Resampling:
     """What takes its place where rows have times. Folds that came with the data stay."""
     if isinstance(resampling, Folds):
-        return TimeFolds(
-            tuple((fold + 1) / (resampling.folds + 1) for fold in range(resampling.folds))
-        )
+        # Early periods would be predicted from far fewer rows than the final model learns from.
+        return TimeFolds(tuple(np.linspace(_FIRST_TESTED, 1, resampling.folds + 1)[:-1].tolist()))
     if isinstance(resampling, Holdout):
         return TimeFolds((1 - resampling.percent / 100,))
     return resampling

@@ -1,4 +1,4 @@
-"""Units in which Weka's trees cannot tell one number from another."""
+"""Units that mislead: those in which Weka's trees see no differences, and dates as digits."""
 
 import numpy as np
 
@@ -24,3 +24,19 @@ def is_tiny(values: Floats) -> bool:
 def is_far_from_zero(values: Floats, spreads: float = _LARGE_OFFSET) -> bool:
     centre, spread = centre_and_spread(values)
     return abs(centre) > spreads * spread
+
+
+def calendar_digits(distinct: Floats) -> int:
+    """8 if these numbers are dates written as yyyymmdd, 6 for yyyymm, and else 0."""
+    for digits, months in ((6, distinct), (8, distinct // 100)):
+        if ((months >= 180001) & (months <= 220012) & np.isin(months % 100, range(1, 13))).all():
+            return digits
+    return 0
+
+
+def evenly_spaced(times: Floats, digits: int) -> Floats:
+    """As days, roughly, since yyyymmdd jumps at the end of each month and year."""
+    if not digits:
+        return times
+    dates = times * 10 ** (8 - digits)
+    return dates // 10_000 * 372 + dates // 100 % 100 * 31 + dates % 100

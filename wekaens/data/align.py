@@ -10,9 +10,10 @@ from operator import itemgetter
 import numpy as np
 
 from wekaens.base import limits
-from wekaens.base.arrays import Floats, pick_columns, replace_columns
+from wekaens.base.arrays import Floats, Matrix, column_values, pick_columns, replace_columns
 from wekaens.base.errors import InputError, listing, nearest, option
 from wekaens.base.notices import Notice, notice
+from wekaens.base.text import number_text
 from wekaens.core.dataset import Column, Dataset, Schema
 from wekaens.data.cells import NOT_A_NUMBER, Cells
 from wekaens.data.infer.types import FEW, CellReader
@@ -50,7 +51,11 @@ class Aligner:
             is_all_new = (
                 found.total() >= _FEWEST_TO_REFUSE and column.name not in self._has_known_label
             )
-            if is_all_new and len(column.labels) <= FEW:
+            if (
+                is_all_new
+                and len(column.labels) <= FEW
+                and column.name not in self.schema.label_keys
+            ):
                 raise InputError(
                     f"Column {column.name!r} holds {listing(found, 5)}, and none of the model's "
                     f"labels, {listing(column.labels)}. Spell them as in training or, if they are "
@@ -83,6 +88,8 @@ class Aligner:
                 self._has_known_label.add(wanted.name)
         order = [position.get(column.name, 0) for column in self.schema.columns]
         values = replace_columns(pick_columns(table.values, order), changed)
+        if self.schema.key_values:
+            values = self._without_new_keys(values, str(self.schema.key_column))
         self._non_numbers += table.non_numbers
         self._of_reading |= dict.fromkeys(table.notices)
         groups = None
@@ -90,6 +97,13 @@ class Aligner:
             groups = np.array([name or "" for name in table.texts(position[group])], dtype=object)
         schema = replace(self.schema, columns=tuple(columns))
         return Dataset(schema, values, table.weights, groups=groups)
+
+    def _without_new_keys(self, values: Matrix, key: str) -> Matrix:
+        cells = column_values(values, place := self.schema.place_of(key))
+        is_new = ~np.isin(cells, self.schema.key_values) & ~np.isnan(cells)
+        if is_new.any():
+            self._unseen[key].update(map(number_text, cells[is_new]))
+        return replace_columns(values, {place: np.where(is_new, np.nan, cells)})
 
     @property
     def notices(self) -> list[Notice]:
@@ -102,7 +116,7 @@ class Aligner:
                 notices.append(notice("new-labels", column=name, cells=cells, labels=list(labels)))
         for name, meant in filter(itemgetter(1), self._recased.items()):
             notices.append(notice("other-case", column=name, labels=meant))
-        return notices + non_number_notices(self._non_numbers)
+        return self.schema.without_key_labels(notices) + non_number_notices(self._non_numbers)
 
     def _convert(self, table: Table, index: int, wanted: Column) -> Floats:
         found, values = table.columns[index], table.column(index)

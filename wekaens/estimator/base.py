@@ -43,6 +43,7 @@ from wekaens.model.saving import read_ensemble, save_ensemble, write_ensemble
 from wekaens.options.recipe import ReadOptions, Recipe
 from wekaens.options.verbs import Machine
 from wekaens.recipe.methods import make_method
+from wekaens.report.estimates import question_text
 from wekaens.selection.selector import Selector
 from wekaens.store import migrate
 
@@ -149,7 +150,10 @@ class Estimator(BaseEstimator):
         self.members_ = [member.options for member in ensemble.info.members]
         self.weights_ = np.array(ensemble.info.weights)
         self.tuned_ = ensemble.info.details.tuned
-        self.estimate_ = ensemble.info.details.nested or None
+        self.estimates_ = {
+            one.question: one.figures for one in ensemble.info.details.cautious_first
+        }
+        self.estimate_ = next(iter(self.estimates_.values()), None)
 
     def _table(self, X: Any, reset: bool) -> Table:
         """Named columns are matched by name later on, and others by position here."""
@@ -169,8 +173,11 @@ class Estimator(BaseEstimator):
         columns = tuple(map(Column, names))
         return Table(columns, values, np.ones(values.shape[0])).with_finite_values()
 
-    @spelt_by(_as_in_estimators)
     def _vote(self, X: Any) -> Outcome:
+        return self._vote_on(self._aligned(X))
+
+    @spelt_by(_as_in_estimators)
+    def _aligned(self, X: Any) -> Dataset:
         check_is_fitted(self)
         jvm.start()
         aligner = Aligner(self._ensemble.info.schema)
@@ -178,6 +185,9 @@ class Estimator(BaseEstimator):
         data = aligner.align(table := aligner.with_types(self._table(X, reset=False)))
         watch.add(data, table, is_scored=False)
         warn(*aligner.notices + watch.notices())
+        return data
+
+    def _vote_on(self, data: Dataset) -> Outcome:
         blocks = np.array_split(np.arange(len(data)), len(data) // _BLOCK_ROWS + 1)
         with new_runner(self.threads) as runner:
             outcomes = list(map(self._ensemble.voter(runner), map(data.take, blocks)))
@@ -198,10 +208,11 @@ class Estimator(BaseEstimator):
         tables = [
             pd.DataFrame({"weight": info.weights}, names).to_html(max_rows=20, float_format="%.3f")
         ]
-        if estimates := info.details.nested:
-            rows = [list(map(METRICS[name].shown, row)) for name, row in estimates.items()]
-            titles = [METRICS[name].title for name in estimates]
-            tables.append(pd.DataFrame(rows, titles, ["on new rows", "95% from", "to"]).to_html())
+        for estimate in info.details.cautious_first:
+            rows = [list(map(METRICS[name].shown, row)) for name, row in estimate.figures.items()]
+            titles = [METRICS[name].title for name in estimate.figures]
+            header = [question_text(estimate, info.schema), "95% from", "to"]
+            tables.append(pd.DataFrame(rows, titles, header).to_html())
         return "".join(tables)
 
     def _repr_mimebundle_(self, **options: object) -> dict[str, str]:
@@ -229,7 +240,7 @@ class Estimator(BaseEstimator):
             with new_runner(self.threads) as runner:
                 load_packages(self.packages)
                 stream = io.BytesIO(state["_ensemble"])
-                self._ensemble = read_ensemble(stream, "The pickle", runner, in_pickle=True)
+                self._adopt(read_ensemble(stream, "The pickle", runner, in_pickle=True))
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()

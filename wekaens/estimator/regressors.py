@@ -47,8 +47,8 @@ class _Regressor(RegressorMixin, Estimator):
         Its width follows the size of the prediction where validation showed that the errors do.
         `scaled` decides that by hand.
         """
-        predicted = self.predict(X)
-        margin = margins(self._ensemble.info.details, level, scaled)(predicted)
+        predicted = self._vote_on(rows := self._aligned(X)).predicted
+        margin = margins(self._ensemble.info.details, level, scaled)(predicted, rows)
         return np.column_stack([predicted - margin, predicted + margin])
 
 

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Self
+from typing import Literal, Self
 
 import numpy as np
 
@@ -71,3 +71,12 @@ class Scored:
 
     def mean(self, by_row: Floats) -> float:
         return float((by_row * self.weights).sum() / self.weights.sum())
+
+
+ScoredOn = Literal["test rows", "training rows", "known groups", "groups that may be known"]
+
+
+def caveat(scored_on: ScoredOn) -> str:
+    """For after a figure that is no plain test."""
+    word = "on" if scored_on == "training rows" else "for"
+    return "" if scored_on == "test rows" else f" ({word} {scored_on})"

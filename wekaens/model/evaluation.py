@@ -7,15 +7,16 @@ from functools import cached_property
 
 import numpy as np
 
-from wekaens.base.arrays import Floats, Ints, Strings
+from wekaens.base.arrays import Floats, Ints, Strings, column_values
 from wekaens.base.errors import InputError, option
 from wekaens.base.notices import Notice, notice
 from wekaens.core.dataset import Dataset
 from wekaens.core.goal import Goal
+from wekaens.core.resampling import Split
 from wekaens.metrics import counts
 from wekaens.metrics.catalogue import METRICS, class_auc, class_auprc, headline, metrics_for
-from wekaens.metrics.persistence import last_known
-from wekaens.metrics.scored import Scored
+from wekaens.metrics.persistence import last_known, series_of
+from wekaens.metrics.scored import Scored, ScoredOn, caveat
 
 LEVEL = 0.95
 _MOST_SUBGROUPS = 40
@@ -54,10 +55,11 @@ class Evaluation:
     subgroups: dict[str, "Evaluation"] = field(default_factory=dict)
     # Of intervals: for all rows, and then for each quarter by the size of the prediction.
     coverage: list[dict[str, float]] = field(default_factory=list)
-    # With a time column: for each row, the value at the moment before, or NaN.
+    # With a time column: for each row, the last value known when it was forecast, or NaN.
     last_known: Floats | None = None
     # Another model's, on the same rows.
     against: "Evaluation | None" = None
+    scored_on: ScoredOn = "test rows"
 
     @property
     def rows(self) -> int:
@@ -81,7 +83,7 @@ class Evaluation:
         return {name: (value, *self.ends[name]) for name, value in self.values.items()}
 
     def as_json(self) -> dict[str, object]:
-        names = ("rows", "metrics", "intervals", "positive", "coverage")
+        names = ("rows", "metrics", "intervals", "positive", "coverage", "scored_on")
         subgroups = {name: part.as_json() for name, part in self.subgroups.items()}
         found = {name: getattr(self, name) for name in names} | {"subgroups": subgroups}
         if not self.against:
@@ -96,7 +98,7 @@ class Evaluation:
             METRICS[name].title: map(METRICS[name].shown, self.estimates[name])
             for name in self.leading()
         }
-        columns = ["value", f"{LEVEL:.0%} from", "to"]
+        columns = [f"value{caveat(self.scored_on)}", f"{LEVEL:.0%} from", "to"]
         return pd.DataFrame(map(list, rows.values()), list(rows), columns).to_html()
 
     def leading(self, goal: Goal | None = None) -> list[str]:
@@ -111,7 +113,7 @@ class Evaluation:
         return [name for name in dict.fromkeys(names) if name in self.values]
 
     def __repr__(self) -> str:
-        return f"Evaluation(rows={self.rows}, metrics={self.metrics})"
+        return f"Evaluation(rows={self.rows}, scored_on={self.scored_on!r}, metrics={self.metrics})"
 
     @cached_property
     def values(self) -> dict[str, float]:
@@ -205,11 +207,16 @@ class Evaluation:
         positive = self.scored.positive
         return None if positive is None else int(np.count_nonzero(self.scored.y == positive))
 
-    def beside_the_past(self, data: Dataset, rows: Ints) -> "Evaluation":
-        """Where its rows are these of a table with times."""
+    def beside_the_past(self, data: Dataset, splits: Sequence[Split]) -> "Evaluation":
+        """Where its rows are those that these splits of a table with times have tested."""
         if data.times is None:
             return self
-        return replace(self, last_known=last_known(data.y, data.times, data.groups)[rows])
+        origins = np.full(len(data), np.nan)
+        for _, test in splits:
+            origins[test] = data.times[test].min()
+        series = series_of(data.times, data.groups, series_cells(data))
+        past = last_known(data.y, data.times, series, origins)
+        return replace(self, last_known=past[~np.isnan(origins)])
 
     @cached_property
     def scores_beside_last_known(self) -> tuple[float, float] | None:
@@ -268,3 +275,9 @@ def _middle(samples: Floats) -> Floats:
 
 def _plain(value: float) -> float | None:
     return None if np.isnan(value) else value  # JSON has no NaN
+
+
+def series_cells(data: Dataset) -> Floats:
+    """The columns that may tell one series from another, labels first."""
+    places = sorted(data.schema.plain_features, key=lambda at: not data.schema.columns[at].is_text)
+    return np.reshape([column_values(data.values, at) for at in places[:10]], (-1, len(data))).T

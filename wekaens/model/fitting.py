@@ -20,20 +20,28 @@ from wekaens.learners.weka_learner import WekaModel
 from wekaens.metrics.catalogue import measure_all
 from wekaens.metrics.scored import Scored
 from wekaens.model.ensemble import Ensemble
+from wekaens.model.estimating import (
+    Chosen,
+    can_cross_fit,
+    estimate_from,
+    estimated_metrics,
+    other_estimates,
+    widening_with_time,
+)
 from wekaens.model.evaluation import Evaluation
-from wekaens.model.intervals import with_residuals
 from wekaens.model.odds import odds_ratios
 from wekaens.model.profiling import profile_of
 from wekaens.options.recipe import Recipe
 from wekaens.recipe.methods import Method
 from wekaens.recipe.pool import Pool
-from wekaens.store.model_file import Details, ModelInfo
+from wekaens.store.model_details import Details
+from wekaens.store.model_file import ModelInfo
 from wekaens.training.checks import check_data, check_method
 from wekaens.training.deriving import without_rare_labels
 from wekaens.training.models_on_disk import ModelsOnDisk
 from wekaens.training.pool_fitting import FittedPool
 from wekaens.training.training import Training
-from wekaens.training.validation import for_rows
+from wekaens.training.validation import for_rows, inner_splits
 
 
 def fit_ensemble(
@@ -79,12 +87,23 @@ def fit_ensemble(
     if pool.validates_on_unseen_rows and (estimates or data.schema.is_regression):
         unseen = _unseen_answers(method, fitted, combiner, data, training.selection_seed)
     details = _details(pool, data, fitted.validation, combiner, not recipe.no_digests)
-    if unseen and data.schema.is_regression:
-        details = with_residuals(details, unseen)
-    if unseen and estimates and can_cross_fit(method):
+    if unseen:
+        splits = (
+            inner_splits(pool, data.population, training.pool_seed)
+            if data.times is not None
+            else []
+        )
         groups = None if data.groups is None else data.groups[fitted.rows]
-        evaluation = Evaluation(unseen, data.schema.labels, groups, estimated_metrics(method))
-        details = with_estimate(details, evaluation.beside_the_past(data, fitted.rows))
+        found = Evaluation(unseen, data.schema.labels, groups, estimated_metrics(method))
+        is_honest = estimates and can_cross_fit(method, pool)
+        own = estimate_from(
+            found.beside_the_past(data, splits), data.schema, with_figures=is_honest
+        )
+        others = widening_with_time(unseen, data, splits)
+        if is_honest:
+            members_alone = replace(pool, only=tuple(fitted.places[at] for at in combiner.members))
+            others += other_estimates(data, method, runner, Chosen(members_alone, combiner))
+        details = replace(details, estimate=own, other_estimates=others)
     details = replace(details, odds_ratios=runner.call(lambda: odds_ratios(models, data.schema)))
     info = ModelInfo(
         method=method.name,
@@ -100,34 +119,13 @@ def fit_ensemble(
         rows=len(data),
         data_digest=digest,
         versions=jvm.versions(),
-        schema=data.schema.without_texts(),
+        schema=replace(data.schema.without_texts(), key_values=_key_values(data)),
         classes=_numbers_of(data.schema),
         packages=packages_in([*pool.filters, *(member.options for member in members)]),
         details=details,
     )
-    warn(*(found := _threshold_notices(info, combiner)))
-    return Ensemble(info, models, combiner, (*notices, *found), dict(serialised.items()))
-
-
-def with_estimate(details: Details, found: Evaluation, folds: int | None = None) -> Details:
-    warn(*found.notices)
-    scores = found.scores_beside_last_known
-    return replace(
-        details, nested=found.estimates, nested_folds=folds, last_known_score=scores and scores[0]
-    )
-
-
-def can_cross_fit(method: Method) -> bool:
-    """Cross-fitting undoes what a selector has learnt from the rows, but not what a sweep has."""
-    pool = method.pool
-    has_tuned = pool.is_swept and pool.keep == "best"
-    return pool.validates_on_unseen_rows and not has_tuned and not method.selector.needs_features
-
-
-def estimated_metrics(method: Method) -> tuple[str, ...]:
-    goal = [method.goal.metric] if method.goal and method.goal.metric else []
-    usual = ["rmse", "r2"] if method.recipe.is_regression else ["accuracy"]
-    return tuple(dict.fromkeys([*usual, *goal, "sensitivity", "specificity"]))
+    warn(*(more := _threshold_notices(info, combiner)))
+    return Ensemble(info, models, combiner, (*notices, *more), dict(serialised.items()))
 
 
 def _unseen_answers(
@@ -198,3 +196,11 @@ def _numbers_of(schema: Schema) -> tuple[int, ...] | None:
         return None
     numbers = tuple(map(int, schema.labels))
     return numbers if len(set(numbers)) == len(numbers) else None
+
+
+def _key_values(data: Dataset) -> tuple[float, ...]:
+    """A line through the numbers of known stores would say anything of a new one."""
+    key = data.schema.key_column
+    if key is None or data.schema.columns[place := data.schema.place_of(key)].is_text:
+        return ()
+    return tuple(np.unique(data.values[~np.isnan(data.values[:, place]), place]).tolist())

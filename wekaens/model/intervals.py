@@ -6,24 +6,29 @@ from dataclasses import replace
 
 import numpy as np
 
-from wekaens.base.arrays import Floats
+from wekaens.base.arrays import Floats, column_values
 from wekaens.base.errors import InputError, option
+from wekaens.core.dataset import Dataset
+from wekaens.core.units import evenly_spaced
 from wekaens.metrics.scored import Scored
-from wekaens.store.model_file import Details
+from wekaens.store.model_details import Details, Errors, Estimate
 
 _MOST_RESIDUALS, _FEWEST_TO_SCALE = 5000, 40
+_FLAT = 1, 0, 1
 
-# From predictions to half the width of their intervals.
-Margins = Callable[[Floats], Floats]
+# From predictions and their rows to half the width of their intervals.
+Margins = Callable[[Floats, Dataset], Floats]
 
 
-def with_residuals(details: Details, validation: Scored) -> Details:
+def errors_of(validation: Scored, horizons: Floats | None = None) -> Errors:
+    """Their size may follow that of the prediction, or else how far ahead each row was forecast."""
     rows = np.random.default_rng(0).permutation(np.flatnonzero(validation.weights > 0))
     rows = rows[:_MOST_RESIDUALS]
     sizes, predicted = np.abs(validation.residuals[rows]), validation.outcome.predicted[rows]
-    details = replace(details, residuals=tuple(np.sort(sizes).tolist()))
+    predicted = predicted if horizons is None else horizons[rows]
+    errors = Errors(residuals=tuple(np.sort(sizes).tolist()))
     if len(rows) < _FEWEST_TO_SCALE or not sizes.any():
-        return details
+        return errors
     # Each half is scaled by the line of the other, so that no error has set its own scale.
     scaled, is_odd = np.empty(len(rows)), np.arange(len(rows)) % 2 == 1
     for half in (is_odd, ~is_odd):
@@ -32,9 +37,10 @@ def with_residuals(details: Details, validation: Scored) -> Details:
     line = _error_line(predicted, sizes)
     # Three standard errors of a correlation of ranks.
     ranks = np.argsort(np.argsort([np.abs(predicted), sizes]))
-    follows = bool(np.min(np.corrcoef(ranks)) > max(3 / np.sqrt(len(rows)), 0.1))
+    follows = line[1] > 0 or horizons is None
+    follows &= bool(np.min(np.corrcoef(ranks)) > max(3 / np.sqrt(len(rows)), 0.1))
     in_order = tuple(np.sort(scaled).tolist())
-    return replace(details, error_line=line, scaled_residuals=in_order, errors_scale=follows)
+    return replace(errors, line=line, scaled_residuals=in_order, follow_the_line=follows)
 
 
 def _error_line(predicted: Floats, sizes: Floats) -> tuple[float, ...]:
@@ -56,17 +62,57 @@ def _expected_error(line: Sequence[float], predicted: Floats) -> Floats:
     return np.maximum(intercept + slope * np.abs(predicted), least)
 
 
-def margins(details: Details, level: float, scaled: bool | None) -> Margins:
-    width = half_width(details.residuals, level)
-    if not (details.errors_scale if scaled is None else scaled):
-        return lambda predicted: np.full(len(predicted), width)
-    if not details.error_line:
+def margin_rule(errors: Errors, level: float, scaled: bool | None) -> tuple[float, Sequence[float]]:
+    """Half an interval's width is so many times the error that this line expects."""
+    width = half_width(errors.residuals, level)
+    if not (errors.follow_the_line if scaled is None else scaled):
+        return width, _FLAT
+    if not errors.line:
         raise InputError(
             f"{option('scaled', True)} needs a model with {_FEWEST_TO_SCALE} validation rows or "
             "more. Fit it again, on enough rows."
         )
-    times = half_width(details.scaled_residuals, level)
-    return lambda predicted: times * _expected_error(details.error_line, predicted)
+    return half_width(errors.scaled_residuals, level), errors.line
+
+
+def other_rules(details: Details, level: float) -> list[tuple[Estimate, float, Sequence[float]]]:
+    """As `margin_rule`, for a new key and for a later time. A line there is one of the horizon."""
+    rules = list[tuple[Estimate, float, Sequence[float]]]()
+    for estimate in (one for one in details.other_estimates if one.errors.residuals):
+        errors, grows = (
+            estimate.errors,
+            estimate.question == "later time" and estimate.errors.follow_the_line,
+        )
+        # The rows of one key err alike, so the rank is that for a sample of so many keys.
+        share = min(level + 1 / estimate.units, 1)
+        times = float(np.quantile(errors.scaled_residuals if grows else errors.residuals, share))
+        rules.append((estimate, times, errors.line if grows else _FLAT))
+    return rules
+
+
+def margins(details: Details, level: float, scaled: bool | None) -> Margins:
+    """A row with a new key, or from a later time, gets the wider interval of that case."""
+    times, line = margin_rule(details.estimate.errors, level, scaled)
+    others = other_rules(details, level)
+
+    def of_rows(predicted: Floats, rows: Dataset) -> Floats:
+        widths = times * _expected_error(line, predicted)
+        for estimate, own_times, own_line in others:
+            beyond = _beyond_training(estimate, rows)
+            widths = np.maximum(
+                widths, (beyond > 0) * own_times * _expected_error(own_line, beyond)
+            )
+        return widths
+
+    return of_rows
+
+
+def _beyond_training(estimate: Estimate, rows: Dataset) -> Floats:
+    """How far each row lies after its end; or 1 for a new key, which has become missing."""
+    cells = column_values(rows.values, rows.schema.place_of(str(estimate.column)))
+    if estimate.question == "later time":
+        return np.nan_to_num(evenly_spaced(cells, estimate.digits) - estimate.end)
+    return 1.0 * np.isnan(cells)
 
 
 def margins_asked(details: Details, level: float | None, scaled: bool) -> Margins | None:

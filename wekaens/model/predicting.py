@@ -17,10 +17,10 @@ from wekaens.data.align import Aligner
 from wekaens.data.files import PathOrFrame, aligned_blocks
 from wekaens.data.infer.labels import near_duplicate_labels
 from wekaens.data.table import Table
-from wekaens.metrics.persistence import last_known
-from wekaens.metrics.scored import Scored
+from wekaens.metrics.persistence import last_known, series_of
+from wekaens.metrics.scored import Scored, ScoredOn
 from wekaens.model.ensemble import Ensemble
-from wekaens.model.evaluation import Evaluation
+from wekaens.model.evaluation import Evaluation, series_cells
 from wekaens.model.intervals import Margins
 from wekaens.model.profiling import Watch
 from wekaens.options.recipe import Layout
@@ -42,7 +42,10 @@ class Predictor:
         self._labelled: list[Floats] = []
         self._groups: list[Any] = []
         self._times: list[Floats] = []
+        self._series: list[Floats] = []
+        self._known_keys = 0
         self._unclassified = 0
+        self._is_grouped = bool(ensemble.info.recipe.group)
 
     def blocks(self, path: PathOrFrame) -> Iterator[tuple[Table, Dataset, Outcome]]:
         for table, block in aligned_blocks(path, self._aligner):
@@ -59,13 +62,17 @@ class Predictor:
                 place = table.find(str(self._schema.time_column))
                 if not table.columns[place].is_text:
                     self._times.append(table.column(place)[known])
+                    self._series.append(series_cells(block)[known])
+            if key := self._schema.key_column:
+                cells = column_values(block.values, self._schema.place_of(key))[known]
+                self._known_keys += int((~np.isnan(cells)).sum())
             yield table, block, outcome
 
     def tables(
         self, path: PathOrFrame, carry: Sequence[str], margins: Margins | None
     ) -> Iterator[Table]:
         """Give the carried columns beside the answers, block by block."""
-        for table, _, outcome in self.blocks(path):
+        for table, block, outcome in self.blocks(path):
             own, as_typed = [], dict[int, Callable[[], list[str | None]]]()
             for place, index in enumerate(carried_columns(table, self._schema, carry)):
                 column = table.columns[index]
@@ -81,17 +88,21 @@ class Predictor:
                 as_typed |= {place: table.as_typed[index]} if index in table.as_typed else {}
             ours = answer_columns(self._schema, bool(margins))
             columns = _beside([column for column, _ in own], ours)
-            values = [*(cells for _, cells in own), *_answers(outcome, self._schema, margins)]
+            values = [*(cells for _, cells in own), *_answers(outcome, self._schema)]
+            if margins:
+                margin = margins(outcome.predicted, block)
+                values += [outcome.predicted - margin, outcome.predicted + margin]
             ones = np.ones(len(table))
             yield Table(tuple(columns), np.column_stack(values), ones, as_typed=as_typed)
 
     @property
     def notices(self) -> list[Notice]:
-        notices = self._aligner.notices + near_duplicate_labels(self._schema.columns)
-        watched = self._watch.notices()
-        if self._is_training_file and all(one.kind != "training-rows" for one in watched):
+        notices = self._aligner.notices + self._schema.without_key_labels(
+            near_duplicate_labels(self._schema.columns)
+        )
+        if self._is_training_file and not self._watch.has_training_rows:
             notices.append(notice("training-file"))
-        notices += watched
+        notices += self._watch.notices()
         if self._unclassified:
             notices.append(notice("unclassified", rows=self._unclassified))
         return notices
@@ -104,8 +115,21 @@ class Predictor:
         groups = np.concatenate(self._groups) if self._groups else None
         if not len(scored.y):
             return None
-        past = last_known(scored.y, np.concatenate(self._times), groups) if self._times else None
-        return Evaluation(scored, labels, groups, last_known=past)
+        past = None
+        if self._times and len(moments := np.unique(times := np.concatenate(self._times))) > 1:
+            # The model knows nothing of this file, so the baseline knows only its first moment.
+            series = series_of(times, groups, np.concatenate(self._series))
+            past = last_known(scored.y, times, series, np.full(len(times), moments[1]))
+        return Evaluation(
+            scored, labels, groups, last_known=past, scored_on=self._scored_on(len(scored.y))
+        )
+
+    def _scored_on(self, rows: int) -> ScoredOn:
+        if self._is_training_file or self._watch.has_training_rows:
+            return "training rows"
+        if 2 * self._known_keys > rows:
+            return "known groups"
+        return "groups that may be known" if self._is_grouped else "test rows"
 
 
 class RowNotes:
@@ -119,7 +143,9 @@ class RowNotes:
         self.missing = Counter[str]()
         # The places of the first features, and a row of values for each, in blocks of scored rows.
         places = (
-            at for at in schema.plain_features if schema.columns[at].name not in schema.identifiers
+            at
+            for at in schema.plain_features
+            if schema.columns[at].name not in (*schema.identifiers, *schema.label_keys)
         )
         self.described = list(places)[:_MOST_DESCRIBED]
         self.features: list[Floats] = []
@@ -186,11 +212,10 @@ def answer_columns(schema: Schema, with_ends: bool = False) -> list[Column]:
     return [Column("prediction", "nominal", labels), *(Column(f"p_{label}") for label in labels)]
 
 
-def _answers(outcome: Outcome, schema: Schema, margins: Margins | None = None) -> list[Floats]:
-    """The values of each of `answer_columns`."""
+def _answers(outcome: Outcome, schema: Schema) -> list[Floats]:
+    """The values of each of `answer_columns`, but for the ends of an interval."""
     if schema.is_regression:
-        ends = [sign * margins(outcome.predicted) for sign in (-1, 1)] if margins else []
-        return [outcome.predicted, *(outcome.predicted + end for end in ends)]
+        return [outcome.predicted]
     return [np.where(outcome.predicted < 0, np.nan, outcome.predicted), *outcome.proba.T]
 
 

@@ -18,7 +18,7 @@ from wekaens.core.row_digests import (
     share_with_a_twin,
 )
 from wekaens.data.table import Table
-from wekaens.store.model_file import Profile
+from wekaens.store.model_details import Profile
 
 _MOST_DIGESTS, _MOST_ROWS_FOR_RANGES = 20_000, 20_000
 _FEWEST_ROWS, _BEYOND_DOUBT = 10, 1e-3
@@ -28,7 +28,13 @@ def profile_of(data: Dataset, bits_a_row: float = BITS_A_ROW) -> Profile:
     schema, names = data.schema, [column.name for column in data.schema.columns]
     gaps = Table(schema.columns, data.values, data.weights).missing_counts() / len(data)
     # New IDs and new dates lie outside the old ones as a matter of course.
-    rising = {*schema.identifiers, schema.time_column, schema.target.name}
+    rising = {
+        *schema.identifiers,
+        schema.time_column,
+        schema.clock_column,
+        schema.key_column,
+        schema.target.name,
+    }
     numeric = [
         at for at, c in enumerate(schema.columns) if c.kind == "numeric" and c.name not in rising
     ]
@@ -96,6 +102,10 @@ class Watch:
             return []
         checks = [self._rows_seen(), self._not_later(), self._out_of_range(), self._often_missing()]
         return [found for check in checks for found in check]
+
+    @property
+    def has_training_rows(self) -> bool:
+        return any(self._rows_seen())
 
     def _rows_seen(self) -> Iterator[Notice]:
         if not self._digests:

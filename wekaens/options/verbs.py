@@ -167,6 +167,7 @@ class ExportOptions(Machine):
     """Options"""
 
     votes: Annotated[Count, Le(10_000), Flag("--votes N", "More round the weights finer.")] = 200
+    keep: Annotated[Names, Flag("--keep A,B", "Let a page list the labels of these keys.")] = ()
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -2,7 +2,7 @@
 
 import re
 import tomllib
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 from decimal import Decimal
 from functools import cached_property
 from pathlib import Path
@@ -140,6 +140,9 @@ class Candidate:
     def takes_part(self, rows: int, classes: int) -> bool:
         in_range = (self.only_over_rows or 0) < rows <= (self.only_up_to_rows or rows)
         return in_range and classes <= (self.only_up_to_classes or classes)
+
+    def at_any_size(self) -> "Candidate":
+        return replace(self, only_over_rows=None, only_up_to_rows=None)
 
     def as_table(self) -> dict[str, Any]:
         """Give it as plain values, since JSON cannot hold an estimator itself."""

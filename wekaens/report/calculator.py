@@ -5,28 +5,40 @@ import gzip
 import json
 from pathlib import Path
 
-from wekaens.base.errors import counted
+from wekaens.base.errors import InputError, counted, listing, option
 from wekaens.bridge.jvm import java_errors
 from wekaens.bridge.queue import Runner
 from wekaens.core.plain import untranslatable
 from wekaens.data.cells import NOT_A_NUMBER
-from wekaens.metrics.catalogue import headline
 from wekaens.model.ensemble import Ensemble
-from wekaens.model.intervals import half_width
+from wekaens.model.intervals import margin_rule, other_rules
 from wekaens.model.predicting import answer_columns
+from wekaens.options.verbs import ExportOptions
+from wekaens.report.estimates import estimate_sentences
 from wekaens.store.atomic import check_replaceable, write_bytes
-from wekaens.store.model_file import Details, ModelInfo
+from wekaens.store.model_details import Details
+from wekaens.store.model_file import ModelInfo
 
 _SIGNATURE = b'content="wekaens calculator"'
 _LEVEL, _FEWEST_RESIDUALS = 0.9, 10
 
 
-def write_calculator(ensemble: Ensemble, path: Path, runner: Runner) -> None:
+def write_calculator(ensemble: Ensemble, path: Path, asked: ExportOptions, runner: Runner) -> None:
     check_replaceable(path, _SIGNATURE)
     if any(layer.beyond_weka for layer in ensemble.combiner.layers()):
         raise untranslatable(f"the method {ensemble.info.method}")
     if ensemble.info.schema.has_text:
         raise untranslatable("a model that reads text")
+    if keys := [
+        name
+        for name in ensemble.info.schema.label_keys
+        if name not in (*asked.keep, *ensemble.info.recipe.keep)
+    ]:
+        raise InputError(
+            f"The page would list every value of {listing(keys)}, and what the model answers for "
+            f"each. If those may be shown, add {option('keep', ','.join(keys))}. Otherwise fit "
+            f"again with {option('ignore', ','.join(keys))}."
+        )
     described = runner.call(lambda: _members(ensemble)) | _about(ensemble)
     # Users' text reaches the page only through this, and so can never be taken for markup.
     packed = gzip.compress(json.dumps(described, separators=(",", ":")).encode(), 6, mtime=0)
@@ -75,23 +87,17 @@ def _about(ensemble: Ensemble) -> dict[str, object]:
 
 
 def _interval(details: Details) -> dict[str, object] | None:
-    if len(details.residuals) < _FEWEST_RESIDUALS:
+    if len(details.estimate.errors.residuals) < _FEWEST_RESIDUALS:
         return None
-    sizes = details.scaled_residuals if details.errors_scale else details.residuals
-    line = details.error_line if details.errors_scale else (1, 0, 1)
-    return {"level": _LEVEL, "times": half_width(sizes, _LEVEL), "line": line}
+    times, line = margin_rule(details.estimate.errors, _LEVEL, None)
+    cases = [
+        {"column": one.column, "isTime": one.question == "later time", "end": one.end}
+        | {"digits": one.digits, "times": own_times, "line": own_line}
+        for one, own_times, own_line in other_rules(details, _LEVEL)
+    ]
+    return {"level": _LEVEL, "times": times, "line": line, "cases": cases}
 
 
-def _in_words(info: ModelInfo) -> str:
-    metric = headline(info.schema.is_regression)
+def _in_words(info: ModelInfo) -> list[str]:
     made = f"This model learnt from {counted(info.rows, 'row')}, by the method {info.method}."
-    if metric.name not in info.details.nested:
-        return f"{made} How well it does on new rows was not estimated."
-    figures = info.details.nested[metric.name]
-    value, low, high = (
-        f"{float(f'{x:.3g}'):,.10g}" if info.schema.is_regression else f"{x:.1%}" for x in figures
-    )
-    return (
-        f"{made} Its {metric.title} on new rows like those is estimated at {value} "
-        f"(95% interval {low} to {high})."
-    )
+    return [made, *estimate_sentences(info)]

@@ -155,7 +155,7 @@ const ready = unpack(PACKED).then((model) => {
   const features = model.columns.filter((_, at) => at !== model.target);
   const fields = new Map(features.map((column) => [column, field(column)]));
   document.title = byId("title").textContent = `Predict ${model.columns[model.target].name}`;
-  byId("about").textContent = model.about;
+  byId("about").textContent = model.about.join(" ");
   byId("form").append(...features.map((column) => element("label", {}, caption(column), fields.get(column))));
   const update = () =>
     show(byId("answer"), (notes) => {

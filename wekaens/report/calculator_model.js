@@ -87,10 +87,25 @@ function average(outputs, weights) {
   return outputs.length > 1 ? normalise(sums) : sums;
 }
 
-function withInterval(model, value) {
+// How far a row lies after the end of training; or 1, if its key is new.
+function beyondTraining(model, x, { column, isTime, end, digits }) {
+  const cell = x[model.columns.findIndex(({ name }) => name === column)];
+  const date = cell * 10 ** (8 - digits);
+  const days = Math.floor(date / 1e4) * 372 + (Math.floor(date / 100) % 100) * 31 + (date % 100);
+  if (isTime) return (digits ? days : cell) - end;
+  return +Number.isNaN(cell);
+}
+
+const halfWidth = ({ times, line: [intercept, slope, least] }, size) =>
+  times * Math.max(intercept + slope * Math.abs(size), least);
+
+function withInterval(model, value, x) {
   if (!model.interval) return [value];
-  const [intercept, slope, least] = model.interval.line;
-  const margin = model.interval.times * Math.max(intercept + slope * Math.abs(value), least);
+  const wider = model.interval.cases.map((one) => {
+    const beyond = beyondTraining(model, x, one);
+    return beyond > 0 ? halfWidth(one, beyond) : 0;
+  });
+  const margin = Math.max(halfWidth(model.interval, value), ...wider);
   return [value, value - margin, value + margin];
 }
 
@@ -120,7 +135,7 @@ function predictor(model) {
     const rows = chains.map((chain) => chain(x));
     const outputs = members.map((some) => average(some.map(([chain, one]) => one(rows[chain]))));
     if (outputs[0].length > 1) return decide(model, outputs);
-    return withInterval(model, average(outputs, model.weights)[0]);
+    return withInterval(model, average(outputs, model.weights)[0], x);
   };
 }
 

@@ -17,6 +17,7 @@ from wekaens.model.ensemble import Ensemble
 from wekaens.model.evaluation import Evaluation
 from wekaens.model.predicting import RowNotes
 from wekaens.recipe.methods import goal_of
+from wekaens.report.estimates import estimate_sentences
 from wekaens.report.evaluation_tables import (
     MANY_CLASSES,
     class_tables,
@@ -69,9 +70,13 @@ def write_evaluation(
     warnings = [f"Warning: {one}" for one in notices]
     info, goal = ensemble.info, goal_of(ensemble.info.recipe)
     lead = [_purpose(info, goal), evaluation.about, *warnings]
+    is_plain = [one.question for one in info.details.cautious_first] in ([], ["new rows"])
+    estimates = (
+        [] if is_plain else ["When the model was fitted: " + " ".join(estimate_sentences(info))]
+    )
     about_rows = [counts_table(evaluation, info, notes), rows_table(evaluation, info.schema, notes)]
     sections = [
-        Section("Summary", [*lead, *main_tables(evaluation, evaluation.leading(goal))]),
+        Section("Summary", [*lead, *main_tables(evaluation, evaluation.leading(goal)), *estimates]),
         Section("Data and methods", [_methods(ensemble), *about_rows, _TRIPOD]),
         Section("Classes", [*_heat_map(evaluation), *class_tables(evaluation)]),
         Section("Curves", _curves(evaluation)),

@@ -1,6 +1,7 @@
 """The tables on one model, for its page and for the terminal."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -10,7 +11,7 @@ from wekaens.base.voting import Outcome
 from wekaens.metrics import calibration, counts
 from wekaens.metrics.calibration import are_certain
 from wekaens.metrics.catalogue import METRICS
-from wekaens.metrics.scored import Scored
+from wekaens.metrics.scored import Scored, caveat
 from wekaens.model.evaluation import CLASS_COLUMNS, LEVEL, Evaluation
 from wekaens.model.predicting import RowNotes
 from wekaens.report.tables import Cell, Number, Table, number
@@ -25,7 +26,12 @@ def main_tables(found: Evaluation, leading: Sequence[str] = ()) -> list[Table]:
     tables = [metrics_table(found, leading)]
     tables += [_differences_table(found, found.against, leading)] if found.against else []
     tables += [_coverage_table(found.coverage)] if found.coverage else []
-    return tables + ([_subgroups_table(found)] if found.subgroups else [])
+    tables += [_subgroups_table(found)] if found.subgroups else []
+    return [tables[0], *(_labelled(table, found) for table in tables[1:])]
+
+
+def _labelled(table: Table, found: Evaluation) -> Table:
+    return replace(table, title=table.title + caveat(found.scored_on))
 
 
 def _differences_table(found: Evaluation, other: Evaluation, leading: Sequence[str]) -> Table:
@@ -57,7 +63,10 @@ def metrics_table(evaluation: Evaluation, leading: Sequence[str] = ()) -> Table:
             "alone. Calibration is best at a slope of 1 and an intercept of 0."
         )
     name, title = ("main-metrics", "Main figures") if leading else ("metrics", "Metrics")
-    return Table(name, title, ["Metric", "Value", f"{LEVEL:.0%} from", "to"], rows, note)
+    if evaluation.scored_on == "groups that may be known":
+        note += " A model keeps no groups, so wekaens cannot tell whether it was trained on these."
+    header = ["Metric", f"Value{caveat(evaluation.scored_on)}", f"{LEVEL:.0%} from", "to"]
+    return Table(name, title, header, rows, note)
 
 
 def class_tables(evaluation: Evaluation, must_fit: bool = False) -> list[Table]:
@@ -66,10 +75,8 @@ def class_tables(evaluation: Evaluation, must_fit: bool = False) -> list[Table]:
     by_class: list[list[Cell]] = [
         [name, *(number(value, 3) for value in values)] for name, values in evaluation.by_class
     ]
-    return [
-        Table("classes", "Detailed accuracy by class", ["Class", *CLASS_COLUMNS], by_class),
-        confusion_table(evaluation, must_fit),
-    ]
+    details = Table("classes", "Detailed accuracy by class", ["Class", *CLASS_COLUMNS], by_class)
+    return [_labelled(one, evaluation) for one in (details, confusion_table(evaluation, must_fit))]
 
 
 def confusion_table(evaluation: Evaluation, must_fit: bool) -> Table:

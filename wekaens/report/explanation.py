@@ -134,7 +134,8 @@ def contribution_parts(each: Contributions, names: list[str]) -> list[Content]:
         if each.is_exact
         else "Shapley values, estimated from a seeded sample"
     )
-    shaped = [name for name in names if _feature(each, name)[0].kind != "string"][:_MOST_SHAPES]
+    public = (name for name in names if name not in header.label_keys)
+    shaped = [name for name in public if _feature(each, name)[0].kind != "string"][:_MOST_SHAPES]
     parts: list[Content] = [
         f"For each row, the base and the contributions add up to {what}. The base is the mean over "
         f"a sample of the background rows. The contributions are {how}. They tell what the model "

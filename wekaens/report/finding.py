@@ -25,7 +25,7 @@ _MOST_PANELS = 6
 
 
 def finding_section(results: Results, palette: Palette) -> Section:
-    contents: list[Content] = [*findings(results)]
+    contents: list[Content] = [*findings(results), describe_protocol(results)]
     panels = {
         condition.words.removeprefix(", ").capitalize(): gaps
         for condition in conditions(results)[:_MOST_PANELS]
@@ -50,7 +50,7 @@ def finding_section(results: Results, palette: Palette) -> Section:
         across = f"Gain in {metric.title} over the leader{unit}"
         draw = partial(figures.gaps_to_leader, gaps=panels, across=across, palette=palette)
         contents.append(Plot("finding", caption, draw))
-    return Section("Finding", [*contents, describe_protocol(results)])
+    return Section("Finding", contents)
 
 
 def findings(results: Results) -> list[str]:
@@ -82,7 +82,14 @@ def _finding(condition: Condition) -> str:
     if not order:
         return f"No data set has every result{condition.words}, so nothing is compared."
     scores, leader = results.comparable(metric.name), order[0]
-    where = f"on {scores.index[0]}" if len(scores) == 1 else f"over {len(scores)} data sets"
+    where = f"on {results.labelled(scores.index[0])}"
+    if len(scores) > 1:
+        flattered = [
+            results.labelled(name) for name in scores.index if results.labelled(name) != name
+        ]
+        where = f"over {len(scores)} data sets" + "".join(
+            f", among them {one}" for one in flattered[:3]
+        )
     if len(scores) < len(results.datasets):
         where += f" (of {len(results.datasets)}; the others lack results)"
     title = ("training " if results.on_training_rows else "") + metric.title

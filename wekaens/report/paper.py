@@ -87,10 +87,13 @@ def _main_result(condition: Condition) -> Table:
     if len(tests):
         control = results.control_among(results.grid(results.metric.name).dropna(axis=1, how="all"))
         found = tests[(tests.against == control) & (tests.p < LEVEL)]
-        marks = {(r.dataset, r.method): "+" if r.gain > 0 else "-" for r in found.itertuples()}
+        marks = {
+            (results.labelled(r.dataset), r.method): "+" if r.gain > 0 else "-"
+            for r in found.itertuples()
+        }
         rows = [
             [
-                replace(cell, mark=marks.get((row[0], method), ""))
+                replace(cell, mark=marks.get((str(row[0]), method), ""))
                 if isinstance(cell, Number)
                 else cell
                 for method, cell in zip(table.header, row, strict=True)

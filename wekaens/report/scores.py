@@ -2,6 +2,7 @@
 
 import operator
 from collections import Counter, defaultdict
+from collections.abc import Iterator
 from dataclasses import replace
 
 from wekaens.base.errors import counted, listing
@@ -41,7 +42,20 @@ def describe_protocol(results: Results) -> str:
     what = "; ".join(
         way if len(ways) == 1 else f"{way} ({listing(names)})" for way, names in ways.items()
     )
-    return f"{what}; {counted(protocol.repeats, 'repeat')}; seed {results.manifest.seed}."
+    how = f"{what}; {counted(protocol.repeats, 'repeat')}; seed {results.manifest.seed}."
+    return " ".join([how, *_questions(results)])
+
+
+def _questions(results: Results) -> Iterator[str]:
+    """Which question the folds answer, where a key or a clock raises a second one."""
+    answered = {
+        "key": "new rows of a known {!r}, and not for a new one",
+        "clock": "rows within the range of {!r}, and not for later ones",
+    }
+    for name, data in results.about.items():
+        for one in () if data.given_folds or data.test_digest else data.decisions:
+            if one.effect in answered:
+                yield f"On {name}, the scores are for {answered[one.effect].format(*one.columns)}."
 
 
 def _positive_labels(results: Results) -> str:
@@ -111,7 +125,7 @@ def measure_table(results: Results, measure: str) -> Table:
         grid = grid[results.selective]
     spreads = grid * float("nan") if is_cost else scale * results.spreads(measure)
     lines = {name: zip(grid.loc[name], spreads.loc[name], strict=True) for name in grid.index}
-    named = list(lines.items())
+    named = [(results.labelled(name), pairs) for name, pairs in lines.items()]
     sets, baseline = len(results.comparable(measure)), results.baseline(measure)
     if sets > 1:
         means = scale * results.means(measure).reindex(grid.columns)

@@ -48,7 +48,7 @@ def data_key(train: Dataset, test: Dataset | None) -> str:
     # Filters can pick columns by name, so names count.
     names = [column.name for column in train.schema.columns]
     groups = [] if train.group_codes is None else [train.group_codes.tolist()]
-    times = [] if train.times is None else [{"times": train.times.tolist()}]
+    times = [] if train.times is None else [{"times": train.times.tolist(), "tested": "late"}]
     units = [{"rescaled": train.schema.rescaled}] if train.schema.rescaled else []
     return key_of(train.digest, names, test.digest if test else None, *groups, *times, *units)
 

@@ -26,6 +26,14 @@ from wekaens.store.records import Entry, Failure, Manifest, SelectionRecord
 Stored = dict[str, Any]
 # From a key to its record.
 SelectionAt = Callable[[str], SelectionRecord | None]
+# The names that a model's details had up to format 4, and those in its estimate today.
+_ESTIMATE = {"nested": "figures", "nested_folds": "folds", "last_known_score": "last_known_score"}
+_ERRORS = {
+    "residuals": "residuals",
+    "scaled_residuals": "scaled_residuals",
+    "error_line": "line",
+    "errors_scale": "follow_the_line",
+}
 _SEALED_IN_FORMAT_2 = (
     *("header", "classes", "members", "weights", "vote"),
     *("chain_of_model", "combiners", "packages"),
@@ -88,8 +96,17 @@ def is_sealed(fields: Stored) -> bool:
 
 
 def model_manifest(fields: Stored) -> Stored:
-    if fields.pop("format") < 4:
-        fields = _model_of_format_3(fields)
+    if (version := fields.pop("format")) >= 5:
+        return fields
+    fields = _model_of_format_3(fields) if version < 4 else fields
+    details, schema = fields["details"], fields["schema"]
+    time, group = schema.get("time_column"), schema.get("group_column")
+    details["estimate"] = {
+        "question": "later time" if time else "new group" if group else "new rows",
+        "column": time or group,
+        "errors": {new: details.pop(old) for old, new in _ERRORS.items() if old in details},
+        **{new: details.pop(old) for old, new in _ESTIMATE.items() if old in details},
+    }
     _with_pools_renamed(fields["recipe"])
     return record(fields)
 

@@ -18,65 +18,13 @@ from wekaens.core.left_out import LeftOut
 from wekaens.core.predictions import Member
 from wekaens.options.recipe import Recipe
 from wekaens.store import migrate
+from wekaens.store.model_details import Details
 from wekaens.store.versions import check_format
 
 FORMAT = 5
 SIGNATURE = b"wekaens model"
 _MANIFEST, _DETAILS = "manifest.json", "details.json"
 _MOST_MANIFEST_BYTES = 2**28
-
-
-@dataclass(frozen=True, kw_only=True)
-class Profile:
-    """What a model remembers of its training rows. It holds none of the rows themselves."""
-
-    # For each numeric feature: the least value, the 5th and 95th percentiles, and the greatest.
-    ranges: dict[str, tuple[float, float, float, float]]
-    # The share of missing values, for each feature that had any.
-    missing: dict[str, float]
-    # The first and the last moment, where there was a time column.
-    span: tuple[float, float] | None = None
-    # The share of rows that had an exact twin, as some new rows will have by chance.
-    twins: float = 0.0
-    # A row of bits in base 64, where each training row has set one. Many rows share each bit, so
-    # it tells only whether a whole file overlaps. Of a long table, it has only a share of the rows.
-    marks: str = ""
-    marked_share: float = 1.0
-
-
-@dataclass(frozen=True, kw_only=True)
-class Details:
-    """How the model was made, and what was found then. It has an entry of its own."""
-
-    # Whether the columns had no names, and so are matched by position.
-    from_array: bool = False
-    # Labels that no training row of an estimator had.
-    absent_labels: tuple[str, ...] = ()
-    # The pool's scheme, each chosen member's own score there, and the model's metrics there.
-    validation: str | None = None
-    member_scores: tuple[float, ...] = ()
-    # Of a lone logistic regression: each input's odds ratio for the positive label.
-    odds_ratios: dict[str, float] = field(default_factory=dict)
-    # With a time column: the score of repeating the last known value, on the estimate's rows.
-    last_known_score: float | None = None
-    # The value that each tuned parameter got.
-    tuned: dict[str, object] = field(default_factory=dict)
-    validation_metrics: dict[str, float] = field(default_factory=dict)
-    # In regression, the sizes of the errors on unseen validation rows, rising.
-    residuals: tuple[float, ...] = ()
-    # The line by which an error's size follows the prediction's, as its intercept, slope and least
-    # value; and the errors over that, rising.
-    error_line: tuple[float, ...] = ()
-    scaled_residuals: tuple[float, ...] = ()
-    # Whether the errors follow that line beyond doubt, so that intervals do so by default.
-    errors_scale: bool = False
-    profile: Profile | None = None
-    # The weight of each class in training.
-    class_shares: tuple[float, ...] = ()
-    # The estimate for new rows: each metric's value, with the ends of its interval. With no folds,
-    # it is cross-fitted.
-    nested_folds: int | None = None
-    nested: dict[str, tuple[float, float, float]] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)

@@ -17,7 +17,7 @@ from wekaens.core.decision import Decision
 from wekaens.core.goal import Goal
 from wekaens.core.left_out import LeftOut
 from wekaens.core.predictions import Member
-from wekaens.metrics.scored import Scored
+from wekaens.metrics.scored import Scored, ScoredOn
 from wekaens.options.verbs import Focus
 
 
@@ -126,6 +126,8 @@ class DataRecord:
     # The start of the keys of its test rows' numbers.
     rows_key: str | None = None
     decisions: tuple[Decision, ...] = ()
+    # What the test rows that came with it turned out to be.
+    scored_on: ScoredOn = "test rows"
 
     @property
     def task(self) -> Task:

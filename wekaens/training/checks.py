@@ -28,9 +28,9 @@ def check_method(method: Method, data: Dataset) -> list[Notice]:
 def _one_large_group(data: Dataset) -> Iterator[Notice]:
     if data.groups is None or data.schema.groups_copies:
         return
-    names, counts = np.unique(data.groups, return_counts=True)
+    counts = np.unique(data.groups, return_counts=True)[1]
     if 2 * counts.max() > len(data):
-        yield notice("large-group", group=names[counts.argmax()], share=counts.max() / len(data))
+        yield notice("large-group", share=counts.max() / len(data))
 
 
 def _empty_text(data: Dataset) -> Iterator[Notice]:

@@ -12,13 +12,13 @@ from wekaens.base.errors import option
 from wekaens.core.dataset import DateStyle
 from wekaens.data.cells import Cells
 
-_MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
+MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
 _CLOCK = r"([01]?\d|2[0-3]):([0-5]\d)(?::([0-5]\d(?:\.\d+)?))?(?: ?([ap])m)?"
 TIME_OF_DAY = re.compile(_CLOCK, re.IGNORECASE)
 _TIME = re.compile(
     rf"{_CLOCK} ?(?:z|utc|gmt|(?:utc|gmt)?([+-])(\d\d?):?(\d\d)?|([a-z]{{2,5}}))?", re.IGNORECASE
 )
-_MONTH = rf"((?:{'|'.join(_MONTHS)})[a-z]{{0,6}})\.?"
+_MONTH = rf"((?:{'|'.join(MONTHS)})[a-z]{{0,6}})\.?"
 _DAY, _WEEKDAY = r"(\d\d?)(?:st|nd|rd|th|\.)?", r"(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*,? )?"
 # Each spelling, with the order of its parts if that is beyond doubt.
 _SPELLINGS = [
@@ -111,7 +111,7 @@ def _stamp(found: Spelt | None, order: str, first_year: int, in_utc: bool) -> fl
     if len(year) not in (2, 4) or len(day) > 2:
         return np.nan
     whole_year = int(year) if len(year) == 4 else first_year + (int(year) - first_year) % 100
-    number = int(month) if month.isdecimal() else _MONTHS.index(month[:3].lower()) + 1
+    number = int(month) if month.isdecimal() else MONTHS.index(month[:3].lower()) + 1
     try:
         days = date(whole_year, number, int(day)).toordinal() - _EPOCH
     except ValueError:

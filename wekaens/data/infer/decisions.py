@@ -8,7 +8,7 @@ from wekaens.base.errors import InputError, option
 from wekaens.base.notices import notice
 from wekaens.core.dataset import Dataset
 from wekaens.core.decision import Decision
-from wekaens.data.infer import dependence, identifiers, targets, units
+from wekaens.data.infer import clocks, copies, identifiers, keys, targets, units
 from wekaens.data.infer.draft import Draft
 from wekaens.data.infer.labels import near_duplicate_labels
 from wekaens.data.infer.roles import with_asked_roles
@@ -21,10 +21,13 @@ Decide = Callable[[Draft], Decision | None]
 # picked the features and the folds; or only "tables". `as_weka` leaves just the first.
 DECISIONS: list[tuple[Decide, Literal["always", "estimators", "tables"]]] = [
     (identifiers.leave_out_ids, "tables"),
-    (identifiers.group_by_subject, "tables"),
+    (keys.group_by_person, "tables"),
     (identifiers.leave_out_strings, "always"),
-    (dependence.follow_a_drift, "tables"),
-    (dependence.keep_copies_together, "tables"),
+    (keys.group_by_fixing_key, "tables"),
+    (clocks.follow_a_date, "tables"),
+    (copies.keep_copies_together, "tables"),
+    (keys.ask_about_a_new_key, "tables"),
+    (clocks.ask_about_a_later_time, "tables"),
     (units.scale_small_weights, "estimators"),
     (units.rescale_tiny_units, "estimators"),
 ]
@@ -51,6 +54,7 @@ def training_data(
     if unlabelled := len(table) - len(data):
         notices.append(notice("unlabelled-rows", rows=unlabelled))
     judged = {draft.target, *([] if skipped else draft.unnamed)}
-    ids = (at for at in draft.kept if at not in judged and identifiers.is_id(draft.table, at))
-    schema = replace(data.schema, identifiers=draft.names(ids))
-    return replace(data, schema=schema, notices=(*notices, *near_duplicate_labels(schema.columns)))
+    ids = (at for at in draft.kept if at not in judged and identifiers.is_id(draft, at))
+    schema = replace(data.schema, identifiers=draft.names(ids), label_keys=keys.label_keys(data))
+    notices += near_duplicate_labels(schema.columns)
+    return replace(data, schema=schema, notices=tuple(schema.without_key_labels(notices)))

@@ -10,7 +10,7 @@ from wekaens.base.arrays import Floats, Ints, Strings, pick_columns
 from wekaens.base.notices import Notice
 from wekaens.core.dataset import Dataset, Schema, checked_groups
 from wekaens.core.decision import Decision, Effect
-from wekaens.core.row_digests import copy_groups
+from wekaens.core.row_digests import copy_groups, row_digests
 from wekaens.data.infer.targets import positive_label
 from wekaens.data.table import Table
 from wekaens.options.recipe import Roles
@@ -76,6 +76,12 @@ class Draft:
         data = Dataset(self._schema(), pick_columns(values, self.kept), weights, self.notices, rows)
         groups = copy_groups(data) if self.has("copies") else self._groups()
         return replace(data, groups=groups, times=self._times())
+
+    @cached_property
+    def distinct(self) -> Dataset:
+        """Without copies, which would make any column seem to matter."""
+        first = np.unique(row_digests(self.data), return_index=True)[1]
+        return self.data if len(first) == len(self.data) else self.data.take(np.sort(first))
 
     def _groups(self) -> Strings | None:
         if self.group is not None:

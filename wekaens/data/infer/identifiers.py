@@ -1,53 +1,64 @@
-"""Columns that name rows, or groups of rows, and say nothing about them."""
+"""Columns that name rows, and say nothing about them."""
 
 import re
 
 import numpy as np
 
-from wekaens.base.arrays import Floats, is_sparse
-from wekaens.base.errors import InputError, listing, option
+from wekaens.base.arrays import are_whole, is_counter, is_sparse
 from wekaens.core.decision import Decision
+from wekaens.data.infer.clocks import share_explained_along
 from wekaens.data.infer.draft import Draft
+from wekaens.data.infer.keys import PERSON
+from wekaens.data.infer.trial import target_columns
 from wekaens.data.table import ROW_NAMES, Table
 
-_FEWEST_ROWS, _FEWEST_GROUPS, _LARGEST_GROUP = 20, 5, 20
+_FEWEST_ROWS, _YEARS = 20, (1800, 2040)
 _ID_NAME = re.compile(r"(?i:(?:.*[_ .-])?id|index|row)|.*[a-z]I[dD]")
-_SUBJECT = re.compile(
-    r"(?i)(?:patient|subject|participant|person|donor|speaker)[_ .-]?(?:no|nr|number|id|#)?|id"
-)
-_TIME_OR_DOSE = re.compile(
-    r"(?i)(?:.*[_ .-])?(?:t|time|age|dose|(?:year|month|week|day|hour|minute|second)s?)"
-    r"(?:[_ .(-].*)?"
-)
-_YEARS = 1800, 2200
 
 
 def is_named_as_id(name: str) -> bool:
     return bool(_ID_NAME.fullmatch(name)) or name == ROW_NAMES
 
 
-def is_id(table: Table, index: int) -> bool:
-    """Near-unique labels, a unique whole number that is named as an ID, or a row counter."""
-    column, rows = table.columns[index], len(table)
+def is_id(draft: Draft, place: int) -> bool:
+    """Near-unique labels, unique whole numbers that are named as an ID, or a mere counter."""
+    table = draft.table
+    column, rows = table.columns[place], len(table)
     if rows < _FEWEST_ROWS or column.kind in ("string", "date"):
         return False
     if column.kind == "nominal":
-        return len(column.labels) > 0.9 * rows and _distinct(table, index) > 0.9 * rows
-    if is_sparse(table.values) or not _are_whole(values := table.column(index)):
+        return len(column.labels) > 0.9 * rows and _distinct(table, place) > 0.9 * rows
+    if is_sparse(table.values) or not are_whole(values := table.column(place)):
         return False
-    if is_named_as_id(column.name) or _SUBJECT.fullmatch(column.name):
-        return _distinct(table, index) > 0.9 * rows
-    are_years = _YEARS[0] <= values[0] and values[-1] <= _YEARS[1]
-    is_counter = bool((np.diff(values) == 1).all())
-    return is_counter and not are_years and not _TIME_OR_DOSE.fullmatch(column.name)
+    if is_named_as_id(column.name) or PERSON.fullmatch(column.name):
+        return _distinct(table, place) > 0.9 * rows
+    return is_counter(values) and not _is_swept(draft, place)
 
 
-def _are_whole(values: Floats) -> bool:
-    return not (values[:100] % 1 > 0).any() and not (values % 1 > 0).any()
+def _is_swept(draft: Draft, place: int) -> bool:
+    """The target is a curve along this counter, and the file is not merely sorted by the target."""
+    data, counter = draft.data, draft.table.column(place)[draft.labelled]
+    steps = np.diff(data.y[np.argsort(counter)])
+    if data.schema.is_regression:
+        is_sorted = (steps >= 0).all() or (steps <= 0).all()
+    else:
+        is_sorted = (steps != 0).mean() < (1 - ((np.bincount(data.y) / len(data)) ** 2).sum()) / 4
+    if _YEARS[0] <= counter.min() and counter.max() <= _YEARS[1]:
+        return True
+    if is_sorted:
+        return False
+    # Other columns may hide the curve, so it is also sought in what a line through them leaves.
+    others = [at for at in data.schema.plain_features if draft.kept[at] != place][
+        : min(len(data) // 5, 50)
+    ]
+    cells = np.nan_to_num(data.values[:, others]).clip(-1e30, 1e30)
+    cells, targets = np.column_stack([cells, np.ones(len(data))]), target_columns(data)
+    left = targets - cells @ np.linalg.lstsq(cells, targets)[0]
+    return max(share_explained_along(counter, one) for one in (targets, left)) > 0.1
 
 
 def leave_out_ids(draft: Draft) -> Decision | None:
-    ids = draft.names(place for place in draft.unnamed if is_id(draft.table, place))
+    ids = draft.names(place for place in draft.unnamed if is_id(draft, place))
     return Decision("id", ids, "ignore", undo="keep") if ids else None
 
 
@@ -62,41 +73,6 @@ def leave_out_strings(draft: Draft) -> Decision | None:
     is_prose = any(" " in text for column in strings for text in column.labels[:20])
     names = tuple(column.name for column in strings)
     return Decision("prose" if is_prose else "strings", names, "leave out", undo="text")
-
-
-def group_by_subject(draft: Draft) -> Decision | None:
-    """Find the ID that repeats, since a subject has several rows."""
-    if draft.group is not None or draft.time is not None:
-        return None
-    table = draft.table
-    found = [index for index in draft.unnamed if _is_subject(table, index, draft.target)]
-    partitions = {table.as_text(index)[1].tobytes() for index in found}
-    if len(partitions) > 1:
-        raise InputError(
-            f"Each of {listing(table.names[index] for index in found)} looks like a subject's ID. "
-            f"Name the one whose rows belong together with {option('group')}, or name those that "
-            f"are features with {option('keep')}."
-        )
-    return Decision("subject", draft.names(found[:1]), "group", undo="keep") if found else None
-
-
-def _is_subject(table: Table, index: int, target: int) -> bool:
-    column, rows = table.columns[index], len(table)
-    is_subject, is_named = _SUBJECT.fullmatch(column.name), is_named_as_id(column.name)
-    has_many = column.is_text and len(column.labels) >= max(20, rows / _LARGEST_GROUP)
-    if rows < _FEWEST_ROWS or column.kind == "date" or not (is_subject or is_named or has_many):
-        return False
-    if not column.is_text and not _are_whole(table.column(index)):
-        return False
-    if not _FEWEST_GROUPS <= (distinct := _distinct(table, index)) <= 0.9 * rows:
-        return False
-    if is_subject or is_named:  # a store's code has many rows each, and is a feature
-        return bool(is_subject) or rows <= _LARGEST_GROUP * distinct
-    # Many labels that each have one class would let a model learn the class by heart.
-    classes = table.column(target)
-    pairs = len(set(zip(table.texts(index), classes.tolist(), strict=True)))
-    commonest = np.unique(classes, return_counts=True)[1].max() / rows
-    return pairs <= distinct <= rows / 2 and commonest ** (rows - distinct) < 1e-3
 
 
 def _distinct(table: Table, index: int) -> int:

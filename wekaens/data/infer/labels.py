@@ -45,6 +45,6 @@ def near_duplicate_labels(columns: Sequence[Column]) -> list[Notice]:
             if whole := re.fullmatch(r"\+?0*(\d+)(?:\.0+)?", plain):
                 plain = whole[1]
             if (other := seen.setdefault(plain, label)) != label:
-                notices.append(notice("near-labels", column=column.name, first=other, second=label))
+                notices.append(notice("near-labels", column=column.name, labels=[other, label]))
                 break
     return notices

@@ -15,7 +15,7 @@ from wekaens.data.cells import spells_missing
 from wekaens.data.table import Table, relabelled
 from wekaens.options.recipe import Roles
 
-_MOST_NUMERIC_CLASSES = 30
+_FEW_CLASSES, _MOST_NUMERIC_CLASSES = 10, 30
 Options = TypeVar("Options", bound=Roles)
 
 
@@ -43,9 +43,19 @@ def with_task(table: Table, options: Options) -> Options:
     is_number = table.columns[target].kind == "numeric" and target not in map(
         table.find, options.nominal
     )
-    if is_number and (options.as_weka or not _can_be_nominal(table, target)):
+    if is_number and (options.as_weka or not _looks_like_codes(table, target)):
         return replace(options, task="regression", positive=None, merge={})
     return replace(options, task="classification")
+
+
+def _looks_like_codes(table: Table, target: int) -> bool:
+    """Many classes are numbered from 0 or 1, and none is rare. Heights and counts are otherwise."""
+    values = table.column(target)
+    distinct, counts = np.unique(values[~np.isnan(values)], return_counts=True)
+    if not _can_be_nominal(table, target) or len(distinct) <= _FEW_CLASSES:
+        return _can_be_nominal(table, target)
+    is_numbered = distinct[0] in (0, 1) and np.ptp(distinct) < len(distinct)
+    return bool(is_numbered and counts.min() > counts.max() / 4)
 
 
 def _can_be_nominal(table: Table, target: int) -> bool:

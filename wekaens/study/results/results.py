@@ -16,7 +16,7 @@ from wekaens.base.parameters import given
 from wekaens.core.left_out import left_out_notices
 from wekaens.core.resampling import Resampling, in_time_order
 from wekaens.metrics.catalogue import METRICS, Metric, headline, measure_all, metrics_for
-from wekaens.metrics.scored import Scored
+from wekaens.metrics.scored import Scored, caveat
 from wekaens.options.verbs import Focus
 from wekaens.selection.insight import Insight
 from wekaens.store.records import DataRecord, Entry, Manifest, SelectionRecord
@@ -127,6 +127,10 @@ class Results:
     def scored_on(self) -> str:
         return "training rows" if self.on_training_rows else "test rows"
 
+    def labelled(self, dataset: str) -> str:
+        """Its name, with a warning if its figures are no plain test."""
+        return dataset + ("" if self.on_training_rows else caveat(self.about[dataset].scored_on))
+
     def grid(self, column: str) -> pd.DataFrame:
         """Data sets down and methods across, with NaN where a pair is not complete."""
         wide = self.summary.pivot(index="dataset", columns="method", values=column)
@@ -215,7 +219,9 @@ def _table(
 ) -> pd.DataFrame:
     """With only the columns that belong to the run's task, and one for each varied key."""
     columns = [*first, *results.varied_columns.values(), *last]
-    table = pd.DataFrame(rows, columns=columns).assign(scored_on=results.scored_on)
+    table = pd.DataFrame(rows, columns=columns)
+    own = table.dataset.map(lambda name: results.about[name].scored_on)
+    table["scored_on"] = results.scored_on if results.on_training_rows else own
     for key, column in results.varied_columns.items():
         values = {method.name: method.varied.get(key) for method in results.manifest.methods}
         table[column] = pd.Series(map(values.get, table.method), dtype=object).infer_objects()

@@ -9,7 +9,7 @@ from pathlib import Path
 import numpy as np
 
 from wekaens.base.errors import HeapFullError, InputError, option, unknown
-from wekaens.base.notices import notice
+from wekaens.base.notices import Notice, notice
 from wekaens.base.seeds import key_of
 from wekaens.core.dataset import checked_groups
 from wekaens.core.resampling import Population, in_time_order
@@ -18,6 +18,7 @@ from wekaens.data.infer.decisions import training_data
 from wekaens.data.infer.targets import with_task
 from wekaens.data.readers.text import reading
 from wekaens.data.table import Table
+from wekaens.metrics.scored import ScoredOn
 from wekaens.model.profiling import Watch, profile_of
 from wekaens.store.keys import data_key
 from wekaens.store.records import DataRecord, Failure
@@ -132,6 +133,14 @@ def _source(
         time=schema.time_column,
         given_folds=len(given) if given and not spec.test else None,
         decisions=schema.decisions,
+        scored_on=_scored_on(notices),
         rows_key=key_of(key, resampling.key(0, 0), data.row_numbers.tolist()),
     )
     return TableSource(record, tuple(notices), data, population, resampling, key, spec.slow)
+
+
+def _scored_on(notices: list[Notice]) -> ScoredOn:
+    kinds = {one.kind for one in notices}
+    if "training-rows" in kinds:
+        return "training rows"
+    return "known groups" if "shared-groups" in kinds else "test rows"

@@ -6,7 +6,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 endif
 
-.PHONY: demo test test-slow test-wine docs benchmark
+.PHONY: demo test test-slow test-lowest test-wine docs benchmark
 
 demo: .venv/installed
 	$(BIN)/wekaens demo
@@ -20,6 +20,13 @@ test: .venv/installed
 
 test-slow: .venv/installed
 	$(BIN)/pytest -n 2 -m slow
+
+# With every dependency at its lower bound.
+test-lowest:
+	$(PYTHON) -m venv --clear runs/lowest
+	$(PYTHON) scripts/lower_bounds.py > runs/lowest/bounds.txt
+	runs/lowest/bin/pip install --quiet -c runs/lowest/bounds.txt -e '.[dev]'
+	runs/lowest/bin/pytest -n 2 --dist worksteal -m 'not slow'
 
 # On Debian, as root. It takes 2.5 GB, and tests what is committed.
 test-wine:

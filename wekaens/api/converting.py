@@ -6,9 +6,10 @@ from pathlib import Path
 import numpy as np
 
 from wekaens.base.arrays import pick_columns, replace_columns
-from wekaens.base.notices import Notice, warn
+from wekaens.base.notices import Notice, notice, warn
 from wekaens.core.dataset import Column, Schema
 from wekaens.data.align import Aligner
+from wekaens.data.cells import CODE
 from wekaens.data.files import aligned_blocks, read_table
 from wekaens.data.folders import locate, short_name
 from wekaens.data.infer.labels import near_duplicate_labels, with_nominal_columns
@@ -29,10 +30,23 @@ def convert(
     else:
         table = read_table(path, options)
         table = with_nominal_columns(table, map(table.find, options.nominal))
-        notices = table.all_notices
+        codes = [at for at in table.as_typed if _holds_codes(table, at)]
+        notices = table.all_notices + [
+            notice("codes-as-text", column=table.names[at]) for at in codes
+        ]
+        table = table.with_columns({at: table.as_text(at, "nominal") for at in codes})
     warn(*notices, *near_duplicate_labels(table.columns))
-    write_converted(out, replace(table, as_typed={}), short_name(path))
+    if table.multi_label and out.suffix.lower() != ".arff":
+        warn(notice("labels-unmarked", columns=table.label_columns))
+    meka = f": -C {table.multi_label}" if table.multi_label else ""
+    write_converted(out, replace(table, as_typed={}), short_name(path) + meka)
     return out, table
+
+
+def _holds_codes(table: Table, index: int) -> bool:
+    """As numbers, these would lose their leading zeros or their last digits."""
+    texts = table.texts(index) if table.columns[index].kind == "numeric" else []
+    return any(CODE.fullmatch(text.lstrip("+-")) for text in set(texts) if text)
 
 
 def _like_model(path: Path, layout: Layout, schema: Schema) -> tuple[Table, list[Notice]]:

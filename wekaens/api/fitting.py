@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 from wekaens.base.errors import InputError, TrainingError, counted, log, option, unknown
 from wekaens.base.notices import Notice, notice, warn
-from wekaens.base.parameters import checked, given
+from wekaens.base.parameters import checked, given, only
 from wekaens.bridge.packages import load_packages
 from wekaens.bridge.queue import Runner, new_runner
 from wekaens.bridge.sampling import WekaFolds
@@ -26,6 +26,7 @@ from wekaens.model.evaluation import Evaluation
 from wekaens.model.fitting import fit_ensemble
 from wekaens.model.predicting import RowNotes
 from wekaens.model.saving import check_can_be_saved, save_ensemble
+from wekaens.options.clashes import refuse_clashes, refuse_two_goals
 from wekaens.options.verbs import FitOptions
 from wekaens.recipe.candidate import holds_rows
 from wekaens.recipe.job_file import named_entry, with_job
@@ -44,7 +45,7 @@ _FEWEST_TO_FIND, _COSTS = 10, {"fn": 10, "fp": 1}
 
 
 def fit(
-    data: Any, method: str | Selector = "auto", **options: Any
+    data: Any, method: str | Selector | None = None, **options: Any
 ) -> "EnsembleClassifier | EnsembleRegressor":
     """Fit one model, as `wekaens fit` does.
 
@@ -52,7 +53,8 @@ def fit(
     ----------
     data : path or DataFrame
         With the class, which is the last column unless `target` names another.
-    method : str or Selector
+    method : str or Selector, optional
+        By default `auto`, or the only method of the `job`.
     **options
         Any flag of `wekaens fit`, such as `task`, `group`, `pool`, `metric` and `nested_cv`.
         `--class` is `target`, and `--set` is the dict `parameters`. `model` names a file to write.
@@ -99,9 +101,11 @@ def fit_table(source: Any, options: dict[str, Any], began: float) -> Ensemble:
 
 def _checked_options(source: Any, options: dict[str, Any]) -> tuple[FitOptions, PoolTables]:
     """With the pools that a job file defines."""
+    refuse_two_goals(options)
     if "metric" in options:
         options["goal"] = options.pop("metric")
     asked = checked(FitOptions, options)
+    refuse_clashes(only(vars(asked), options))
     if asked.by and not asked.report:
         raise InputError(
             f"{option('by')} is for the page of the nested estimate. Add {option('report')}."

@@ -14,6 +14,7 @@ from wekaens.bridge.export import RELATION
 from wekaens.bridge.queue import new_runner
 from wekaens.data.folders import locate, path_or_frame
 from wekaens.data.writers.outputs import check_ending
+from wekaens.options.clashes import refuse_clashes
 from wekaens.options.verbs import PruneOptions
 from wekaens.pruning.choosing import choose_members
 from wekaens.pruning.of_weka import WekaEnsemble
@@ -111,6 +112,7 @@ class Pruning:
 
 def prune_weka_model(model: Any, data: Any, out: Any, **options: Any) -> Pruning:
     asked, path, out = checked(PruneOptions, given(**options)), locate(model), Path(out)
+    refuse_clashes(vars(asked))
     check_ending(out, (".model",))
     if out.exists() and out.samefile(path):
         raise InputError(f"{out} is the model itself. Choose another {option('out')}.")

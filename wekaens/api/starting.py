@@ -52,6 +52,10 @@ def init(source: str | PathLike[str], out: str | PathLike[str], **options: Any) 
         raise InputError(f"{job_file} would not be taken as a job. Give a name that ends in .toml.")
     if job_file.exists():
         raise InputError(f"{job_file} exists, and may hold your changes. Choose another name.")
+    if path.suffix.lower() in (".exp", ".koml", ".xstream"):
+        raise InputError(
+            f"{path} is not plain XML. Open it in Weka's Experimenter, and save it as .xml."
+        )
     if path.suffix.lower() != ".xml":
         text = _job_of_folder(path, job_file.parent, options)
     elif options:

@@ -1,5 +1,6 @@
 """Training a Weka classifier, and getting its answers."""
 
+import re
 from functools import cache
 
 import jpype
@@ -17,14 +18,37 @@ from wekaens.core.units import centre_and_spread, is_far_from_zero
 CLASSIFIER = "weka.classifiers.Classifier"
 _INSTANCE = "weka.core.Instance"
 _ADDITIVE = "weka.classifiers.meta.AdditiveRegression"
+_REDUCED_ERROR = re.compile(r"\.(J48|PART)( --)?( -[A-Z]\w*| [\d.]+)* -R\b")
 _BUFFER = "java.nio.DoubleBuffer"
 
 
 def train(options: str, rows: Rows) -> JavaObject:
     with java_errors(f"Training {options}"), in_its_turn(options):
         classifier = build(options)
-        classifier.buildClassifier(rows.instances)
+        if _REDUCED_ERROR.search(options):
+            raise TrainingError(
+                "-R of J48 and PART fails in Weka 3.9.7 itself, though it worked in 3.9.6. REPTree "
+                "prunes by reduced error too"
+            )
+        classifier.buildClassifier(_as_it_takes(classifier, rows))
         return classifier
+
+
+def _as_it_takes(classifier: JavaObject, rows: Rows) -> JavaObject:
+    """Weka would refuse weighted columns to a learner that does not heed their weights."""
+    instances = rows.instances
+    if isinstance(classifier, java("weka.core.WeightedAttributesHandler")) or not _has_weights(
+        instances
+    ):
+        return instances
+    plain = java("weka.core.Instances")(instances)
+    for at in range(plain.numAttributes()):
+        plain.setAttributeWeight(jpype.JInt(at), 1.0)
+    return plain
+
+
+def _has_weights(instances: JavaObject) -> bool:
+    return not instances.allAttributeWeightsIdentical() or instances.attribute(0).weight() != 1
 
 
 def train_in_plain_unit(options: str, rows: Rows) -> JavaObject:
@@ -117,7 +141,7 @@ def objection(options: str, rows: Rows) -> str | None:
     """Why a learner cannot take this data, if it cannot."""
     with java_errors(f"Checking {options}"):
         try:
-            build(options).getCapabilities().testWithFail(rows.instances)
+            (built := build(options)).getCapabilities().testWithFail(_as_it_takes(built, rows))
         except jpype.JException as error:
             if not isinstance(error, java("weka.core.WekaException")):
                 raise

@@ -1,13 +1,14 @@
 """Weka's own ARFF reader, on text that Python has decoded."""
 
 import re
+from collections.abc import Callable
 from dataclasses import replace
 
 from wekaens.base.arrays import Floats, Matrix
 from wekaens.base.errors import InputError
 from wekaens.bridge.handles import private_field
 from wekaens.bridge.jvm import JavaObject, java, java_errors
-from wekaens.bridge.rows import dense_values, labels_of, row_weights, sparse_values
+from wekaens.bridge.rows import column_of, dense_values, labels_of, row_weights, sparse_values
 from wekaens.core.dataset import Column
 
 _READER = "weka.core.converters.ArffLoader$ArffReader"
@@ -52,13 +53,24 @@ def columns_of(header: JavaObject) -> tuple[Column, ...]:
 
 
 def _column(attribute: JavaObject) -> Column:
-    name = str(attribute.name())
-    if attribute.isNominal():
-        return Column(name, "nominal", labels_of(attribute))
     if attribute.isDate():
         _read_in_utc(attribute)
-        return Column(name, "date", date_format=str(attribute.getDateFormat()))
-    return Column(name, "string" if attribute.isString() else "numeric")
+        return replace(
+            column_of(attribute), kind="date", date_format=str(attribute.getDateFormat())
+        )
+    return column_of(attribute)
+
+
+def date_reader(date_format: str) -> Callable[[str], float]:
+    """Weka's own, which gives milliseconds since 1970 or raises a ValueError."""
+    with java_errors(f"The date format {date_format!r}", InputError):
+        _read_in_utc(attribute := java("weka.core.Attribute")("date", date_format))
+
+    def read(text: str) -> float:
+        with java_errors("Reading a date", InputError):
+            return float(attribute.parseDate(text))
+
+    return read
 
 
 def _read_in_utc(date: JavaObject) -> None:

@@ -60,14 +60,8 @@ class Rows:
     @cached_property
     def feature_columns(self) -> tuple[Column, ...]:
         header, target = self.instances, self.instances.classIndex()
-        return tuple(
-            Column(str(one.name()), "nominal", labels_of(one))
-            if one.isNominal()
-            else Column(str(one.name()), "string" if one.isString() else "numeric")
-            for one in (
-                header.attribute(at) for at in range(header.numAttributes()) if at != target
-            )
-        )
+        places = (at for at in range(header.numAttributes()) if at != target)
+        return tuple(column_of(header.attribute(at)) for at in places)
 
     @property
     def width(self) -> int:
@@ -128,7 +122,8 @@ class Rows:
             return name
 
         for column, source in zip(derived, sources, strict=True):
-            columns.append(Column(unused(column.name(source.name))) if column.steps else source)
+            name = unused(column.name(source.name)) if column.steps else ""
+            columns.append(Column(name, weight=source.weight) if name else source)
         kind: Kind = "numeric" if self.is_regression else "nominal"
         target = Column(unused("the class"), kind, self.labels)
         cells = self.y if self.is_regression else np.where(self.y < 0, np.nan, self.y)
@@ -214,6 +209,8 @@ def empty_instances(
             attributes.add(attribute(column.name, column.date_format))
         else:
             attributes.add(attribute(column.name))
+        if column.weight != 1:
+            attributes.get(len(attributes) - 1).setWeight(column.weight)
     instances = java("weka.core.Instances")(name, attributes, 0)
     instances.setClassIndex(class_index)
     return instances
@@ -263,6 +260,14 @@ def _add_rows(instances: JavaObject, values: Matrix, weights: Floats) -> None:
 
 def _add_all(instances: JavaObject, stream: JavaObject) -> None:
     instances.addAll(stream.collect(java("java.util.stream.Collectors").toList()))
+
+
+def column_of(attribute: JavaObject) -> Column:
+    """A date counts as a number."""
+    name, weight = str(attribute.name()), float(attribute.weight())
+    if attribute.isNominal():
+        return Column(name, "nominal", labels_of(attribute), weight=weight)
+    return Column(name, "string" if attribute.isString() else "numeric", weight=weight)
 
 
 def labels_of(attribute: JavaObject) -> tuple[str, ...]:

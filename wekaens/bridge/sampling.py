@@ -37,7 +37,7 @@ class WekaFolds(Folds):
                 f"fewer {option('folds')}, or more rows."
             )
         super().check(rows, labels)
-        counts = zip(labels, np.bincount(rows.strata), strict=False)
+        counts = zip(labels, np.bincount(rows.strata[rows.strata >= 0]), strict=False)
         rare = [label for label, count in counts if 0 < count < self.folds]
         return [notice("class-rarer-than-folds", folds=self.folds, labels=rare)] if rare else []
 
@@ -78,7 +78,7 @@ def _weka_folds(rows: Population, folds: int, seed: Seed) -> list[Split]:
     with java_errors("Drawing folds"):
         instances, random = _numbered(rows), java("java.util.Random")(seed)
         instances.randomize(random)
-        if rows.strata.any():  # Weka does not stratify a numeric class
+        if (rows.strata > 0).any():  # Weka does not stratify a numeric class
             instances.stratify(folds)
         return [
             Split(
@@ -93,16 +93,14 @@ def _numbered(rows: Population) -> JavaObject:
     """Weka looks only at the class, so a table of row numbers stands in for the data."""
     labels = tuple(str(label) for label in range(rows.strata.max() + 1))
     header = Schema((Column("row"), Column("class", "nominal", labels)), class_index=1)
-    numbered = np.column_stack([np.arange(len(rows)), rows.strata]).astype(float)
-    if rows.unlabelled is not None:
-        places = rows.unlabelled - np.arange(len(rows.unlabelled))
-        numbered = np.insert(numbered, places, np.nan, axis=0)
+    numbered = np.column_stack(
+        [np.arange(len(rows)), np.where(rows.strata < 0, np.nan, rows.strata)]
+    )
     return Rows.of(Dataset(header, numbered, np.ones(len(numbered)))).instances
 
 
 def _row_numbers(part: JavaObject) -> Ints:
-    numbers = np.array(part.attributeToDoubleArray(0))
-    return numbers[~np.isnan(numbers)].astype(np.int32)
+    return np.array(part.attributeToDoubleArray(0)).astype(np.int32)
 
 
 def running_sum_samples(rows: int, count: int, seed: int) -> list[Ints]:

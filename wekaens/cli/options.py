@@ -39,7 +39,7 @@ def settings(values: list[str]) -> dict[str, Any]:
         inner = table
         for part in outer:
             inner = inner.setdefault(part, {}) if isinstance(inner, dict) else inner
-        if not equals or not isinstance(inner, dict):
+        if not equals or not isinstance(inner, dict) or last in inner:
             raise InputError(f"--set {text} will not do. Write KEY=VALUE, once for each key.")
         inner[last] = _value(value)
     return table
@@ -62,6 +62,8 @@ def grid(values: list[str]) -> dict[str, list[Any]]:
     """From KEY=A,B,C."""
     pairs = [text.partition("=") for text in values]
     for key, _, listed in pairs:
+        if [other for other, _, _ in pairs].count(key) > 1:
+            raise InputError(f"The grid {key} is given twice. List all its values once.")
         if not listed:
             raise InputError(f"The grid {key} has no values. Write KEY=A,B,C.")
     return {key.strip(): [_value(text) for text in listed.split(",")] for key, _, listed in pairs}

@@ -38,6 +38,8 @@ class Column:
     kind: Kind = "numeric"
     labels: tuple[str, ...] = ()
     date_format: str = ""
+    # Some of Weka's learners, such as NaiveBayes, count a column so much.
+    weight: float = 1.0
 
     @property
     def is_text(self) -> bool:
@@ -191,6 +193,8 @@ class Dataset:
     # The name of each row's group.
     groups: Strings | None = None
     times: Floats | None = None
+    # With `as_weka`: the whole file, if it has rows with no class. Weka draws those too.
+    with_unlabelled: "Dataset | None" = None
 
     def __len__(self) -> int:
         return self.values.shape[0]
@@ -202,7 +206,7 @@ class Dataset:
 
     @property
     def strata(self) -> Ints:
-        return strata_of(self.y, self.schema.is_regression)
+        return np.where(self.has_class, strata_of(self.y, self.schema.is_regression), -1)
 
     @property
     def has_class(self) -> Bools:
@@ -211,7 +215,12 @@ class Dataset:
     @cached_property
     def digest(self) -> str:
         """SHA-256 of values, weights, labels and their order. Names of columns are left out."""
-        layout = [self.schema.class_index, [column.labels for column in self.schema.columns]]
+        layout: list[object] = [
+            self.schema.class_index,
+            [column.labels for column in self.schema.columns],
+        ]
+        if any(column.weight != 1 for column in self.schema.columns):
+            layout.append([column.weight for column in self.schema.columns])
         digest = hashlib.sha256(json.dumps(layout).encode())
         values = self.values
         parts = [values.data, values.indices, values.indptr] if is_sparse(values) else [values]
@@ -231,6 +240,9 @@ class Dataset:
         return Dataset(
             self.schema, self.values[rows], self.weights[rows], (), places, groups, times
         )
+
+    def labelled(self) -> "Dataset":
+        return self if self.has_class.all() else self.take(np.flatnonzero(self.has_class))
 
     @cached_property
     def X(self) -> Matrix:

@@ -27,15 +27,13 @@ class Split(NamedTuple):
 class Population:
     """All that a resampling knows of the rows."""
 
-    # Rows of one stratum are spread evenly.
+    # Rows of one stratum are spread evenly. A row with no class has -1.
     strata: Ints
     # The splits that came with the data, if any did.
     given: list[Split] | None = None
     # Rows of one group stay together.
     groups: Ints | None = None
     times: Floats | None = None
-    # Where the file has rows with no class, which Weka shuffles along with the others.
-    unlabelled: Ints | None = None
     # How many the header declares, whether or not each has rows.
     classes: int = 0
 
@@ -101,9 +99,7 @@ class OrderedSplit(Holdout):
     evidence = None
 
     def splits(self, rows: Population, seed: Seed) -> list[Split]:
-        unlabelled = np.zeros(0) if rows.unlabelled is None else rows.unlabelled
-        first = int((len(rows) + len(unlabelled)) * (100 - self.percent) / 100 + 0.5)
-        first = min(max(first - int((unlabelled < first).sum()), 1), len(rows) - 1)
+        first = min(max(int(len(rows) * (100 - self.percent) / 100 + 0.5), 1), len(rows) - 1)
         train, test = np.arange(first), np.arange(first, len(rows))
         if rows.groups is not None:
             train = train[~np.isin(rows.groups[train], rows.groups[test])]
@@ -313,3 +309,7 @@ def in_time_order(resampling: Resampling) -> Resampling:
     if isinstance(resampling, Holdout):
         return TimeFolds((1 - resampling.percent / 100,))
     return resampling
+
+
+def with_labelled_tests(splits: Sequence[Split], rows: Population) -> list[Split]:
+    return [Split(train, test[rows.strata[test] >= 0]) for train, test in splits]

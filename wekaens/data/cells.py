@@ -25,7 +25,7 @@ NOT_A_NUMBER = (
     rf"{NOT_FINITE}|na|nat|n/a|<na>|null|<null>|none"
     r"|#n/a|#div/0!|#num!|#value!|#null!|#ref!|#name\?"
 )
-_NOT_A_NUMBER = re.compile(rf"{NOT_A_NUMBER}|\.[a-z]?", re.IGNORECASE)  # SAS and Stata use a point
+_NOT_A_NUMBER = re.compile(rf"{NOT_A_NUMBER}|\.[a-z_]?", re.IGNORECASE)  # SAS and Stata use a point
 # A number that would lose something as a float.
 CODE = re.compile(r"0\d+|\d{16,}")
 _OF_PLAIN_NUMBERS = re.compile(r"[0-9.eE+-]*")

@@ -18,7 +18,7 @@ from wekaens.data.infer.decisions import training_data
 from wekaens.data.infer.types import with_types
 from wekaens.data.readers.arff import read_arff_blocks
 from wekaens.data.readers.text import check_size, is_packed, open_text, reading
-from wekaens.data.readers.xrff import arff_lines_of
+from wekaens.data.readers.xrff import read_xrff
 from wekaens.data.table import Table, stack
 from wekaens.options.recipe import Layout, ReadOptions
 
@@ -105,7 +105,7 @@ def _blocks(path: PathOrFrame, options: Layout, model: Schema | None) -> Iterato
             yield replace(read_libsvm(stream, model), readings=(notice("libsvm"),))
     else:
         with open_text(path, options.encoding) as stream:
-            yield from read_arff_blocks(arff_lines_of(stream) if kind == "XRFF" else stream)
+            yield from [read_xrff(stream)] if kind == "XRFF" else read_arff_blocks(stream)
 
 
 def _with_empty_columns_named(table: Table, names: Iterable[str]) -> Table:

@@ -86,13 +86,18 @@ def data_files(path: Path) -> tuple[list[Path], list[Notice]]:
             else:
                 stray.append(name)
         skipped += [(here / name).relative_to(path).as_posix() for name in stray]
-    if not found:  # beside other data, a workbook is more likely a code book
-        found = [path / name for name in skipped if _is_workbook(Path(name))]
-        skipped = [name for name in skipped if not _is_workbook(Path(name))]
+    workbooks = [name for name in skipped if _is_workbook(Path(name))]
+    skipped = [name for name in skipped if name not in workbooks]
+    notices = (
+        [notice("workbooks-passed-over", folder=path, names=workbooks)]
+        if found and workbooks
+        else []
+    )
+    found = found or [path / name for name in workbooks]
     if not found:
         raise InputError(f"{path}: No data file, such as .arff or .csv, is in it. Check the path.")
     passed_over = notice("passed-over", folder=path, count=len(skipped), names=skipped)
-    return found, [passed_over] if skipped else []
+    return found, [passed_over, *notices] if skipped else notices
 
 
 def _is_workbook(path: Path) -> bool:

@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import partial
 
 import numpy as np
 
@@ -42,6 +43,8 @@ class Table:
     # What a KEEL file says of its columns.
     class_name: str | None = None
     not_inputs: tuple[str, ...] = ()
+    # The n of MEKA's `-C n`: so many first columns are labels, or last ones if it is negative.
+    multi_label: int = 0
     # The columns that have no type yet, by their places. `values` holds nothing for them.
     cells: dict[int, Cells] = field(default_factory=dict)
     # Of a text file. A workbook has "", and a format with types of its own has None.
@@ -87,19 +90,36 @@ class Table:
         is_place = name.isdecimal() and 1 <= int(name) <= len(self.columns)
         return is_place or name in (*self.names, "first", "last")
 
+    @property
+    def label_columns(self) -> list[str]:
+        return (
+            self.names[self.multi_label :]
+            if self.multi_label < 0
+            else self.names[: self.multi_label]
+        )
+
     def class_column(self, roles: Roles) -> int:
-        return self.find((self.class_name or "last") if roles.target is None else roles.target)
+        return self.find(
+            (self.class_name or next(iter(self.label_columns), "last"))
+            if roles.target is None
+            else roles.target
+        )
 
     def with_columns(self, changed: Mapping[int, tuple[Column, Floats]]) -> "Table":
         columns = [changed[i][0] if i in changed else old for i, old in enumerate(self.columns)]
         values = replace_columns(self.values, {i: cells for i, (_, cells) in changed.items()})
         return replace(self, columns=tuple(columns), values=values)
 
+    def with_column_weights(self, weights: Mapping[str, float]) -> "Table":
+        columns = (replace(one, weight=weights.get(one.name, 1.0)) for one in self.columns)
+        return replace(self, columns=tuple(columns))
+
     def as_text(self, index: int, kind: Kind = "string") -> tuple[Column, Floats]:
         """Give a column with its values as labels, in the order of the rows."""
         texts, code_of = self.texts(index), dict[str, int]()
         codes = [np.nan if t is None else code_of.setdefault(t, len(code_of)) for t in texts]
-        return Column(self.columns[index].name, kind, tuple(code_of)), np.array(codes, dtype=float)
+        column = replace(self.columns[index], kind=kind, labels=tuple(code_of), date_format="")
+        return column, np.array(codes, dtype=float)
 
     def column(self, index: int) -> Floats:
         return column_values(self.values, index)
@@ -187,9 +207,16 @@ def stack(blocks: Sequence[Table]) -> Table:
     )
     weights = np.concatenate([block.weights for block in blocks])
     others = sum((block.non_numbers for block in blocks), Counter[str]())
+    typed: dict[int, Callable[[], list[str | None]]] = {
+        index: partial(_texts_of_all, blocks, index) for index in first.as_typed
+    }
     return replace(
-        first, columns=columns, values=values, weights=weights, non_numbers=others, as_typed={}
+        first, columns=columns, values=values, weights=weights, non_numbers=others, as_typed=typed
     )
+
+
+def _texts_of_all(blocks: Sequence[Table], index: int) -> list[str | None]:
+    return [text for block in blocks for text in block.texts(index)]
 
 
 def relabelled(
@@ -206,3 +233,9 @@ def relabelled(
 def end_hint(start: str, line: int) -> str:
     rows = option("rows", f"{start}:{line - 1}")
     return f"Use {rows} if the table ends above this line."
+
+
+def multi_label_count(relation: str) -> int:
+    """MEKA keeps its options in the relation's name, after a colon."""
+    found = re.search(r":(?:.*\s)?-[Cc]\s+(-?\d+)", relation)
+    return int(found[1]) if found else 0

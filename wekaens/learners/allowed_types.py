@@ -5,12 +5,17 @@ _LOSSES = (
     *("HalfMultinomialLoss", "HalfPoissonLoss", "HalfSquaredError", "HalfTweedieLoss"),
     *("HalfTweedieLossIdentity", "PinballLoss"),
 )
-_DISTANCES = ("Euclidean", "Manhattan", "Minkowski", "Chebyshev")
+_DISTANCES = (
+    *("Euclidean", "Manhattan", "Minkowski", "Chebyshev", "Hamming", "Canberra", "BrayCurtis"),
+    *("Jaccard", "Dice", "Haversine", "SEuclidean", "Mahalanobis"),
+)
 _BY_MODULE = {
     "collections": ("OrderedDict", "defaultdict"),
     "numpy": ("dtype",),
     "lightgbm.basic": ("Booster",),
     "lightgbm.sklearn": ("LGBMClassifier", "LGBMRegressor"),
+    "scipy._lib.array_api_compat.numpy._aliases": ("asarray",),
+    "scipy.interpolate._bsplines": ("BSpline", "_BSpline"),
     "sklearn._loss._loss": tuple(f"Cy{loss}" for loss in _LOSSES),
     "sklearn._loss.link": (
         *("HalfLogitLink", "IdentityLink", "Interval", "LogLink", "LogitLink", "MultinomialLogit"),

@@ -17,7 +17,7 @@ from wekaens.bridge.sampling import WekaFolds
 from wekaens.core.combiner import Combiner
 from wekaens.core.dataset import Dataset, Schema
 from wekaens.core.left_out import left_out_notices
-from wekaens.core.resampling import Split, folds_of_groups, in_time_order
+from wekaens.core.resampling import Split, folds_of_groups, in_time_order, with_labelled_tests
 from wekaens.core.units import calendar_digits, evenly_spaced
 from wekaens.data.infer.clocks import LATER
 from wekaens.metrics.scored import Scored
@@ -107,7 +107,9 @@ def with_nested_folds(
 ) -> tuple[Ensemble, Evaluation, Dataset]:
     """With their scores, and the rows that they tested."""
     resampling = WekaFolds(folds) if data.times is None else in_time_order(WekaFolds(folds))
+    data = data if data.with_unlabelled is None else data.with_unlabelled
     splits = runner.call(lambda: resampling.splits(data.population, method.recipe.seed))
+    splits = with_labelled_tests(splits, data.population)
     scored, tested = out_of_fold(data, method, splits, runner), data.take(judged_rows(splits))
     shown = () if in_full else estimated_metrics(method)
     nested = Evaluation(scored, data.schema.labels, tested.groups, shown).beside_the_past(

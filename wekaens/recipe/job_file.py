@@ -131,21 +131,23 @@ def joined_options(own: Toml, asked: Toml) -> RunOptions:
 
 def with_job(fit: FitOptions, stated: Collection[str], data: Toml) -> tuple[FitOptions, PoolTables]:
     """For one model: what its job file says of this method and this data, under what is stated."""
-    assert fit.job
-    document, notices = read_job_file(fit.job), list[Notice]()
+    path = Path(str(fit.job))
+    document, notices = read_job_file(path), list[Notice]()
     own, asked = top_keys(document), only(vars(fit), set(stated) & set(field_names(JobOptions)))
     if own.pop("vary", None) or own.get("label_noise"):
         notices.append(notice("keys-of-a-run"))
+    if "method" not in stated and len(document["methods"]) == 1:
+        fit = replace(fit, method=next(iter(document["methods"])))
     name = fit.method if isinstance(fit.method, str) else type(fit.method).__name__
     table = fit.parameters | ({} if name is fit.method else {"use": fit.method})
     options = joined_options(own | {"label_noise": 0, "parameters": {name: table}}, asked)
-    user_code.search_in(fit.job.parent)
+    user_code.search_in(path.parent)
     recipe = recipes_of([name], document["methods"], asked, options)[name]
     check_keys("tune", options.tune, {name: own_parameters(recipe)})
     tuned = own_part(options.tune, name, own_parameters(recipe))
     if "tune" in recipe.parameters:
         tuned = flat_grid(recipe.parameters.pop("tune"), "tune") | tuned
-    [entry] = in_its_place([data], document["data"], fit.job.parent, notices)
+    [entry] = in_its_place([data], document["data"], path.parent, notices)
     warn(*notices)
     reading = only(own | entry | asked, READING_KEYS)
     if folds := reading.pop("fold_column", None):

@@ -80,7 +80,7 @@ def _about(ensemble: Ensemble) -> dict[str, object]:
         "answers": [column.name for column in answer_columns(schema, bool(interval))],
         "decimal": schema.conventions.decimal,
         "missing": schema.conventions.missing,
-        "notNumber": rf"^(?:{NOT_A_NUMBER}|\.[a-z]?)$",
+        "notNumber": rf"^(?:{NOT_A_NUMBER}|\.[a-z_]?)$",
         "inUtc": schema.conventions.in_utc,
         "about": _in_words(info),
     }

@@ -2,7 +2,6 @@
 
 from functools import partial
 
-import numpy as np
 import pandas as pd
 
 from wekaens.base.errors import counted
@@ -17,6 +16,7 @@ from wekaens.study.results.significance import (
     FEWEST_FOR_WILCOXON,
     LEVEL,
     holm,
+    mean_ranks,
     rank_methods,
     t_tests,
 )
@@ -59,8 +59,10 @@ def findings(results: Results) -> list[str]:
 
 
 def _best_first(results: Results) -> list[str]:
-    means = results.merits(results.metric).mean().dropna().round(12)
-    return list(means.sort_values(ascending=False, kind="stable").index)
+    """By mean rank, which no single data set can decide; and among equals by the mean."""
+    merits = results.merits(results.metric)
+    order = pd.DataFrame({"rank": mean_ranks(merits), "loss": -merits.mean().round(12)}).dropna()
+    return list(order.sort_values(["rank", "loss"], kind="stable").index)
 
 
 def _gaps(results: Results) -> pd.DataFrame:
@@ -99,8 +101,16 @@ def _finding(condition: Condition) -> str:
         verb = "is the only method" if results.baseline(metric.name) else f"has {score}"
         return f"{leader} {verb} {where}."
     second = order[1]
-    gap = abs(metric.merit(means[leader]) - metric.merit(means[second]))
-    if np.isclose(gap, 0, atol=1e-12):
+    gap, ranks = (
+        metric.merit(means[leader]) - metric.merit(means[second]),
+        mean_ranks(results.merits(metric)),
+    )
+    if gap <= 1e-12 and ranks[leader] < ranks[second]:
+        lead = (
+            f"{leader} leads {where}, with a mean rank of {ranks[leader]:.2f} against "
+            f"{ranks[second]:.2f} for {second}, although its mean {title} is no better."
+        )
+    elif gap <= 1e-12:
         lead = f"{leader} and {second} share the lead in {title} {where}."
     elif results.baseline(metric.name):
         share = 1 - means[leader] / means[second]

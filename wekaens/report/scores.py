@@ -151,7 +151,10 @@ def measure_table(results: Results, measure: str) -> Table:
         repeats = results.manifest.protocol.repeats
         notes.append(f"After ± is the standard deviation over the {repeats} repeats{alike}.")
     if baseline:
-        notes.append("The ratio is a geometric mean. Ranks and tests across data sets use ratios.")
+        notes.append(
+            "The ratio is a geometric mean, over the data sets on which every method errs."
+        )
+        notes.append("Ranks and tests across data sets use ratios.")
     if grid.isna().any(axis=None):
         notes.append("n/a: not every fold has a value. The mean leaves out such data sets.")
     if not is_cost and not METRICS[measure].of_counts:

@@ -1,9 +1,11 @@
 """Writing files so that a reader sees the old content or the new, never half."""
 
+import filecmp
+import hashlib
 import mmap
 import os
 import shutil
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from itertools import count
 from pathlib import Path
@@ -15,15 +17,16 @@ from wekaens.base.errors import InputError, WekaensError
 from wekaens.base.notices import notice, warn
 
 PARTIAL_ENDING = ".wekaens-part"
+# Windows counts time in these ticks. So many of them are a tenth of a second.
+_TICK_NS, _TICKS = 100, 10**6
 
 
 @contextmanager
-def replacing(
-    path: Path, scratch: Path | None = None, may_drop: Callable[[Path], bool] | None = None
-) -> Iterator[BinaryIO]:
+def replacing(path: Path, scratch: Path | None = None) -> Iterator[BinaryIO]:
     """Give a stream that becomes `path` if the block ends well. Until then it lies in `scratch`.
 
-    `may_drop` is shown the new file, and says whether the old one need not be kept beside it.
+    With no `scratch`, the file is a user's own output. An old one that someone has changed is then
+    kept beside it. An output folder has a ledger for that.
     """
     partial = (scratch or path.parent) / f".{os.getpid()}-{path.name[-100:]}{PARTIAL_ENDING}"
     try:
@@ -35,8 +38,10 @@ def replacing(
                 with suppress(OSError):  # there is no old file, or the disk has no permissions
                     shutil.copymode(path, partial)
                 yield stream
-            if may_drop and path.is_file() and path.stat().st_size and not may_drop(partial):
-                keep_aside(path)
+            if scratch is None:
+                _seal(partial)
+                if _is_changed(path) and not filecmp.cmp(path, partial, shallow=False):
+                    keep_aside(path)
             partial.replace(path)
         except BaseException:
             if partial.exists():
@@ -44,6 +49,25 @@ def replacing(
             raise
     except OSError as error:
         raise cannot_write(path, error) from error
+
+
+def _checksum(path: Path) -> int:
+    with path.open("rb") as file:
+        return int(hashlib.file_digest(file, "sha256").hexdigest(), 16) % _TICKS
+
+
+def _seal(path: Path) -> None:
+    """CSV has no room for a checksum, so that becomes the last digits of the file's time."""
+    ticks = path.stat().st_mtime_ns // _TICK_NS
+    sealed = _TICK_NS * (ticks - (ticks - _checksum(path)) % _TICKS)
+    with suppress(OSError):  # the file then counts as changed, which is safe
+        os.utime(path, ns=(sealed, sealed))
+
+
+def _is_changed(path: Path) -> bool:
+    if not path.is_file() or not path.stat().st_size:
+        return False
+    return path.stat().st_mtime_ns // _TICK_NS % _TICKS != _checksum(path)
 
 
 def keep_aside(path: Path) -> None:

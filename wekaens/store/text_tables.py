@@ -79,9 +79,9 @@ def arff_header(relation: str, columns: Sequence[Column]) -> str:
             "nominal": "{" + ",".join(map(arff_word, column.labels)) + "}",
             "date": "date \"yyyy-MM-dd'T'HH:mm:ss.SSS\"",
         }
-        lines.append(
-            f"@attribute {arff_word(column.name)} {declared.get(column.kind, column.kind)}"
-        )
+        kind = declared.get(column.kind, column.kind)
+        weight = "" if column.weight == 1 else f" {{{column.weight!r}}}"
+        lines.append(f"@attribute {arff_word(column.name)} {kind}{weight}")
     return "\n".join([*lines, "", "@data", ""])
 
 

@@ -17,12 +17,17 @@ _GIVEAWAY_OF_CLASSES, _GIVEAWAY_OF_NUMBERS = 0.06, 0.01
 
 
 def check_data(data: Dataset) -> list[Notice]:
-    checks = (_one_large_group, _empty_text, _giveaway)
+    checks = (_weighted_columns, _one_large_group, _empty_text, _giveaway)
     return [found for check in checks for found in check(data)]
 
 
 def check_method(method: Method, data: Dataset) -> list[Notice]:
     return list(_threshold_on_few_rows(method, data))
+
+
+def _weighted_columns(data: Dataset) -> Iterator[Notice]:
+    if weighted := [column.name for column in data.schema.columns if column.weight != 1]:
+        yield notice("weighted-columns", columns=weighted)
 
 
 def _one_large_group(data: Dataset) -> Iterator[Notice]:

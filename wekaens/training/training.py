@@ -67,12 +67,18 @@ class Training:
         keep: Callable[[Trained], Kept],
         tells_progress: bool = False,
     ) -> FittedPool[Kept]:
-        rows = self.noise.applied(data) if self.noise else data
-        return fit_pool(self.pool, rows, self.pool_seed, runner, keep, tells_progress)
+        return fit_pool(self.pool, self._rows(data), self.pool_seed, runner, keep, tells_progress)
 
     def features(self, data: Dataset) -> Features | None:
-        rows = self.noise.applied(data) if self.noise else data
-        return validation_features(self.pool, rows, self.pool_seed)
+        return validation_features(self.pool, self._rows(data), self.pool_seed)
+
+    def _rows(self, data: Dataset) -> Dataset:
+        """One of Weka's learners alone gets the rows with no class too, as it would in Weka."""
+        if self.noise:
+            return self.noise.applied(data.labelled())
+        if self.pool.validation == "none" and self.pool.learners[0].weka:
+            return data if data.with_unlabelled is None else data.with_unlabelled
+        return data.labelled()
 
     def predict(self, train: Dataset, test: Dataset, runner: Runner) -> FittedPool[Floats]:
         """Fit the pool, and keep of each member only its outputs on the test rows."""

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from dataclasses import replace
 from typing import Literal
 
+from wekaens.base.arrays import pick_columns
 from wekaens.base.errors import InputError, option
 from wekaens.base.notices import notice
 from wekaens.core.dataset import Dataset
@@ -20,6 +21,7 @@ Decide = Callable[[Draft], Decision | None]
 # In order, each with the first that it applies to: "always"; "estimators", whose caller has
 # picked the features and the folds; or only "tables". `as_weka` leaves just the first.
 DECISIONS: list[tuple[Decide, Literal["always", "estimators", "tables"]]] = [
+    (identifiers.leave_out_other_labels, "always"),
     (identifiers.leave_out_ids, "tables"),
     (keys.group_by_person, "tables"),
     (identifiers.leave_out_strings, "always"),
@@ -57,4 +59,7 @@ def training_data(
     ids = (at for at in draft.kept if at not in judged and identifiers.is_id(draft, at))
     schema = replace(data.schema, identifiers=draft.names(ids), label_keys=keys.label_keys(data))
     notices += near_duplicate_labels(schema.columns)
+    if unlabelled and options.as_weka and data.groups is None and data.times is None:
+        whole = Dataset(schema, pick_columns(draft.table.values, draft.kept), table.weights)
+        data = replace(data, with_unlabelled=whole)
     return replace(data, schema=schema, notices=tuple(schema.without_key_labels(notices)))

@@ -77,3 +77,9 @@ def leave_out_strings(draft: Draft) -> Decision | None:
 
 def _distinct(table: Table, index: int) -> int:
     return len(set(table.texts(index)) - {None})  # as texts, since long IDs may be one float
+
+
+def leave_out_other_labels(draft: Draft) -> Decision | None:
+    """In a multi-label file, they are not known for a new row."""
+    labels = tuple(name for name in draft.names(draft.unnamed) if name in draft.table.label_columns)
+    return Decision("other-labels", labels, "ignore", undo="keep") if labels else None

@@ -61,7 +61,8 @@ class Key:
     def fixes(self, cells: Floats) -> bool:
         """The rows of one key all but always agree in these cells, and chance would not do that."""
         _, codes, counts = np.unique(cells, return_inverse=True, return_counts=True)
-        order = np.argsort(self.codes, kind="stable")
+        # In a file that is sorted by these cells, neighbours would agree under any key.
+        order = np.lexsort((np.random.default_rng(0).random(len(cells)), self.codes))
         disagree = (np.diff(codes[order]) != 0)[np.diff(self.codes[order]) == 0]
         by_chance = 1 - ((counts / len(cells)) ** 2).sum()
         return by_chance * len(disagree) > 7 and disagree.mean() < 0.05 * by_chance
@@ -76,6 +77,14 @@ class Key:
         return bool(
             (np.diff(means, axis=0) ** 2).sum() < 0.8 * ((means - means.mean(axis=0)) ** 2).sum()
         )
+
+    @property
+    def is_the_class_renamed(self) -> bool:
+        """Most classes, or the smaller of two, belong to a single key."""
+        if self.data.schema.is_regression:
+            return False
+        keys = np.bincount(self.data.y[np.unique(self.codes, return_index=True)[1]])
+        return bool((keys[keys > 0] == 1).mean() >= 0.5)
 
     @property
     def is_a_code(self) -> bool:
@@ -153,8 +162,7 @@ def group_by_fixing_key(draft: Draft) -> Decision | None:
     keys = _keys(draft.distinct, draft.names(draft.unnamed), 0.9)
     fixing = [key for key in keys if key.fixes(key.data.y) and not are_times(key.values)]
     fixing = [key for key in fixing if key.is_a_code and (key.is_regular or not key.is_a_measure)]
-    # With hardly more keys than classes, the class is only the key under other names.
-    fixing = [key for key in fixing if len(key.counts) >= 2 * len(draft.data.schema.labels)]
+    fixing = [key for key in fixing if not key.is_the_class_renamed]
     if not fixing:
         return None
     names = tuple(key.column.name for key in fixing if len(key.counts) == len(fixing[0].counts))

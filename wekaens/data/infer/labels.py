@@ -31,7 +31,7 @@ def with_nominal_columns(table: Table, indices: Iterable[int], in_order: bool = 
             code_of = {label: code for code, label in enumerate(labels)}
             values = recode(values, [code_of[becomes[text]] for text in column.labels])
             column = replace(column, labels=tuple(labels))
-        changed[index] = Column(column.name, "nominal", column.labels), values
+        changed[index] = replace(column, kind="nominal"), values
     return table.with_columns(changed)
 
 

@@ -1,6 +1,7 @@
 """Numbers as people write them: with either decimal mark, spaces, percent signs, or as times."""
 
 import re
+from operator import eq
 
 from wekaens.base.arrays import Floats
 from wekaens.base.errors import InputError, option
@@ -11,7 +12,12 @@ from wekaens.data.infer import dates
 _DOUBTFUL = re.compile(r"[+-]?[1-9]\d{0,2}(?:,\d{3}|(?:\.\d{3})+)")
 _THOUSANDS_SPACE = re.compile(r"[+-]?[1-9]\d{0,2}(?:\s\d{3})+(?:[.,]\d*)?")
 _PERCENT = re.compile(r"([+-]?(?:\d+[.,]?\d*|[.,]\d+))\s?%")
-_TWO_CHOICES = re.compile(r"([1-9]\d?),([1-9]\d?)")
+_TWO_CHOICES = re.compile(r"(0|[1-9]\d?),([1-9]\d?)")
+_MOST_CHOICES = 25
+# As typesetters and word processors write them.
+_MINUS_SIGNS = str.maketrans(
+    dict.fromkeys("\N{MINUS SIGN}\N{EN DASH}\N{FULLWIDTH HYPHEN-MINUS}", "-")
+)
 
 
 def in_plain_numbers(cells: Cells, may_mix: bool) -> tuple[Cells, str]:
@@ -21,17 +27,19 @@ def in_plain_numbers(cells: Cells, may_mix: bool) -> tuple[Cells, str]:
     """
     if cells.plain_numbers is not None:
         return cells, ""
-    plain, spellings = {}, set()
-    for word in cells.words:
+    plain, spellings = dict[str, str](), set()
+    for typed in cells.words:
+        word = typed.translate(_MINUS_SIGNS)
         if found := _PERCENT.fullmatch(word):
-            plain[word], spelling = f"{found[1]}e-2", "percentages"
+            plain[typed], spelling = f"{found[1]}e-2", "percentages"
         elif found := dates.TIME_OF_DAY.fullmatch(word):
             # With an exponent, so as to need no decimal mark.
-            plain[word] = f"{round(1000 * dates.seconds_since_midnight(found))}e-3"
+            plain[typed] = f"{round(1000 * dates.seconds_since_midnight(found))}e-3"
             spelling = "times-of-day"
         elif _THOUSANDS_SPACE.fullmatch(word):
-            plain[word], spelling = "".join(word.split()), ""
+            plain[typed], spelling = "".join(word.split()), ""
         elif looks_numeric(word) or may_mix:
+            plain |= {typed: word} if word != typed and looks_numeric(word) else {}
             spelling = ""
         else:
             return cells, ""
@@ -82,7 +90,13 @@ def check_is_no_list(cells: Cells) -> None:
     """A questionnaire writes the answers 2 and 3 as a decimal comma would."""
     with_comma = [text for text in cells.words if "," in text]
     pairs = list(map(_TWO_CHOICES.fullmatch, with_comma))
-    if pairs and all(pair and int(pair[1]) < int(pair[2]) <= 20 for pair in pairs):
+    firsts, seconds = ([int(pair[side]) for pair in pairs if pair] for side in (1, 2))
+    # Good evidence of a number is what no list holds: a sign, a zero after the comma, a choice
+    # made twice, too many choices, or none that is small.
+    is_number = len(firsts) < len(pairs) or any(map(eq, firsts, seconds))
+    if pairs and not (
+        is_number or len({*firsts, *seconds}) > _MOST_CHOICES or min(firsts) > _MOST_CHOICES
+    ):
         raise cells.refuse(
             with_comma[0],
             f"may be a number or a list of choices. Use {option('decimal', ',')} for the first, "

@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from wekaens.base.arrays import Floats, pick_columns
-from wekaens.base.errors import InputError, counted, option
+from wekaens.base.errors import InputError, counted, listing, option
 from wekaens.base.notices import Notice, notice
 from wekaens.core.dataset import Column
 from wekaens.data.infer import targets
@@ -19,6 +19,11 @@ def with_asked_roles(table: Table, options: Roles, reads_text: bool) -> Draft:
     notices, target = table.all_notices, table.class_column(options)
     if options.target is None and not options.is_regression and not options.as_weka:
         target = targets.likely_class(table, target, options, notices)
+    if options.target is None and len(table.label_columns) > 1:
+        raise InputError(
+            f"This is a multi-label file, with the labels {listing(table.label_columns)}. Choose "
+            f"one with {option('target')}, and the others are left out."
+        )
     ignored = frozenset(map(table.find, options.ignore))
     ignored |= set(map(table.find, table.not_inputs)) - {target}
     texts, nominal = (

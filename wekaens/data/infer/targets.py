@@ -22,7 +22,7 @@ Options = TypeVar("Options", bound=Roles)
 def likely_class(table: Table, last: int, options: Roles, notices: list[Notice]) -> int:
     """A nominal column named `class` beats a last column that cannot be one."""
     is_named = [one.kind == "nominal" and one.name.lower() == "class" for one in table.columns]
-    if not any(is_named) or is_named[last] or table.class_name:
+    if not any(is_named) or is_named[last] or table.class_name or table.multi_label:
         return last
     named, name = is_named.index(True), table.names[last]
     as_labels = table.columns[last].kind == "nominal" or last in map(table.find, options.nominal)

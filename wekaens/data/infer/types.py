@@ -81,6 +81,7 @@ class CellReader:
             else:
                 values = numbers.read_numbers(cells, decimal, index in wanted)
                 columns[index] = Column(cells.name)
+            columns[index] = replace(columns[index], weight=table.columns[index].weight)
             non_numbers.update({} if columns[index].is_text else cells.non_numbers)
             table = _filled(table, index, values)
         for index, offsets in table.offsets.items() if self._model.in_utc else ():

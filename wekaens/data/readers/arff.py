@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from functools import partial
-from itertools import islice
+from itertools import islice, takewhile
 
 import numpy as np
 
@@ -15,7 +15,7 @@ from wekaens.base.errors import InputError, counted, listing, option
 from wekaens.bridge.reader import ArffParser, ArffSyntaxError
 from wekaens.core.dataset import Column
 from wekaens.data.cells import NOT_A_NUMBER
-from wekaens.data.table import Table
+from wekaens.data.table import Table, multi_label_count
 
 # Tokens as Weka sees them: commas and control characters are mere white space.
 _QUOTED = r"""'(?:[^'\\\n]|\\.)*+'|"(?:[^"\\\n]|\\.)*+\""""
@@ -35,7 +35,7 @@ Lines = Iterator[tuple[int, str]]
 def read_arff_blocks(stream: Iterable[str]) -> Iterator[Table]:
     """The rows in blocks of bounded size, in file order."""
     lines = iter(stream)
-    header, keel, read = _read_header(enumerate(lines, start=1))
+    header, keel, read, relation = _read_header(enumerate(lines, start=1))
     first = read + 1
     try:
         parser = ArffParser(header)
@@ -61,7 +61,8 @@ def read_arff_blocks(stream: Iterable[str]) -> Iterator[Table]:
             table.as_typed.update({at: partial(_as_typed, block, at) for at in range(len(names))})
         if len(table):
             target = next(iter(outputs), None)
-            yield replace(table, class_name=target, not_inputs=not_inputs, is_wekas=True)
+            table = replace(table, class_name=target, not_inputs=not_inputs, is_wekas=True)
+            yield replace(table, multi_label=multi_label_count(relation))
 
 
 def _as_typed(block: list[str], column: int) -> list[str | None]:
@@ -130,15 +131,15 @@ def _tokens(line: str, number: int) -> list[str]:
     return tokens
 
 
-def _read_header(lines: Lines) -> tuple[str, dict[str, list[str]], int]:
-    """Give the header as Weka takes it, KEEL's @inputs and @outputs, and the count of lines."""
+def _read_header(lines: Lines) -> tuple[str, dict[str, list[str]], int, str]:
+    """Give the header for Weka, KEEL's @inputs and @outputs, the count of lines, and @relation."""
     header: list[str] = []
     keel: dict[str, list[str]] = {}
     names: dict[str, int] = {}
-    begun = False
+    relation = ""
     for number, line in lines:
         header.append(line)
-        if not begun:
+        if not relation:
             text = line.strip(", \t\n")
             if not text or text.startswith("%"):
                 continue
@@ -148,7 +149,7 @@ def _read_header(lines: Lines) -> tuple[str, dict[str, list[str]], int]:
                     "table, give it the ending .csv; if it is not UTF-8, use "
                     f"{option('encoding')}."
                 )
-            begun, header[-1] = True, "@relation data\n"  # Weka refuses a name with spaces
+            relation, header[-1] = text, "@relation data\n"  # Weka refuses a name with spaces
             continue
         header[-1] = line = _UNSPACED_RANGE.sub(r"\1 [", line)
         tokens = _tokens(line, number)
@@ -161,8 +162,8 @@ def _read_header(lines: Lines) -> tuple[str, dict[str, list[str]], int]:
         elif keyword == "@data":
             if len(tokens) > 1:
                 raise InputError(f"Line {number}: Text follows @data. Move it to the next line.")
-            return "".join(header), keel, number
-    if not begun:
+            return "".join(header), keel, number, relation
+    if not relation:
         raise InputError("The file is empty. Save the data again.")
     raise InputError(f"Line {len(header)}: The file ends with no @data line. Copy it again whole.")
 
@@ -191,7 +192,7 @@ def _check_declaration(line: str, tokens: list[str], number: int, names: dict[st
                 f"{place}: The label {spaced[0].strip()!r} holds a space, so Weka would read it "
                 "as several. Put it in quotes, here and in the rows."
             )
-        labels = Counter(t[1:-1] if t[0] in "'\"" else t for t in tokens[3:] if t not in "{}")
+        labels = Counter(t[1:-1] if t[0] in "'\"" else t for t in takewhile("}".__ne__, tokens[3:]))
         if twice := [label for label, count in labels.items() if count > 1]:
             raise InputError(f"{place}: Duplicate label {twice[0]!r}. List it once.")
 

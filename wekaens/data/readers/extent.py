@@ -99,7 +99,7 @@ def _doubt(above: Record, header: Record) -> InputError:
 
 
 def above_notes(records: Iterator[Record], width: int, notices: list[Notice]) -> Iterator[Record]:
-    """Leave out empty rows at the end, and short texts there that a gap parts from the table."""
+    """Leave out short texts at the end that a gap parts from the table, and the gap."""
     held: deque[Record] = deque()
     filled = 0
     for record in records:
@@ -116,7 +116,7 @@ def above_notes(records: Iterator[Record], width: int, notices: list[Notice]) ->
         (at for at in range(max(start, 1), len(last)) if _gap_after(last, at - 1)), len(last)
     )
     notices += [notice("note-row", line=line) for line, _ in last[end:]]
-    yield from (record for record in held if end and record[0] <= last[end - 1][0])
+    yield from (record for record in held if end == len(last) or record[0] <= last[end - 1][0])
 
 
 def _may_be_note(record: Record, width: int) -> bool:

@@ -42,7 +42,8 @@ def table_of(frame: pd.DataFrame) -> Table:
         # One column at a time is dense, and only its other cells are kept.
         parts.append((np.flatnonzero(values), values[values != 0]) if is_sparse_frame else values)
     values = _sparse(parts, len(frame)) if is_sparse_frame else np.column_stack(parts)
-    return replace(table, columns=tuple(columns), values=values)
+    table = replace(table, columns=tuple(columns), values=values)
+    return table.with_column_weights(frame.attrs.get("column_weights", {}))
 
 
 def weighted_table_of(frame: pd.DataFrame) -> Table:
@@ -160,6 +161,8 @@ def frame_of(table: Table) -> pd.DataFrame:
         else:
             series[column.name] = cells
     frame = pd.DataFrame(series)
+    if of_columns := {one.name: one.weight for one in table.columns if one.weight != 1}:
+        frame.attrs["column_weights"] = of_columns
     if (table.weights != 1).any():
         weights = frame.attrs["weights"] = Weights(table.weights.tolist())
         weights.columns = _digests(frame)

@@ -1,5 +1,6 @@
 """Parquet files, whose columns have types of their own. Import it late, as pyarrow is large."""
 
+import gzip
 import json
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
@@ -15,11 +16,12 @@ from wekaens.base.errors import InputError
 from wekaens.core.checking import checked_weights
 from wekaens.core.dataset import Schema
 from wekaens.data.readers.frames import table_of
+from wekaens.data.readers.text import is_packed
 from wekaens.data.table import Table
 
 # By this an earlier output is known. Under it, a text column says its kind and its labels.
 SIGNATURE = b"wekaens-column"
-WEIGHT = "__row_weight__"
+WEIGHT, COLUMN_WEIGHT = "__row_weight__", b"wekaens-weight"
 _BLOCK_CELLS = 500_000
 
 
@@ -31,7 +33,7 @@ def read_parquet_blocks(path: Path, model: Schema | None) -> Iterator[Table]:
         texts = [f.name for f in fields if f.type in (pa.string(), pa.large_string())]
         parts = _dataset(path, options | {"dictionary_columns": texts})
         # The columns that folders name come first, so that the last is still the files' own.
-        own = next(parts.get_fragments()).physical_schema.names if parts.files else []
+        own: list[str] = next((part.physical_schema.names for part in parts.get_fragments()), [])
         names = sorted(
             (n for n in fields.names if not n.startswith("__index_")), key=own.__contains__
         )
@@ -49,7 +51,15 @@ def read_parquet_blocks(path: Path, model: Schema | None) -> Iterator[Table]:
 
 def _dataset(path: Path, options: Mapping[str, object]) -> Any:
     kind = dataset.ParquetFileFormat(read_options=options)
-    return dataset.dataset(path, format=kind, partitioning="hive")
+    if path.is_dir():  # only then do the names of folders give columns
+        return dataset.dataset(path, format=kind, partitioning="hive")
+    if not is_packed(path):
+        return dataset.dataset(path, format=kind)
+    with gzip.open(path) as stream:
+        content = stream.read(limits.UNPACKED_BYTES.value + 1)
+    limits.UNPACKED_BYTES.check(len(content), "The file")
+    part = kind.make_fragment(pa.BufferReader(content))
+    return dataset.FileSystemDataset([part], part.physical_schema, kind)
 
 
 def _table(block: pa.Table, texts: list[str]) -> Table:
@@ -72,5 +82,8 @@ def _table(block: pa.Table, texts: list[str]) -> Table:
         series[field.name] = found
         strings += [field.name] if kind == "string" else []
     weights = checked_weights(series.pop(WEIGHT, None), len(block))
-    table = table_of(pd.DataFrame(series))
+    of_columns = {
+        one.name: float((one.metadata or {}).get(COLUMN_WEIGHT, 1)) for one in block.schema
+    }
+    table = table_of(pd.DataFrame(series)).with_column_weights(of_columns)
     return replace(table, weights=weights, nested=tuple(nested), free_text=tuple(strings))

@@ -17,7 +17,7 @@ def is_packed(path: Path) -> bool:
 
 def check_size(path: Path) -> None:
     limits.UNPACKED_BYTES.check(path.stat().st_size, "The file")
-    if path.suffix.lower() == ".parquet":  # it has no lines
+    if path.name.lower().endswith((".parquet", ".parquet.gz")):  # it has no lines
         return
     with gzip.open(path) if is_packed(path) else path.open("rb") as stream:
         limits.check_text_size(stream)

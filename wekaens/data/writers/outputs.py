@@ -1,12 +1,9 @@
 """A table to a file: its ending is its format, and nothing of a user's is overwritten."""
 
-import filecmp
-import hashlib
-import io
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain
 from pathlib import Path
-from typing import Any, BinaryIO
+from typing import BinaryIO
 
 from wekaens.base.errors import InputError, listing
 from wekaens.core.dataset import Schema
@@ -33,13 +30,12 @@ def check_ending(out: Path, endings: Sequence[str]) -> None:
 
 
 def write_predictions(out: Path, blocks: Iterator[Table], schema: Schema, csv: CsvEncoding) -> None:
-    """An earlier file is ours to replace if it has just these columns."""
+    """An earlier file must be one of predictions."""
     check_ending(out, _PREDICTIONS)
     first, names = next(blocks), _names_in(out, schema)
-    is_ours = names in (None, first.names)
     if names is not None and not set(names) & {"prediction", f"prediction_of_{schema.target.name}"}:
         raise not_ours(out)
-    with replacing(out, may_drop=lambda _: is_ours) as stream:
+    with replacing(out) as stream:
         _write(stream, out, chain([first], blocks), "wekaens-labels", csv)
 
 
@@ -60,25 +56,14 @@ def _names_in(path: Path, schema: Schema) -> list[str] | None:
 
 
 def write_converted(out: Path, table: Table, relation: str) -> None:
-    """An earlier file is ours to replace if no one has changed it."""
     check_ending(out, _CONVERTED)
     check_replaceable(
         out, b"wekaens-column" if out.suffix.lower() == ".parquet" else _SIGNATURE.encode()
     )
-
-    def is_unchanged(new: Path) -> bool:
-        body, _, seal = out.read_bytes().rpartition(f"{_SIGNATURE}: ".encode())
-        return seal.strip() == _checksum(io.BytesIO(body)) or filecmp.cmp(out, new, shallow=False)
-
-    with replacing(out, may_drop=is_unchanged) as stream:
+    with replacing(out) as stream:
         _write(stream, out, [table], relation, CsvEncoding(False))
         if out.suffix.lower() == ".arff":
-            stream.seek(0)
-            stream.write(f"{_SIGNATURE}: ".encode() + _checksum(stream) + b"\n")
-
-
-def _checksum(stream: Any) -> bytes:
-    return hashlib.file_digest(stream, "sha256").hexdigest().encode()
+            stream.write(f"{_SIGNATURE}\n".encode())
 
 
 def _write(

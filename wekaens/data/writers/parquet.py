@@ -11,7 +11,7 @@ import pyarrow.parquet as pq
 
 from wekaens.base import limits
 from wekaens.core.dataset import Column
-from wekaens.data.readers.parquet import SIGNATURE, WEIGHT
+from wekaens.data.readers.parquet import COLUMN_WEIGHT, SIGNATURE, WEIGHT
 from wekaens.data.table import Table
 
 
@@ -30,7 +30,8 @@ def _table(table: Table) -> pa.Table:
     for index, column in enumerate(table.columns):
         arrays.append(_array(column, table.column(index)))
         about = json.dumps([column.kind, column.labels if column.kind == "nominal" else []])
-        fields.append(pa.field(column.name, arrays[-1].type, metadata={SIGNATURE: about}))
+        weight = {} if column.weight == 1 else {COLUMN_WEIGHT: repr(column.weight)}
+        fields.append(pa.field(column.name, arrays[-1].type, metadata={SIGNATURE: about} | weight))
     if (table.weights != 1).any():
         arrays.append(pa.array(table.weights))
         fields.append(pa.field(WEIGHT, pa.float64()))

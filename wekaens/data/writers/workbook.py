@@ -1,11 +1,14 @@
 """Tables as Excel workbooks, with every text as text."""
 
+import io
 import zipfile
 from collections.abc import Iterable, Iterator, Sequence
 from datetime import datetime, timedelta
+from tempfile import TemporaryDirectory
 from typing import BinaryIO
 
 import xlsxwriter
+from xlsxwriter.exceptions import FileCreateError
 
 from wekaens.base.errors import InputError
 from wekaens.data.table import Table
@@ -15,8 +18,23 @@ _EPOCH = datetime(1970, 1, 1)
 
 
 def write_workbook(stream: BinaryIO, blocks: Iterable[Table], signature: bytes) -> None:
-    options = {"constant_memory": True, "default_date_format": "yyyy-mm-dd hh:mm:ss"}
-    with xlsxwriter.Workbook(stream, options) as book:
+    """It is made in memory, since xlsxwriter cannot clear up after a full disk."""
+    content = io.BytesIO()
+    with TemporaryDirectory(prefix="wekaens-", ignore_cleanup_errors=True) as scratch:
+        try:
+            _write_sheet(content, blocks, scratch)
+        except FileCreateError as error:
+            raise error.args[0] from error
+    with zipfile.ZipFile(content, "a") as archive:  # a spreadsheet that saves it drops this
+        archive.comment = signature
+    stream.write(content.getbuffer())
+
+
+def _write_sheet(stream: BinaryIO, blocks: Iterable[Table], scratch: str) -> None:
+    options = {"constant_memory": True, "tmpdir": scratch}
+    with xlsxwriter.Workbook(
+        stream, options | {"default_date_format": "yyyy-mm-dd hh:mm:ss"}
+    ) as book:
         book.set_properties({"created": _EPOCH})  # so that equal tables give equal files
         sheet = book.add_worksheet()
         write = {str: sheet.write_string, float: sheet.write_number, datetime: sheet.write_datetime}
@@ -30,14 +48,12 @@ def write_workbook(stream: BinaryIO, blocks: Iterable[Table], signature: bytes) 
                     )
                 if cell is not None:
                     write[type(cell)](row, column, cell)
-    with zipfile.ZipFile(stream, "a") as archive:  # a spreadsheet that saves it drops this
-        archive.comment = signature
 
 
 def _rows(blocks: Iterable[Table]) -> Iterator[Iterable[object]]:
     for number, table in enumerate(blocks):
-        if (table.weights != 1).any():
-            raise InputError("A workbook cannot hold row weights. Write .arff or .parquet.")
+        if (table.weights != 1).any() or any(column.weight != 1 for column in table.columns):
+            raise InputError("A workbook cannot hold weights. Write .arff or .parquet.")
         if not number:
             yield table.names
         yield from zip(*(_cells(table, index) for index in range(len(table.columns))), strict=True)

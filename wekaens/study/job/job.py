@@ -58,6 +58,8 @@ class Job:
     # Relative paths start here.
     folder: Path
     notices: tuple[Notice, ...] = ()
+    # With the task `any`: why the first method that does not suit a task was left out of it.
+    unsuited: dict[str, str] = field(default_factory=dict)
     # Whether it is a reproduction's first look, on small data.
     is_quick: bool = False
 

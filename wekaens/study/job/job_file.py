@@ -14,6 +14,7 @@ from wekaens.base.errors import InputError, listing, option
 from wekaens.base.notices import Notice
 from wekaens.base.parameters import checked, given, only
 from wekaens.data.folders import data_files, locate, short_name, stored_prediction_files
+from wekaens.options.clashes import refuse_clashes
 from wekaens.options.verbs import RunOptions
 from wekaens.recipe.job_file import (
     READING_KEYS,
@@ -46,6 +47,7 @@ def load_job(sources: Sequence[str | PathLike[str] | Toml], options: Toml) -> Jo
     """Paths or tables of data among the sources take the place of a job file's own."""
     asked = toml_table(given(**options), "data")
     asked = only(vars(checked(RunOptions, asked)), asked)
+    refuse_clashes(asked)
     job_files = [Path(str(source)) for source in sources if _is_job_file(source)]
     data = [data_entry(source) for source in sources if not _is_job_file(source)]
     if not job_files:
@@ -96,9 +98,16 @@ def _make_job(document: Toml, asked: Toml, folder: Path) -> Job:
         for task in tasks
         for name in dict.fromkeys(names[task])
     ]
-    methods = tuple(varied_methods(cases, options))
+    methods, unsuited = varied_methods(cases, options)
     check_focus(options, methods, tasks)
-    return Job(options=options, data=data, protocol=protocol, methods=methods, folder=folder)
+    return Job(
+        options=options,
+        data=data,
+        protocol=protocol,
+        methods=tuple(methods),
+        folder=folder,
+        unsuited=unsuited,
+    )
 
 
 def _protocol(options: Toml) -> Toml:

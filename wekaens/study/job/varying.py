@@ -22,19 +22,25 @@ from wekaens.recipe.pool import Pool
 CONDITIONS = ("label_noise", "max_size", "max_bytes")
 
 
-def varied_methods(recipes: Sequence[tuple[str, Recipe]], options: JobOptions) -> list[Method]:
-    """With the task `any`, a method is left out of the task that it does not suit."""
+def varied_methods(
+    recipes: Sequence[tuple[str, Recipe]], options: JobOptions
+) -> tuple[list[Method], dict[str, str]]:
+    """With the task `any`, a method is left out of the task that it does not suit.
+
+    For each task, it also gives the first such cause.
+    """
     check_keys("vary", options.vary, {name: _keys_of(recipe) for name, recipe in recipes})
     check_keys("tune", options.tune, {name: own_parameters(recipe) for name, recipe in recipes})
-    methods, refused = list[Method](), set[str]()
+    methods, refused, causes = list[Method](), set[str](), dict[str, str]()
     for name, recipe in recipes:
         try:
             methods += list(_cases(name, recipe, options))
-        except WrongTaskError:
+        except WrongTaskError as error:
             if options.task != "any" or name in refused:
                 raise
             refused.add(name)
-    return methods
+            causes.setdefault(str(recipe.task), str(error))
+    return methods, causes
 
 
 def _cases(name: str, recipe: Recipe, options: JobOptions) -> Iterator[Method]:

@@ -47,6 +47,8 @@ SUMMARY_COLUMNS = (
     *("vote", "oracle_bound", "members_per_row"),
 )
 
+_NO_ERROR = 1e-9
+
 Pair = tuple[str, str]
 
 
@@ -160,11 +162,17 @@ class Results:
         return self.control_among(scores)
 
     def means(self, column: str) -> pd.Series:
-        """Over the comparable data sets. With a baseline, geometric means of ratios to it."""
+        """Over the comparable data sets. With a baseline, geometric means of ratios to it.
+
+        Those leave out a data set on which some method has no error, and so no ratio.
+        """
         scores = self.comparable(column)
         if self.baseline(column) is None:
             return scores.mean()
-        return np.exp(np.log(self._relative(scores)).mean())
+        has_ratios = scores.min(axis=1) > _NO_ERROR * scores.max(axis=1)
+        return np.exp(
+            np.log(self._relative(scores[has_ratios] if has_ratios.any() else scores)).mean()
+        )
 
     def control_among(self, scores: pd.DataFrame) -> str:
         return str(self.focus.control if self.focus.control in scores else scores.columns[0])
@@ -173,7 +181,7 @@ class Results:
         if not errors.size:
             return errors
         # An error of 0 has no ratio, so it counts as a billionth of the data set's largest.
-        errors = errors.clip(lower=errors.max(axis=1) * 1e-9 + 1e-300, axis=0)
+        errors = errors.clip(lower=errors.max(axis=1) * _NO_ERROR + 1e-300, axis=0)
         return errors.div(errors[self.control_among(errors)], axis=0)
 
 

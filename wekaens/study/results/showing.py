@@ -12,6 +12,7 @@ from wekaens.base.parameters import given, only
 from wekaens.base.patterns import check_each_matches, matching
 from wekaens.metrics.catalogue import METRICS
 from wekaens.store.records import DataRecord, MethodRecord
+from wekaens.study.job.job import check_focus
 from wekaens.study.job.varying import CONDITIONS, case_name, rival_name
 from wekaens.study.results.results import Results, columns_of_task
 
@@ -121,6 +122,9 @@ def shown(
     for name in set(wanted or ()) - set(known):
         raise unknown("method", name, known)
     parts = [_with_methods(part, wanted) for part in by_task(results, datasets)]
+    check_focus(
+        results.focus, results.manifest.methods, {task for part in parts for task in part.tasks}
+    )
     if not (parts := [part for part in parts if part.methods]):
         raise InputError("None of these methods ran on these data sets. Choose others.")
     return parts

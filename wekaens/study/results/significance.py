@@ -28,7 +28,9 @@ def corrected_t_test(first: Floats, second: Floats, test_per_train: float) -> tu
     """Nadeau and Bengio's t and its two-sided p, over the last axis, as in Weka's Experimenter."""
     from scipy.special import stdtr  # every run needs it, and it loads faster than scipy.stats
 
-    gaps, count = first - second, first.shape[-1]
+    # In units of the largest score, so that only rounding errors are rounded away.
+    unit = np.maximum(np.abs(first), np.abs(second)).max(axis=-1, keepdims=True).clip(min=1e-300)
+    gaps, count = ((first - second) / unit).round(_DECIMALS + 3), first.shape[-1]
     with np.errstate(divide="ignore", invalid="ignore"):  # differences without any spread
         plain = gaps.mean(axis=-1) / np.sqrt(gaps.var(axis=-1, ddof=1) / count)
     t = np.where(np.isnan(plain), 0, plain) / np.sqrt(1 + count * test_per_train)
@@ -98,7 +100,7 @@ def wilcoxon(gaps: Floats) -> Floats:
     """Give the two-sided p of the signed-rank test for each row, with its zeros dropped."""
     from scipy import stats
 
-    rows = (row[row != 0] for row in gaps)
+    rows = (row[row != 0] for row in gaps.round(_DECIMALS))
     return np.array([stats.wilcoxon(row).pvalue if len(row) > 1 else 1.0 for row in rows])
 
 
@@ -146,13 +148,16 @@ def _chi_squared(ranks: Floats) -> tuple[float, float, str]:
 
 def mean_ranks(scores: pd.DataFrame) -> pd.Series:
     """`scores` has data sets down and methods across, and higher is better."""
-    return scores.round(_DECIMALS).rank(axis=1, ascending=False).mean()
+    return _ranks(scores).mean()
+
+
+def _ranks(scores: pd.DataFrame) -> pd.DataFrame:
+    return scores.sub(scores.max(axis=1), axis=0).round(_DECIMALS).rank(axis=1, ascending=False)
 
 
 def gaps_between(scores: pd.DataFrame, first: Sequence[str], second: Sequence[str]) -> Floats:
     """A row for each pair of methods, and a column for each data set."""
-    rounded = scores.round(_DECIMALS)
-    return (rounded[list(first)].to_numpy() - rounded[list(second)].to_numpy()).T.round(_DECIMALS)
+    return (scores[list(first)].to_numpy() - scores[list(second)].to_numpy()).T.round(_DECIMALS)
 
 
 def wins_ties_losses(gaps: Floats) -> list[Ints]:
@@ -173,7 +178,7 @@ def rank_methods(scores: pd.DataFrame, control: str | None = None) -> Ranking:
     pairs["holm_p"] = holm(pairs.p.to_numpy(float))
     overall = None
     if count >= FEWEST_DATASETS and methods >= 3:
-        overall = friedman(scores.round(_DECIMALS).rank(axis=1, ascending=False).to_numpy())
+        overall = friedman(_ranks(scores).to_numpy())
     return Ranking(count, ranks.to_dict(), pairs, overall)
 
 
@@ -185,9 +190,9 @@ def bayesian_signed_ranks(scores: pd.DataFrame, control: str, rope: float) -> pd
     samples = int(np.clip(_BAYESIAN_SAMPLES // len(others), 2_000, 10_000))
     rows = []
     for other in others:
-        pair = scores[control].to_numpy(), scores[other].to_numpy()
-        worse, *equivalent, better = SignedRankTest.probs(
-            *pair, rope, nsamples=samples, random_state=0
-        )
-        rows.append((other, better, sum(equivalent), worse))
+        [gaps] = gaps_between(scores, [other], [control])
+        # A gap of exactly the ROPE lies inside it.
+        edge = rope + 10.0 ** -(_DECIMALS + 1)
+        chances = SignedRankTest.probs(0 * gaps, gaps, edge, nsamples=samples, random_state=0)
+        rows.append((other, *reversed(chances)))
     return pd.DataFrame(rows, columns=["method", "better", "equivalent", "worse"])

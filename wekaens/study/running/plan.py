@@ -20,7 +20,7 @@ from wekaens.selection.catalogue import is_built_in
 from wekaens.store.records import DataRecord, Entry, Failure, Manifest, MethodRecord
 from wekaens.store.run_folder import RunFolder
 from wekaens.study.job.data_sets import find_data
-from wekaens.study.job.job import Job, resampling_of
+from wekaens.study.job.job import Job, check_focus, resampling_of
 from wekaens.study.job.varying import CONDITIONS
 from wekaens.study.running.sources import load_sources
 from wekaens.study.running.stored_sources import is_on_stored_predictions, load_stored_sources
@@ -174,15 +174,21 @@ def _paired(job: Job, sources: Sources, notices: list[Notice]) -> tuple[Job, Sou
     tasks = {source.record.task for source in sources.values()}
     methods = tuple(method for method in job.methods if method.task in tasks)
     if not methods:
-        raise InputError(f"No method suits {' or '.join(tasks)}. Change {option('methods')}.")
+        raise InputError(f"No method is left for {' or '.join(tasks)}. {_cause(job, min(tasks))}")
     served = {method.task for method in methods}
     if idle := [name for name, source in sources.items() if source.record.task not in served]:
-        notices.append(notice("data-without-method", datasets=idle))
+        notices.append(
+            notice("data-without-method", datasets=idle, cause=_cause(job, min(tasks - served)))
+        )
     unused = {method.family for method in job.methods} - {method.family for method in methods}
     if unused:
         notices.append(notice("method-without-data", methods=sorted(unused)))
     kept = {name: source for name, source in sources.items() if name not in idle}
     return replace(job, methods=methods), kept
+
+
+def _cause(job: Job, task: str) -> str:
+    return job.unsuited.get(task, f"None of the learners does {task}. Change {option('methods')}.")
 
 
 def _checked(item: Source | Failure, job: Job) -> Source | Failure:
@@ -201,6 +207,7 @@ def _check(job: Job, datasets: list[DataRecord]) -> None:
     folds = sum(data.given_folds or resampling_of(job.protocol).count for data in datasets)
     entries = folds * job.protocol.repeats * len(job.methods)
     limits.RESULTS.check(entries, f"This job, with {entries:,},")
+    check_focus(Focus(metric=job.options.metric), job.methods, {data.task for data in datasets})
     metric = job.options.metric
     if metric and METRICS[metric].needs_positive and not any(data.positive for data in datasets):
         raise InputError(

@@ -5,8 +5,7 @@ from collections.abc import Collection, Iterator
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
-
-import numpy as np
+from typing import Any
 
 from wekaens.base.errors import HeapFullError, InputError, option, unknown
 from wekaens.base.notices import Notice, notice
@@ -33,16 +32,22 @@ from wekaens.study.running.table_source import TableSource
 from wekaens.study.running.work_item import Source
 from wekaens.training.checks import check_data, check_method
 
+_OPTIONAL = "ignore", "keep", "nominal", "text"
+
+
+def _named(spec: Found) -> set[str]:
+    return {name for key in _OPTIONAL for name in getattr(spec, key)}
+
 
 def load_sources(specs: list[Found], job: Job) -> Iterator[Source | Failure]:
-    """A column that several data sets ignore need not be in each of them."""
-    counts = Counter(name for spec in specs for name in set(spec.ignore))
+    """A column that is named for several data sets need not be in each of them."""
+    counts = Counter(name for spec in specs for name in _named(spec))
     shared = {name for name, count in counts.items() if count > 1}
     unmet, columns = set(shared), list[str]()
     for spec in specs:
         try:
             table, first = read_first(spec, shared)
-            unmet -= set(first.ignore)
+            unmet -= _named(first)
             columns += table.names
             yield _in_each_form(replace(spec, task=first.task), job, table, first)
         except InputError as error:
@@ -50,15 +55,19 @@ def load_sources(specs: list[Found], job: Job) -> Iterator[Source | Failure]:
         except HeapFullError as error:
             yield Failure(str(spec.name), f"{spec.path}: {error}")
     if unmet and columns:
-        raise unknown("column to ignore", min(unmet), dict.fromkeys(columns))
+        raise unknown("column", min(unmet), dict.fromkeys(columns))
 
 
 def read_first(spec: Found, optional: Collection[str] = ()) -> tuple[Table, Found]:
     """Its first file, and the options by which that is read."""
     first = replace(spec, path=str(spec.fold_files[0][0])) if spec.fold_files else spec
     raw = raw_table(first.table(), first)
-    ignored = [name for name in spec.ignore if name not in optional or raw.has(name)]
-    first = replace(first, ignore=(*ignored, *filter(None, [spec.fold_column])))
+    for key in _OPTIONAL:
+        present: Any = tuple(
+            name for name in getattr(spec, key) if name not in optional or raw.has(name)
+        )
+        first = replace(first, **{key: present})
+    first = replace(first, ignore=(*first.ignore, *filter(None, [spec.fold_column])))
     if spec.fold_files or spec.fold_column:  # given folds win over a drift
         first = replace(first, shuffle=True)
     table = read_table(first.table(), first, raw)
@@ -88,8 +97,12 @@ def _source(
     if classes and any(part.y.max() >= classes for part in parts[2::2]):
         raise InputError(f"{spec.path}: The folds declare different classes. Give all one header.")
     test = joined(others) if others else None
-    data = joined(parts) if others else train
-    given = consecutive_splits([len(part) for part in parts]) if others else None
+    # Our own split, and folds that came with the data, have no order of Weka's to follow.
+    is_wekas = job.protocol.kind != "split" and not (spec.fold_files or spec.fold_column)
+    whole = train.with_unlabelled if is_wekas else None
+    first_part = train if whole is None else whole
+    data = joined([first_part, *others]) if others else first_part
+    given = consecutive_splits([len(part) for part in (first_part, *others)]) if others else None
     notices = list(dict.fromkeys(one for part in parts for one in part.notices))
     if spec.fold_files and spec.time_column is not None:
         raise InputError(f"{spec.path}: It has folds of its own. Remove {option('time_column')}.")
@@ -103,12 +116,7 @@ def _source(
         resampling = GivenFolds(len(given), key_of([split.test.tolist() for split in given]))
     population = Population(data.strata, given, data.group_codes, data.times, classes=classes)
     key, schema, methods = data_key(train, test), train.schema, job.methods_for(not classes)
-    if spec.as_weka and not given and len(train) < len(table):
-        unlabelled = np.delete(np.arange(len(table)), train.row_numbers)
-        population, key = (
-            replace(population, unlabelled=unlabelled),
-            key_of(key, unlabelled.tolist()),
-        )
+    key = key if whole is None else key_of(key, whole.digest)
     with reading(spec.path or str(spec.name), spec.encoding):
         notices += resampling.check(population, train.schema.labels)
     if spec.test and test:

@@ -13,7 +13,7 @@ from wekaens.bridge.jvm import java_errors
 from wekaens.bridge.queue import Runner
 from wekaens.core.dataset import Dataset
 from wekaens.core.predictions import Predictions
-from wekaens.core.resampling import Population, Resampling, Split
+from wekaens.core.resampling import Population, Resampling, Split, with_labelled_tests
 from wekaens.store import keys, prediction_file
 from wekaens.store.keys import file_stem
 from wekaens.store.prediction_file import PredictionFile
@@ -97,7 +97,9 @@ class TableSource(Source):
             }
             if len(fitted.validation.y):
                 stage["validation"] = fitted.validation
-            record = PoolRecord(fitted.members, fitted.left_out, len(train), runner.cpu_seconds, {})
+            record = PoolRecord(
+                fitted.members, fitted.left_out, int(train.has_class.sum()), runner.cpu_seconds, {}
+            )
             if item.file_name:
                 result.files, result.pool = (
                     runner.call(lambda: _encode(item, stage, record)),
@@ -127,7 +129,7 @@ class TableSource(Source):
 
 @lru_cache(maxsize=4)
 def _splits(resampling: Resampling, rows: Population, seed: int) -> list[Split]:
-    return resampling.splits(rows, seed)
+    return with_labelled_tests(resampling.splits(rows, seed), rows)
 
 
 def _encode(item: WorkItem, stage: Stage, record: PoolRecord) -> dict[str, bytes]:

@@ -1,14 +1,16 @@
 """Pruning a model that Weka or scikit-learn trained."""
 
-from collections import Counter
-from dataclasses import dataclass
+import copy
+import secrets
 from os import PathLike
 from pathlib import Path
 from typing import Any
 
 from numpy.typing import ArrayLike
+from threadpoolctl import threadpool_limits
 
 from wekaens.base.errors import InputError, option
+from wekaens.base.notices import notice, warn
 from wekaens.base.parameters import checked, field_names, given, only
 from wekaens.bridge.export import RELATION
 from wekaens.bridge.queue import new_runner
@@ -16,9 +18,8 @@ from wekaens.data.folders import locate, path_or_frame
 from wekaens.data.writers.outputs import check_ending
 from wekaens.options.clashes import refuse_clashes
 from wekaens.options.verbs import PruneOptions
-from wekaens.pruning.choosing import choose_members
 from wekaens.pruning.of_weka import WekaEnsemble
-from wekaens.selection.cross_fitting import cross_fitted
+from wekaens.pruning.pruning import Pruning, pruned
 from wekaens.selection.selector import Selector
 from wekaens.store.atomic import check_replaceable, write_bytes
 
@@ -33,17 +34,21 @@ def prune(
     sample_weight: ArrayLike | None = None,
     seed: int | None = 1,
     out: str | PathLike[str] | None = None,
+    max_nodes: float | str | None = None,
+    test: Any = None,
+    with_report: bool = False,
     **parameters: Any,
 ) -> Any:
-    """Choose the members of a fitted forest that vote best together.
+    """Make a fitted forest smaller: teach a few small trees its answers, or keep its best trees.
 
     Parameters
     ----------
     forest : scikit-learn's random forest, extra trees or bagging; or the path of a Weka model
-        It is left as it was. Only a Weka model needs a JVM.
+        It may stand in a pipeline or a search, and is left as it was. Only Weka's needs a JVM.
     X, y
-        Rows that the forest was not trained on. For a Weka model, X is a path or a DataFrame with
-        the class, and there is no y.
+        With `max_nodes`, any rows will do, the training rows too, and y is not needed. To keep
+        whole trees, give rows that the forest was not trained on. For a Weka model, X is a path
+        or a DataFrame, and there is no y.
     method : str or Selector, optional
         Any that keeps a fixed subset. By default trees are added one by one, for the Brier score
         or the RMSE.
@@ -53,13 +58,22 @@ def prune(
     seed : int, optional
     out : path
         Where a pruned Weka model is written.
+    max_nodes : float or int, optional
+        A share of the forest's nodes, such as 0.03, or a count. With no `method`, new trees are
+        taught within this budget.
+    test : (X, y), or for a Weka model a path or DataFrame, optional
+        Unseen rows, on which both models are scored.
+    with_report : bool
+        For scikit-learn: return what was measured too. `test` implies it.
     **parameters
         The selector's.
 
     Returns
     -------
-    A forest of the same class, which needs nothing of wekaens to be used or unpickled. For a
-    Weka model: its `.members`, `.file_bytes` and `.score`, each before and after.
+    A model of the same class, which needs nothing of wekaens to be used or unpickled; or that and
+    a report. For a Weka model it is the report alone. That has `.members`, `.nodes`, `.file_bytes`,
+    `.seconds_a_row` and `.score`, each before and after, and `.agreement`, `.interval` and
+    `.random_score`.
 
     Examples
     --------
@@ -70,67 +84,58 @@ def prune(
     >>> forest = RandomForestClassifier(random_state=0).fit(X[::2], y[::2])
     >>> wekaens.prune(forest, X[1::2], y[1::2], max_size=8).n_estimators <= 8
     True
+    >>> small = wekaens.prune(forest, X[::2], max_nodes=0.03)
+    >>> sum(tree.tree_.node_count for tree in small) < 40, small.score(X[1::2], y[1::2]) > 0.9
+    (True, True)
     """
+    flags = only(parameters, field_names(PruneOptions))
+    options = {"parameters": {key: parameters[key] for key in parameters.keys() - flags}} | flags
+    options |= given(method=method, max_size=max_size, max_nodes=max_nodes)
+    options["seed"] = secrets.randbits(31) if seed is None else seed
     if isinstance(forest, str | PathLike):
         if out is None or y is not None or sample_weight is not None:
             raise InputError("A Weka model takes one table with its class, and needs `out`.")
-        options = given(method=method, max_size=max_size, seed=seed)
-        return _prune_file(forest, X, out, options, parameters)
-    if y is None or out is not None:
+        return prune_weka_model(forest, X, out, test=test, **options)
+    from wekaens.pruning.of_sklearn import SklearnEnsemble  # scikit-learn is slow to import
+
+    asked = _checked(options)
+    trained = SklearnEnsemble(forest, asked.teaches)
+    if out is not None or (y is None and not asked.teaches):
         raise InputError(
             "A scikit-learn model takes X and y, and is returned. Give y, and no `out`."
         )
-    from wekaens.pruning.of_sklearn import SklearnEnsemble  # scikit-learn is slow to import
-
-    trained = SklearnEnsemble(forest, X, y, sample_weight)
-    return trained.with_only(
-        choose_members(trained, method, parameters | given(max_size=max_size), seed).members
-    )
-
-
-def _prune_file(
-    model: Any, data: Any, out: Any, options: dict[str, object], more: dict[str, object]
-) -> "Pruning":
-    """Of `more`, some are flags of `wekaens prune`, and the rest the selector's parameters."""
-    flags = only(more, field_names(PruneOptions))
-    parameters = {key: value for key, value in more.items() if key not in flags}
-    return prune_weka_model(model, data, out, **{"parameters": parameters} | flags | options)
+    unseen = None if test is None else trained.rows(*test)
+    with threadpool_limits(1):
+        found = pruned(
+            trained,
+            trained.rows(X, y, sample_weight),
+            unseen,
+            asked,
+            with_report or test is not None,
+        )
+    smaller = copy.deepcopy(trained.model)
+    return smaller if found is None else (smaller, found)
 
 
-@dataclass(frozen=True)
-class Pruning:
-    """Each pair is before and after. The score after is cross-fitted."""
-
-    members: tuple[int, int]
-    file_bytes: tuple[int, int]
-    metric: str
-    score: tuple[float, float]
-    rows: int
-    # The places of the members kept, from 0, with the votes that each has.
-    votes: dict[int, int]
+def _checked(options: dict[str, Any]) -> PruneOptions:
+    asked = checked(PruneOptions, given(**options))
+    refuse_clashes(vars(asked))
+    return asked
 
 
 def prune_weka_model(model: Any, data: Any, out: Any, **options: Any) -> Pruning:
-    asked, path, out = checked(PruneOptions, given(**options)), locate(model), Path(out)
-    refuse_clashes(vars(asked))
+    asked, path, out = _checked(options), locate(model), Path(out)
     check_ending(out, (".model",))
     if out.exists() and out.samefile(path):
         raise InputError(f"{out} is the model itself. Choose another {option('out')}.")
     check_replaceable(out, RELATION.encode())
-    parameters = asked.parameters | given(max_size=asked.max_size)
-    with new_runner(asked.threads, asked.heap) as runner:
-        trained = WekaEnsemble(path, path_or_frame(data), asked, runner)
-        predictions, choose, members = choose_members(trained, asked.method, parameters, asked.seed)
-        write_bytes(out, content := trained.with_only(members))
-    whole, metric = (
-        predictions.choose(range(len(predictions)), vote=trained.vote),
-        predictions.headline,
-    )
-    return Pruning(
-        members=(len(predictions), len(set(members))),
-        file_bytes=(trained.file_bytes, len(content)),
-        metric=metric.name,
-        score=(whole.score, metric.measure(cross_fitted(predictions, choose))),
-        rows=len(predictions.y),
-        votes=dict(Counter(members.tolist())),
-    )
+    with new_runner(asked.threads, asked.heap) as runner, threadpool_limits(1):
+        trained = WekaEnsemble(path, asked, runner)
+        rows = trained.rows(path_or_frame(data), needs_labels=not asked.teaches)
+        test = None if asked.test is None else trained.rows(path_or_frame(asked.test), True)
+        found = pruned(trained, rows, test, asked)
+    assert found
+    write_bytes(out, trained.content)
+    if asked.teaches and not trained.was_forest:
+        warn(notice("now-a-forest"))
+    return found

@@ -7,6 +7,7 @@ import dataclasses
 import inspect
 import math
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import lru_cache
 from os import PathLike, fspath
@@ -14,7 +15,7 @@ from typing import Annotated, Any, Literal, TypeVar, get_args, get_type_hints
 
 from annotated_types import Ge, Gt, Le, Lt
 
-from wekaens.base.errors import InputError, unknown
+from wekaens.base.errors import InputError, option, unknown
 
 Parameters = TypeVar("Parameters")
 
@@ -45,6 +46,25 @@ def listed(value: Any) -> Any:
     return [fspath(item) if isinstance(item, PathLike) else item for item in items]
 
 
+def as_node_budget(value: Any) -> float:
+    """A share is written as 3% or as 0.03, and a count as a whole number."""
+    text = str(_not_a_flag(value))
+    with suppress(ValueError):
+        number = float(text.removesuffix("%")) / (100 if text.endswith("%") else 1)
+        if 0 < number < 1 or (number > 1 and number.is_integer() and not text.endswith("%")):
+            return number if number < 1 else int(number)
+    raise ValueError("should be a share under 100%, such as 3%, or a count of 3 or more")
+
+
+def nodes_within(budget: float, whole: int | None) -> int:
+    if budget < 1 and not whole:
+        raise InputError(
+            "This model is not all trees, so it has no nodes to take a share of. "
+            f"Give {option('max_nodes')} a count, such as 1000."
+        )
+    return int(budget * (whole or 0) + 1e-9) if budget < 1 else int(budget)
+
+
 Vote = Literal["average", "majority"]
 Task = Literal["classification", "regression"]
 Texts = Annotated[tuple[str, ...], Before(listed)]
@@ -58,6 +78,7 @@ NonNegative = Annotated[float, Ge(0), Lt(math.inf)]
 Fraction = Annotated[float, Ge(0), Le(1)]
 Share = Annotated[float, Gt(0), Le(1)]
 Percent = Annotated[float, Gt(0), Lt(100)]
+NodeBudget = Annotated[int | float, Before(as_node_budget)]
 
 
 def described(kind: type) -> Iterator[tuple[str, object, str]]:

@@ -70,3 +70,7 @@ def _inherited_field(kind: JavaObject, name: str) -> JavaObject:
             found.setAccessible(True)
             return found
     return _inherited_field(kind.getSuperclass(), name)
+
+
+def class_name(one: JavaObject) -> str:
+    return str(one.getClass().getSimpleName())

@@ -8,7 +8,7 @@ import numpy as np
 
 from wekaens.base.arrays import Floats
 from wekaens.bridge import plain_trees
-from wekaens.bridge.handles import field
+from wekaens.bridge.handles import class_name, field
 from wekaens.bridge.jvm import JavaObject, java
 from wekaens.bridge.serialization import copy_of
 from wekaens.core import plain
@@ -24,17 +24,13 @@ _ARITHMETIC = re.compile(r"(?:[-+*/(),<>\d. ]|A\b|MIN|MAX|MEAN|ifelse|abs|exp|lo
 _SIGMOID = "v < -45 ? 0 : v > 45 ? 1 : 1 / (1 + exp(-v))"
 
 
-def _name(one: JavaObject) -> str:
-    return str(one.getClass().getSimpleName())
-
-
 def steps_of(model: JavaObject, outputs: int) -> list[Step]:
-    if _name(model) not in _MODELS:
-        raise plain.untranslatable(_name(model))
-    fallback = _FALLBACKS.get(_name(model))
+    if class_name(model) not in _MODELS:
+        raise plain.untranslatable(class_name(model))
+    fallback = _FALLBACKS.get(class_name(model))
     if fallback and (simple := field(model, fallback)) is not None:
         return steps_of(simple, outputs)
-    return _MODELS[_name(model)](model, outputs)
+    return _MODELS[class_name(model)](model, outputs)
 
 
 def _tree(translate: Callable[[JavaObject], Node]) -> Callable[[JavaObject, int], list[Step]]:
@@ -127,7 +123,9 @@ def _perceptron(model: JavaObject, outputs: int) -> list[Step]:
     )
     steps.append(plain.columns(plain.formula(one, one.source) for one in scaled))
     layers, nodes = list[Step](), [end.getInputs()[0] for end in field(model, "m_outputs")]
-    while _name(nodes[0]) == "NeuralNode":  # from the outputs back, where each takes all before it
+    while (
+        class_name(nodes[0]) == "NeuralNode"
+    ):  # from the outputs back, where each takes all before it
         weights = np.array(
             [np.array(node.getWeights())[: node.getNumInputs() + 1] for node in nodes]
         )
@@ -170,19 +168,19 @@ _FALLBACKS = {"DecisionStump": "m_ZeroR", "LogitBoost": "m_ZeroR", "RandomTree":
 def filter_steps(filters: Sequence[JavaObject]) -> list[Step]:
     steps = []
     for one in filters:
-        if _name(one) == "MultiFilter":
+        if class_name(one) == "MultiFilter":
             steps += filter_steps(list(one.getFilters()))
-        elif _name(one) == "MathExpression":
+        elif class_name(one) == "MathExpression":
             steps.append(_arithmetic(one))
-        elif _name(one) == "AddClassification" and _only_adds_a_number(one):
+        elif class_name(one) == "AddClassification" and _only_adds_a_number(one):
             answer = steps_of(field(one, "m_ActualClassifier"), 1)
             steps.append(plain.models([[], answer], "beside"))
-        elif _name(one) in _COLUMN_BY_COLUMN and "PrincipalComp" not in " ".join(
+        elif class_name(one) in _COLUMN_BY_COLUMN and "PrincipalComp" not in " ".join(
             map(str, getattr(one, "getOptions", list)())
         ):
             steps.append(_by_trying(one))
         else:
-            raise plain.untranslatable(f"the filter {_name(one)}")
+            raise plain.untranslatable(f"the filter {class_name(one)}")
     return steps
 
 

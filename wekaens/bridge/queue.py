@@ -251,3 +251,20 @@ def _end_python(thread: threading.Thread) -> None:
     """Raise SystemExit in it. Inside a call to Java, that would crash JPype."""
     identity, error = ctypes.c_ulong(thread.ident or 0), ctypes.py_object(SystemExit)
     ctypes.pythonapi.PyThreadState_SetAsyncExc(identity, error)
+
+
+class InlineRunner(Runner):
+    """For work that is already on one of the queue's threads, and must not wait for another."""
+
+    threads = 1
+
+    def __init__(self) -> None:
+        pass
+
+    def map(
+        self,
+        work: Callable[[Item], Result],
+        items: Iterable[Item],
+        is_late: Callable[[], bool] = lambda: False,
+    ) -> list[Result]:
+        return list(map(work, items))

@@ -132,6 +132,15 @@ class Rows:
         made.groups = self.groups
         return made
 
+    def as_dataset(self) -> Dataset:
+        at = int(self.instances.classIndex())
+        target = column_of(self.instances.classAttribute())
+        columns = (*self.feature_columns[:at], target, *self.feature_columns[at:])
+        groups = None if self.groups is None else self.groups.astype(object)
+        return Dataset(
+            Schema(columns, at), dense_values(self.instances), self.weights, groups=groups
+        )
+
     def _as_part(self, part: "Rows", rows: Ints | slice) -> "Rows":
         """It need not ask Java for what is known here."""
         part.groups = None if self.groups is None else self.groups[rows]

@@ -2,14 +2,16 @@
 
 import re
 import threading
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
-from functools import cache
+from functools import cache, partial
+from itertools import chain, pairwise
 
 import jpype
 
 from wekaens.base.errors import InputError
 from wekaens.bridge import handles
+from wekaens.bridge.installs import weka_version
 from wekaens.bridge.jvm import JavaObject, java, java_errors, reason
 
 _ALLOWED = (
@@ -74,22 +76,35 @@ def from_foreign_bytes(data: bytes, expected_class: str, more: Iterable[str] = (
 
 
 def foreign_objects(
-    data: bytes, expected_class: str, more: Iterable[str], most: int = 1
+    data: bytes | Callable[[], Iterator[bytes]],
+    expected_class: str,
+    more: Iterable[str],
+    most: int = 1,
 ) -> list[JavaObject]:
-    """The first is of the class expected."""
+    """The first is of the class expected. A large file comes in pieces, to save memory."""
+    pieces = partial(iter, [data]) if isinstance(data, bytes) else data
+    ends = pairwise(chain([b""], pieces()))
+    has_wrapper = any(_WRAPPER.encode() in last[-len(_WRAPPER) :] + piece for last, piece in ends)
     plain_names = (name for name in more if re.fullmatch(r"[\w.$]+", name))
-    wrapper = [_WRAPPER] if _WRAPPER.encode() in data and _wraps_only_text(data) else []
+    wrapper = [_WRAPPER] if has_wrapper and _wraps_only_text(b"".join(pieces())) else []
     patterns = ";".join([*wrapper, *_ALLOWED, *plain_names, "!*"])
     allow_list = java(f"{_FILTER}$Config").createFilter(patterns)
     with java_errors("Java could not read it", InputError), _on_this_thread(allow_list):
         try:
-            stream = java("weka.core.SerializationHelper").getObjectInputStream(_source(data))
+            stream = java("weka.core.SerializationHelper").getObjectInputStream(
+                _source(data) if isinstance(data, bytes) else _stream_of(data())
+            )
             stream.setObjectInputFilter(allow_list)
             loaded = [stream.readObject()]
             with suppress(java("java.io.EOFException")):
                 loaded += (stream.readObject() for _ in range(most - 1))
         except jpype.JException as error:
-            if "REJECTED" not in reason(error):  # Java has no type for a filter's refusal
+            is_refused = "REJECTED" in reason(error)  # Java has no type for a filter's refusal
+            if isinstance(error, java("java.io.InvalidClassException")) and not is_refused:
+                raise InputError(
+                    f"another version of Weka saved it. Train it again in Weka {weka_version()}"
+                ) from error
+            if not is_refused:
                 raise
             raise RefusedClassError(
                 "it holds a Java class that is not on the allow-list"
@@ -97,6 +112,21 @@ def foreign_objects(
     if not isinstance(loaded[0], java(expected_class)):
         raise InputError(f"it holds something other than a {expected_class}")
     return loaded
+
+
+def _stream_of(pieces: Iterator[bytes]) -> JavaObject:
+    """An empty piece marks the end, so that Java can be told whether there is more."""
+    waiting = [next(pieces, b"")]
+
+    def following() -> JavaObject:
+        waiting.append(next(pieces, b""))
+        return _source(waiting.pop(0))
+
+    methods = {"hasMoreElements": lambda: bool(waiting[0]), "nextElement": following}
+    joined = java("java.io.SequenceInputStream")(
+        jpype.JProxy("java.util.Enumeration", dict=methods)
+    )
+    return java("java.io.BufferedInputStream")(joined)
 
 
 def _wraps_only_text(data: bytes) -> bool:

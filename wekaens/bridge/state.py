@@ -4,7 +4,7 @@ import re
 import threading
 from contextlib import AbstractContextManager, nullcontext
 
-from wekaens.bridge.handles import field, set_field
+from wekaens.bridge.handles import class_name, field, set_field
 from wekaens.bridge.jvm import JavaObject
 
 _ANY_CLASS = re.compile(r"\b[a-z]\w*(?:\.\w+)+")
@@ -47,7 +47,7 @@ def in_its_turn(options: str) -> AbstractContextManager[object]:
 
 def forget_last_row(one: JavaObject) -> None:
     """A perceptron and an expression keep the last row that they saw, and with it its table."""
-    match str(one.getClass().getSimpleName()):
+    match class_name(one):
         case "MultilayerPerceptron":
             set_field(one, "m_currentInstance", None)
         case "MathExpression" if (helper := field(one, "m_InstancesHelper")) is not None:

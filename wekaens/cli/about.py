@@ -9,6 +9,7 @@ from wekaens.cli.options import takes
 from wekaens.cli.terminal import show, table
 from wekaens.options.recipe import Recipe
 from wekaens.options.verbs import Machine
+from wekaens.selection.catalogue import SELECTORS, selector_names
 
 
 def list_names(
@@ -26,7 +27,6 @@ def list_names(
     from wekaens.metrics.catalogue import METRICS
     from wekaens.recipe.methods import BASELINES
     from wekaens.recipe.pool import POOL_FILES
-    from wekaens.selection.catalogue import SELECTORS, selector_names
 
     if pool is not None:
         if pool not in POOL_FILES:
@@ -41,8 +41,10 @@ def list_names(
         summary = str(kind.__doc__).partition("\n")[0]
         also = "" if kind.needs_classes else " Also for regression."
         show(f"\n{name} ({kind.default_pool}): {summary}{also}")
-        for key, default, meaning in described(kind):
+        for key, default, meaning in (row for row in described(kind) if row[0] not in kind.lacks):
             show(f"    {key if default is None else f'{key}={default}':<24}{meaning}")
+    show("\ndistil (forest): It teaches a few small trees the answers of its pool of trees.")
+    show(f"    {'max_nodes=3%':<24}The most nodes: a share of the pool's, or a count.")
     show(f"\n{table([('Baseline', 'Weka learner'), *BASELINES.items()])}")
     show(f"\nPools, which --pool NAME prints: {', '.join(POOL_FILES)}")
     show(f"Metrics: {', '.join(METRICS)}")

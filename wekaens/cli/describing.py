@@ -5,8 +5,10 @@ from typing import TYPE_CHECKING
 from wekaens.base.errors import counted, listing
 from wekaens.cli.terminal import show, table
 from wekaens.core.left_out import in_brief, left_out_notices
+from wekaens.selection.catalogue import COMBINERS
 
 if TYPE_CHECKING:
+    from wekaens.pruning.pruning import Pruning
     from wekaens.store.model_file import ModelInfo
 
 
@@ -80,7 +82,48 @@ def _describe(info: "ModelInfo", in_full: bool) -> None:
 
 
 def _combiners(info: "ModelInfo") -> None:
-    from wekaens.selection.catalogue import COMBINERS
 
     for step in info.combiners:
         show(COMBINERS[step.kind].remark.format(label=info.schema.positive, **step.values))
+
+
+def describe_pruning(found: "Pruning") -> None:
+    from wekaens.metrics.catalogue import METRICS
+
+    metric = METRICS[found.metric]
+    rows = [
+        ("members", *map(str, found.members)),
+        ("nodes", *("n/a" if count is None else f"{count:,}" for count in found.nodes)),
+        ("bytes", *(f"{size:,}" for size in found.file_bytes)),
+        ("microseconds a row", *(f"{1e6 * seconds:.1f}" for seconds in found.seconds_a_row)),
+    ]
+    rows += [(metric.title, *map(metric.shown, found.score))] if found.score else []
+    show(table([("", "before", "after"), *rows]))
+    how = "differ by an RMSE of {} on" if metric.has_unit else "agree on {} of"
+    where = (
+        "the test rows" if found.agreement_on == "test rows" else "made-up rows that were held back"
+    )
+    show(f"The two {how.format(metric.shown(found.agreement))} {where}.")
+    if found.score and found.interval:
+        changes = found.score[1] - found.score[0], *found.interval
+        change, low, high = (
+            f"{x:+.4g}" if metric.has_unit else f"{100 * x:+z.2f}" for x in changes
+        )
+        unit = "" if metric.has_unit else " points"
+        scored = (
+            "of --test"
+            if found.agreement_on == "test rows"
+            else "that did not choose their members"
+        )
+        show(
+            f"On {counted(found.rows, 'row')} {scored}, the {metric.title} changes by "
+            f"{change}{unit} (95% interval {low} to {high})."
+        )
+    else:
+        show("To score both models, give rows that neither has seen with --test.")
+    if found.random_score is not None:
+        show(
+            f"Whole members at random, at the same size, score {metric.shown(found.random_score)}."
+        )
+    if max(found.votes.values(), default=1) > 1:
+        show("Weka has no weights for members, so a heavier one stands in the model several times.")

@@ -9,7 +9,7 @@ from typing import Annotated, Any
 from typer import Argument, Option
 
 from wekaens.base.errors import InputError, counted, listing
-from wekaens.cli.describing import describe, show_odds_ratios, summarise
+from wekaens.cli.describing import describe, describe_pruning, show_odds_ratios, summarise
 from wekaens.cli.options import AsJson, Data, Model, takes
 from wekaens.cli.terminal import show, show_tables, table, tell
 from wekaens.options.verbs import (
@@ -130,32 +130,21 @@ def export(
 
 @takes(PruneOptions)
 def prune(
-    model: Annotated[
-        Path, Argument(metavar="MODEL", help="A Bagging, RandomForest, RandomCommittee or Vote.")
+    model: Annotated[Path, Argument(metavar="MODEL", help="A model that Weka saved.")],
+    data: Annotated[
+        str, Argument(metavar="DATA", help="Any rows for --max-nodes; else labelled, unseen ones.")
     ],
-    data: Annotated[str, Argument(metavar="DATA", help="Labelled rows that it has not seen.")],
     out: Annotated[Path, Option(metavar="FILE", help="The smaller .model to write.")],
     **options: Any,
 ) -> None:
-    """Keep the best few members of a model that Weka trained.
+    """Make a model that Weka trained smaller: teach a few small trees, or keep its best members.
 
+    wekaens prune forest.model train.arff --max-nodes 3% --test unseen.arff --out small.model
     wekaens prune forest.model unseen.arff --max-size 10 --out small.model
-    wekaens prune vote.model unseen.arff --method acossen --out small.model
     """
     from wekaens.api.pruning import prune_weka_model
-    from wekaens.metrics.catalogue import METRICS
 
-    found = prune_weka_model(model, data, out, **options)
-    metric = METRICS[found.metric]
-    rows = [
-        ("members", *found.members),
-        ("bytes", *(f"{size:,}" for size in found.file_bytes)),
-        (metric.title, *map(metric.shown, found.score)),
-    ]
-    show(table([("", "before", "after"), *rows]))
-    show(f"Scored on {counted(found.rows, 'row')}, each by members that were chosen without it.")
-    if max(found.votes.values()) > 1:
-        show("Weka has no weights for members, so a heavier one stands in the model several times.")
+    describe_pruning(prune_weka_model(model, data, out, **options))
     show(f"Saved {out}")
 
 

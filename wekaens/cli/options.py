@@ -11,6 +11,7 @@ from typing import Annotated, Any, get_args, get_origin, get_type_hints
 from typer import Argument, Option
 
 from wekaens.base.errors import InputError
+from wekaens.base.parameters import NodeBudget
 from wekaens.base.text import split_names
 from wekaens.options.recipe import Flag
 
@@ -142,6 +143,8 @@ def takes(kind: type, *only: str) -> Callable[[Command], Command]:
 
 def _plain_type(hint: Any) -> type:
     """Find the number or switch under a field's annotations. Anything else is taken as text."""
+    if NodeBudget in get_args(get_args(hint)[0]):  # it may end in a percent sign
+        return str
     while get_args(hint):
         hint = get_args(hint)[0]
     return hint if hint in (int, float, bool, Path) else str

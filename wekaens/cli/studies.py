@@ -15,6 +15,7 @@ from wekaens.cli.options import AsJson, takes
 from wekaens.cli.terminal import show, table, tell
 from wekaens.options.recipe import Layout, Recipe
 from wekaens.options.verbs import Focus, Machine, ReportOptions, Resources, RunOptions
+from wekaens.selection.catalogue import make_selector
 
 if TYPE_CHECKING:
     from wekaens.study.results.results import Results
@@ -244,7 +245,6 @@ def select(
     import json
 
     from wekaens.api.selecting import select_from_files
-    from wekaens.selection.catalogue import make_selector
 
     selector = make_selector(method, options.get("parameters", {}), Path())
     found, selection, on_test = select_from_files(paths, selector, seed, options.get("positive"))

@@ -39,6 +39,8 @@ class Combiner(ABC):
     order: tuple[int, ...] = ()
     # The members and columns that it was chosen from, where a user's own array will be applied.
     pool_shape: tuple[int, int] | None = field(default=None, kw_only=True, repr=False)
+    # How many of its members were added only to reach the `size` that was asked for.
+    filled: int = field(default=0, kw_only=True, repr=False)
     # The value that each tuned parameter of its selector got.
     tuned: Mapping[str, object] = field(default_factory=dict, kw_only=True, repr=False)
 

@@ -9,6 +9,7 @@ from typing import Literal
 
 import numpy as np
 
+from wekaens.base import limits
 from wekaens.base.arrays import (
     Bools,
     Floats,
@@ -283,3 +284,14 @@ def checked_groups(names: Sequence[str | None]) -> Strings:
             "own for a row that belongs to no other."
         )
     return np.array(names, dtype=object)
+
+
+def unlabelled(schema: Schema, X: Floats) -> Dataset:
+    return Dataset(schema, np.insert(X, schema.class_index, np.nan, axis=1), np.ones(len(X)))
+
+
+def dense_features(data: Dataset) -> tuple[Floats, Bools]:
+    """With which of them are labels."""
+    limits.DENSE_CELLS.check(len(data) * len(data.schema.columns), "This table, in full,")
+    nominal = np.array([column.kind == "nominal" for column in data.schema.features])
+    return data.X.toarray() if is_sparse(data.X) else data.X, nominal

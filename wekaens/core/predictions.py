@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 
 from wekaens.base.arrays import Bools, Floats, Ints, Matrix, Targets, read_only
 from wekaens.base.errors import InputError, option
-from wekaens.base.parameters import Vote
+from wekaens.base.parameters import Vote, nodes_within
 from wekaens.base.voting import (
     VOTES,
     Outcome,
@@ -125,6 +125,7 @@ class Predictions:
     features: Features | None = None
     # Of each member, where there are models.
     model_bytes: tuple[int | None, ...] = ()
+    nodes: tuple[int | None, ...] = ()
 
     def __post_init__(self) -> None:
         for name in ("proba", "y", "row_weights"):  # every method selects from the same arrays
@@ -226,6 +227,19 @@ class Predictions:
         if (sizes := np.array(self.model_bytes, dtype=float)).min() > most:
             raise InputError(f"The smallest member has {sizes.min():,.0f} bytes. Raise max_bytes.")
         return sizes / most
+
+    def nodes_within(self, budget: float | None) -> Floats:
+        """Each member's nodes as a share of this budget, or 0 if there is none."""
+        if budget is None:
+            return np.zeros(len(self))
+        if not self.nodes or None in self.nodes:
+            raise InputError(
+                "max_nodes needs a pool of trees, such as forest. Remove it, or use one."
+            )
+        nodes = np.array(self.nodes, dtype=float)
+        if nodes.min() > (most := nodes_within(budget, int(nodes.sum()))):
+            raise InputError(f"The smallest member has {nodes.min():,.0f} nodes. Raise max_nodes.")
+        return nodes / most
 
     def without_rows(self) -> "Predictions":
         return replace(

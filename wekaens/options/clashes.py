@@ -18,8 +18,9 @@ def refuse_clashes(asked: Mapping[str, Any]) -> None:
             _refuse(option(first), option(second), f"name {listing(sorted(both))}")
     if asked.get("shuffle") and asked.get("time_column"):
         _refuse(option("shuffle"), option("time_column"), "say how the folds are made")
-    if asked.get("max_size") and "max_size" in asked.get("parameters", {}):
-        _refuse(option("max_size"), option("parameters"), "give max_size")
+    for key in ("max_size", "max_nodes"):
+        if asked.get(key) and key in asked.get("parameters", {}):
+            _refuse(option(key), option("parameters"), f"give {key}")
     fixed = {name: option("parameters") for name in _dotted(asked.get("parameters") or {})}
     fixed |= {name: option(name) for name in field_names(MethodOptions) if asked.get(name)}
     for verb in ("vary", "tune"):

@@ -9,6 +9,7 @@ from annotated_types import Le
 from wekaens.base.errors import InputError, option
 from wekaens.base.parameters import (
     Count,
+    NodeBudget,
     NonNegative,
     Percent,
     Positive,
@@ -177,8 +178,17 @@ class PruneOptions(Machine, Layout):
     method: Annotated[Any, Flag("--method M", "A selector. Default: add for the Brier score.")] = (
         None
     )
+    max_nodes: Annotated[
+        NodeBudget | None, Flag("--max-nodes N", "A share such as 3%, or a count.")
+    ] = None
+    test: Annotated[Any, Flag("--test FILE", "Unseen rows, to score both models on.")] = None
     max_size: Annotated[Count | None, Flag("--max-size N", "The most members to keep.")] = None
     parameters: Annotated[
         dict[str, Any], Flag("--set KEY=VALUE", "A parameter of the selector.")
     ] = field(default_factory=dict)
     seed: Annotated[SeedNumber, Flag("--seed N", "Default: 1.")] = 1
+
+    @property
+    def teaches(self) -> bool:
+        """Whether new trees are taught, and not whole ones chosen."""
+        return self.max_nodes is not None and self.method in (None, "distil")

@@ -1,6 +1,7 @@
 """Choosing among the members of an ensemble that was trained elsewhere."""
 
 from collections.abc import Callable, Mapping
+from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
@@ -9,6 +10,7 @@ import numpy as np
 from wekaens.base.arrays import Ints
 from wekaens.base.errors import InputError
 from wekaens.base.notices import notice, warn
+from wekaens.core.dataset import Dataset
 from wekaens.core.goal import Goal
 from wekaens.core.predictions import Predictions, Selection
 from wekaens.model.exporting import whole_weights
@@ -26,14 +28,25 @@ class Choice(NamedTuple):
     members: Ints
 
 
+def predictions_of(ensemble: TrainedEnsemble, data: Dataset) -> Predictions:
+    outputs, nodes = ensemble.member_outputs(data), tuple(ensemble.member_nodes())
+    names = tuple(f"member {place + 1}" for place in range(len(outputs)))
+    return Predictions(
+        outputs, data.y, data.schema.labels, names, data.weights, vote=ensemble.vote, nodes=nodes
+    )
+
+
 def choose_members(
     ensemble: TrainedEnsemble,
+    data: Dataset,
     method: str | Selector | None,
     parameters: Mapping[str, object],
     seed: int | None,
 ) -> Choice:
     """With no method, members are added for the Brier score."""
-    predictions, vote = ensemble.predictions(), ensemble.vote
+    predictions, vote = predictions_of(ensemble, data), ensemble.vote
+    if "max_bytes" in parameters:
+        predictions = replace(predictions, model_bytes=tuple(ensemble.member_bytes()))
     goal = Goal(metric="brier") if method is None and not predictions.is_regression else None
     selector = make_selector(method or "reduced-error", parameters, Path())
     if parameters.get("vote", vote) != vote:

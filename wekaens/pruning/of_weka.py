@@ -2,97 +2,144 @@
 
 import gzip
 import zlib
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 import numpy as np
 
 from wekaens.base import limits
-from wekaens.base.arrays import Ints
-from wekaens.base.errors import InputError
+from wekaens.base.arrays import Bools, Floats, Ints, replace_columns
+from wekaens.base.errors import InputError, option
 from wekaens.base.notices import notice, warn
 from wekaens.base.parameters import picked
-from wekaens.bridge.committees import Committee
+from wekaens.bridge.committees import KINDS, Committee, nodes_in, set_members
+from wekaens.bridge.jvm import JavaObject
 from wekaens.bridge.packages import load_packages
 from wekaens.bridge.queue import Runner
-from wekaens.bridge.rows import Rows
+from wekaens.bridge.rows import Rows, empty_instances
 from wekaens.bridge.serialization import to_bytes
-from wekaens.core.dataset import Dataset
-from wekaens.core.predictions import Predictions
-from wekaens.data.files import PathOrFrame, load_test, load_training, table_name
+from wekaens.core.dataset import Dataset, Schema
+from wekaens.data.align import Aligner
+from wekaens.data.files import PathOrFrame, aligned_blocks, joined, load_test, load_training
+from wekaens.distilling.tree import Tree
 from wekaens.learners.weka_learner import WekaModel
 from wekaens.options.recipe import ReadOptions
 from wekaens.options.verbs import PruneOptions
 from wekaens.pruning.trained import TrainedEnsemble
 
-_FEWEST_ROWS = 10
+_PIECE_BYTES = 2**22
 
 
 class WekaEnsemble(TrainedEnsemble):
     repeats_members = True
 
-    def __init__(
-        self, path: Path, source: PathOrFrame, asked: PruneOptions, runner: Runner
-    ) -> None:
+    def __init__(self, path: Path, asked: PruneOptions, runner: Runner) -> None:
         classes = [name for package in load_packages(asked.packages) for name in package.classes]
-        self._committee, self.file_bytes = runner.call(lambda: _read(path, classes))
-        self.vote, self._runner = self._committee.vote, runner
-        self._data = _unseen_rows(self._committee, source, asked, runner)
+        self._runner, self._asked, self._file_bytes = runner, asked, 0
+        self._committee = committee = runner.call(lambda: self._read(path, classes))
+        self._schema, self.was_forest = committee.schema, committee.tree_kind is not None
+        if asked.teaches and not self.was_forest and not (self._schema and self._schema.has_text):
+            committee.take_whole()
+        if not asked.teaches and committee.kind not in KINDS:
+            raise InputError(
+                f"{path} is a {committee.kind}, and only {', '.join(KINDS)} have members to choose "
+                f"from. Use {option('max_nodes')}, which takes any model."
+            )
+        self.vote = committee.vote if committee.members and not asked.teaches else "average"
+        # The file of the smaller model, once there is one.
+        self.content = b""
 
-    def predictions(self) -> Predictions:
-        return _predictions(self._committee, self._data, self._runner)
+    def _read(self, path: Path, classes: list[str]) -> Committee:
+        def pieces() -> Iterator[bytes]:
+            with (gzip.open if path.suffix == ".gz" else open)(path, "rb") as file:
+                yield from iter(partial(file.read, _PIECE_BYTES), b"")
 
-    def with_only(self, members: Ints) -> bytes:
-        kept = [self._committee.members[place] for place in members]
-        return self._runner.call(lambda: self._committee.keep_only(kept, self._data.schema))
+        try:
+            if not next(pieces(), b"").startswith(b"\xac\xed"):
+                raise InputError("it is no model of Weka's. Give one that its Explorer or -d saved")
+            for piece in pieces():
+                self._file_bytes += len(piece)
+                limits.UNPACKED_BYTES.check(self._file_bytes, "it")
+            return Committee.of(pieces, classes)
+        except (OSError, EOFError, zlib.error) as error:
+            raise InputError(
+                f"Cannot read {path}: {error}. Give a model that Weka saved."
+            ) from error
+        except InputError as error:
+            raise InputError(f"{path} is refused: {str(error).rstrip('.')}.") from error
 
+    def rows(self, source: PathOrFrame, needs_labels: bool) -> Dataset:
+        """A table's rows, as they leave the model's filters."""
+        if self._schema is None:
+            warn(notice("no-model-header"))
+            as_it_is = replace(picked(ReadOptions, self._asked), as_weka=True, task="any")
+            self._schema = load_training(source, as_it_is, reads_text=True).schema
+        if needs_labels:
+            data = load_test(source, self._asked, self._schema)
+            warn(*data.notices)
+            # No member can be right on a class that it has never met.
+            data = data.take(np.flatnonzero(data.strata < max(len(self._schema.labels), 1)))
+        else:
+            aligner = Aligner(self._schema, self._asked)
+            data = joined([block for _, block in aligned_blocks(source, aligner)])
+            warn(*aligner.notices)
+            is_new = data.strata >= max(len(self._schema.labels), 1)
+            classes = np.where(is_new | ~data.has_class, np.nan, data.y)
+            data = replace(
+                data, values=replace_columns(data.values, {self._schema.class_index: classes})
+            )
+        if (filters := self._committee.filters).fitted:
+            data = self._runner.call(lambda: filters.apply(Rows.of(data)).as_dataset())
+        if self._asked.teaches and data.schema.has_text:
+            raise InputError(
+                "Trees cannot read text. Prune a model that has a filter for its words."
+            )
+        return data
 
-def _read(path: Path, classes: list[str]) -> tuple[Committee, int]:
-    """With its bytes when unpacked."""
-    try:
-        with (gzip.open if path.suffix == ".gz" else open)(path, "rb") as file:
-            content = file.read(limits.UNPACKED_BYTES.value + 1)
-    except (OSError, EOFError, zlib.error) as error:
-        raise InputError(f"Cannot read {path}: {error}. Give a model that Weka saved.") from error
-    limits.UNPACKED_BYTES.check(len(content), str(path))
-    if not content.startswith(b"\xac\xed"):
-        raise InputError(f"{path} is no model of Weka's. Give one that its Explorer or -d saved.")
-    try:
-        return Committee.of(content, classes), len(content)
-    except InputError as error:
-        raise InputError(f"{path} is refused: {error}.") from error
+    def outputs(self, data: Dataset) -> Floats:
+        return self._outputs([self._committee.classifier], data)[0]
 
+    def member_outputs(self, data: Dataset) -> Floats:
+        return np.array(self._outputs(self._committee.members, data))
 
-def _unseen_rows(
-    committee: Committee, source: PathOrFrame, asked: PruneOptions, runner: Runner
-) -> Dataset:
-    if (schema := committee.schema) is None:
-        warn(notice("no-model-header"))
-        as_it_is = replace(picked(ReadOptions, asked), as_weka=True, task="any")
-        schema = load_training(source, as_it_is, reads_text=True).schema
-    rows = load_test(source, asked, schema)
-    warn(*rows.notices)
-    if schema.labels:  # no member can be right on a class that it has never met
-        rows = rows.take(np.flatnonzero(rows.y < len(schema.labels)))
-    if len(rows) < _FEWEST_ROWS:
-        raise InputError(
-            f"{table_name(source)} has under {_FEWEST_ROWS} rows to judge by. Add some."
+    def _outputs(self, models: list[JavaObject], data: Dataset) -> list[Floats]:
+        rows = self._runner.call(lambda: Rows.of(data).unlabelled())
+        # One by one, since a Vote may hold the same member several times.
+        return self._runner.call(lambda: [WekaModel(model).predict(rows) for model in models])
+
+    def member_nodes(self) -> list[int | None]:
+        return self._runner.map(nodes_in, self._committee.members)
+
+    def member_bytes(self) -> list[int | None]:
+        return self._runner.map(lambda member: len(to_bytes(member)), self._committee.members)
+
+    def nodes(self) -> int | None:
+        return self._runner.call(lambda: nodes_in(self._committee.classifier))
+
+    def size_in_bytes(self) -> int:
+        return len(self.content) or self._file_bytes
+
+    def bags(self) -> Bools | None:
+        return self._runner.call(self._committee.bags)
+
+    def was_trained_on(self, data: Dataset) -> bool:
+        return self._runner.call(lambda: self._committee.was_trained_on(Rows.of(data)))
+
+    def keep_only(self, members: Ints) -> None:
+        every = self._committee.members
+        self._change(lambda: set_members(self._committee.classifier, [every[at] for at in members]))
+
+    def take(self, trees: Sequence[Tree], schema: Schema) -> None:
+        self._change(
+            lambda: self._committee.teach(
+                trees, empty_instances(schema.columns, schema.class_index)
+            )
         )
-    if runner.call(lambda: committee.was_trained_on(Rows.of(rows))):
-        raise InputError(
-            f"{table_name(source)} holds the model's training rows, on which every member is "
-            "good. Give rows that it has not seen."
-        )
-    return rows
 
-
-def _predictions(committee: Committee, data: Dataset, runner: Runner) -> Predictions:
-    rows, members = runner.call(lambda: Rows.of(data).unlabelled()), committee.members
-    sizes = runner.map(lambda member: len(to_bytes(member)), members)
-    # One by one, since a Vote may hold the same member several times.
-    outputs = runner.call(lambda: [WekaModel(member).predict(rows) for member in members])
-    names = tuple(f"member {place + 1}" for place in range(len(members)))
-    labels = data.schema.labels
-    return Predictions(
-        np.array(outputs), data.y, labels, names, data.weights, model_bytes=tuple(sizes)
-    )
+    def _change(self, how: Callable[[], None]) -> None:
+        schema = self._schema
+        assert schema
+        self._runner.call(how)
+        self.content = self._runner.call(lambda: self._committee.to_bytes(schema))

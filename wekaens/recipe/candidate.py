@@ -11,6 +11,7 @@ from typing import Any, Literal, NamedTuple
 from wekaens.base.parameters import (
     Count,
     Finite,
+    NodeBudget,
     Positive,
     Several,
     Texts,
@@ -97,6 +98,9 @@ class Candidate:
     only_over_rows: Count | None = None
     only_up_to_rows: Count | None = None
     only_up_to_classes: Count | None = None
+    # For the method `distil`: the pool that teaches this forest, and the budget of its nodes.
+    teacher: dict[str, Any] | None = None
+    max_nodes: NodeBudget | None = None
     # Where these two are not given, learners.toml has them.
     effort: Whole | None = None
     only_compares: bool | None = None

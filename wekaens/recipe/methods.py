@@ -9,7 +9,16 @@ from typing import Any
 from wekaens.base.arrays import Ints
 from wekaens.base.errors import InputError, WrongTaskError, option, unknown
 from wekaens.base.notices import Notice, notice
-from wekaens.base.parameters import Task, Vote, checked, field_names, given, only, picked
+from wekaens.base.parameters import (
+    NodeBudget,
+    Task,
+    Vote,
+    checked,
+    field_names,
+    given,
+    only,
+    picked,
+)
 from wekaens.core.combiner import Combiner
 from wekaens.core.features import Features
 from wekaens.core.goal import Goal
@@ -30,6 +39,7 @@ from wekaens.selection.auto import Auto
 from wekaens.selection.baselines import Alone
 from wekaens.selection.catalogue import (
     SELECTORS,
+    check_budgets,
     make_selector,
     name_of,
     run_selector,
@@ -125,6 +135,13 @@ class Method:
         return aimed.merit_of(aimed.on_all_rows(answers.outcome))
 
 
+@dataclass(frozen=True, kw_only=True)
+class Distil:
+    """The parameters of `distil`. It reads trees and features, and so is no selector."""
+
+    max_nodes: NodeBudget = 0.03
+
+
 def is_single_learner(recipe: Recipe) -> bool:
     use = recipe.parameters.get("use", recipe.method)
     is_weka = isinstance(use, str) and (use in BASELINES or bool(_JAVA_CLASS.match(use)))
@@ -136,10 +153,13 @@ def own_parameters(recipe: Recipe) -> list[str]:
     if is_single_learner(recipe):
         return []
     use = recipe.parameters.get("use", recipe.method)
+    if use == "distil":
+        return field_names(Distil)
     if isinstance(use, str) and not (use in SELECTORS or ":" in use or use in selector_names()):
-        raise unknown("method", use, [*selector_names(), *BASELINES])
+        raise unknown("method", use, [*selector_names(), "distil", *BASELINES])
     kind = selector_class(use) if isinstance(use, str) else use
-    return [key for key in field_names(kind) if key != "pool"] if is_dataclass(kind) else []
+    lacking = ("pool", *getattr(kind, "lacks", ()))
+    return [key for key in field_names(kind) if key not in lacking] if is_dataclass(kind) else []
 
 
 def merged(recipe: Recipe, name: str) -> Recipe:
@@ -162,6 +182,7 @@ def make_method(asked: Recipe, pools: PoolTables | None = None, name: str = "") 
     for key in recipe.tune.keys() - set(own_parameters(recipe)):
         raise unknown(f"parameter of {name} to tune", key, own_parameters(recipe))
     make = _single_learner if is_single_learner(recipe) else _selective
+    make = _distilled if recipe.method == "distil" else make
     recipe, selector, pool_name, pool = make(name, recipe, pools or {}, notices)
     if goal and goal.may_set_threshold and not pool.validates_on_unseen_rows:
         # A threshold that suits rows which the members have seen would suit no others.
@@ -229,6 +250,25 @@ def _single_learner(name: str, recipe: Recipe, pools: PoolTables, notices: list[
     return spelt_out, Alone(), only_learner.title, pool
 
 
+def _distilled(name: str, recipe: Recipe, pools: PoolTables, notices: list[Notice]) -> Parts:
+    """One forest, which its pool teaches. So the pool needs no validation of its own."""
+    if recipe.tune:
+        raise InputError(f"{name} has no validation rows to tune on. Use {option('vary')}.")
+    own = checked(Distil, recipe.parameters, f"Method {name!r}")
+    pool_name, pool = _pool(recipe, "forest", pools)
+    table = pool.as_table()
+    unvalidated = {} if pool.is_swept else {"validation": "none", "refit": False}
+    teacher = table | unvalidated | {"filters": (), "race": False}
+    forest = {"weka": BASELINES["random-forest"], "name": "TaughtForest", "teacher": teacher}
+    lone = {"learners": [forest | vars(own)], "validation": "none", "filters": pool.filters}
+    return (
+        replace(recipe, parameters=vars(own), pool=table),
+        Alone(),
+        f"{pool_name}-distilled",
+        make_pool(name, lone),
+    )
+
+
 def _selective(name: str, recipe: Recipe, pools: PoolTables, notices: list[Notice]) -> Parts:
     vote = given(vote=recipe.vote) if "vote" in own_parameters(recipe) else {}
     selector = make_selector(recipe.method, vote | recipe.parameters)
@@ -241,19 +281,28 @@ def _selective(name: str, recipe: Recipe, pools: PoolTables, notices: list[Notic
             f"Pool {pool_name!r} has no validation rows to select on. Choose a scheme."
         )
     selector.check_pool_size(pool.size)
+    check_budgets(selector)
+    size = 0 if selector.ranks else selector.budget("size") or 0
+    if size > pool.size:
+        raise InputError(
+            f"size is {size}, but the pool {pool_name!r} has {pool.size} members. Lower it."
+        )
     if isinstance(selector, Auto) and selector.tolerance is None:
         selector = replace(selector, tolerance=pool.tolerance)
-    if getattr(selector, "max_bytes", None) or "max_bytes" in recipe.tune:
-        pool = replace(pool, race=False)  # which might leave only the large members
+    bounds = ("max_bytes", "max_nodes")
+    if size or any(getattr(selector, key, None) or key in recipe.tune for key in bounds):
+        pool = replace(pool, race=False)  # which might leave too few members, or only large ones
     keys = set(recipe.pool) if isinstance(recipe.pool, Mapping) else set()
     if "learners" in keys and not keys & {"validation", "use", "base"}:
         notices.append(notice("table-of-learners").about(name))
     aims = {recipe.goal, selector.metric} if isinstance(selector, Greedy) else set()
     if len(aims - {None, Greedy.metric}) > 1:
         notices.append(notice("goal-and-metric").about(name))
-    table = vars(pool) | {"learners": [learner.as_table() for learner in pool.learners]}
     spelt_out = replace(
-        recipe, method=name_of(selector), parameters=selector_parameters(selector), pool=table
+        recipe,
+        method=name_of(selector),
+        parameters=selector_parameters(selector),
+        pool=pool.as_table(),
     )
     return spelt_out, selector, pool_name, pool
 

@@ -116,12 +116,15 @@ class Pool:
         """Members, if every learner can take the data."""
         return self.setting_count if self.keep == "all" else len(self.learners) * max(self.bags, 1)
 
+    def as_table(self) -> dict[str, Any]:
+        return vars(self) | {"learners": [learner.as_table() for learner in self.learners]}
+
     def seed_or(self, derived: int) -> int:
         """The pool's own seed if it has one, or needs none; so that repeats can share it."""
         if self.seed is not None:
             return self.seed
         capped = any(
-            learner.max_rows or learner.features or learner.weka is None
+            learner.max_rows or learner.features or learner.teacher or learner.weka is None
             for learner in self.learners
         )
         draws = self.bags or capped or self.subspace
@@ -157,6 +160,8 @@ class Pool:
             check_options(options, "filter")
         for candidate in self.learners:
             candidate.learner.check()
+            if candidate.teacher:
+                make_pool("of distil", candidate.teacher).check()
             for setting in candidate.settings():
                 setting.learner.check()
 

@@ -26,9 +26,13 @@ class Auto(Greedy):
         NonNegative | None, "Drop members for up to this share more error. Default: the pool's."
     ] = None
 
+    def most_members(self, predictions: Predictions) -> int:
+        return min(self.size, len(predictions)) if self.size else super().most_members(predictions)
+
     def select(self, predictions: Predictions, rng: np.random.Generator) -> Selection:
         chosen, metric = super().select(predictions, rng), self.metric_for(predictions)
-        if not self.tolerance or metric.of_counts:  # labels show too little of what a member adds
+        # Labels show too little of what a member adds.
+        if self.size or not self.tolerance or metric.of_counts:
             return chosen
 
         def error(selection: Selection) -> float:

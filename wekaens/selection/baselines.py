@@ -7,7 +7,8 @@ import numpy as np
 
 from wekaens.base.parameters import Count
 from wekaens.core.predictions import Predictions, Selection
-from wekaens.selection.selector import KeptVote, Selector
+from wekaens.selection.budgets import those_that_fit
+from wekaens.selection.selector import KeptVote, MaxBytes, Selector
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -27,6 +28,7 @@ class All(Selector):
     """It keeps the whole pool, with equal weights."""
 
     needs_classes = False
+    lacks = ("size", "max_nodes")
 
     vote: KeptVote = "average"
 
@@ -45,7 +47,7 @@ class TopK(Selector):
 
     def select(self, predictions: Predictions, rng: np.random.Generator) -> Selection:
         ranked = np.argsort(-predictions.merits, kind="stable")
-        kept = ranked[: min(self.k, self.most_members(predictions))]
+        kept = ranked[: min(self.size or self.k, self.most_members(predictions))]
         return predictions.choose(kept, vote=self.vote, evaluations=len(predictions), order=ranked)
 
 
@@ -54,6 +56,7 @@ class Best(Selector):
     """It keeps only the most accurate member."""
 
     needs_classes = False
+    lacks = ("size",)
 
     def select(self, predictions: Predictions, rng: np.random.Generator) -> Selection:
         return predictions.choose([predictions.merits.argmax()], evaluations=len(predictions))
@@ -65,9 +68,12 @@ class RandomSubset(Selector):
 
     needs_classes = False
 
-    k: Annotated[Count, "How many to keep."] = 5
+    k: Annotated[Count | None, "How many to keep. Under a varied budget, all that fit."] = 5
+    max_bytes: MaxBytes = None
     vote: KeptVote = "average"
 
     def select(self, predictions: Predictions, rng: np.random.Generator) -> Selection:
-        kept = rng.permutation(len(predictions))[: min(self.k, self.most_members(predictions))]
+        order, most = rng.permutation(len(predictions)), self.most_members(predictions)
+        shares = predictions.bytes_within(self.max_bytes), predictions.nodes_within(self.max_nodes)
+        kept = those_that_fit(order.tolist(), *shares)[: min(self.size or self.k or most, most)]
         return predictions.choose(kept, vote=self.vote)

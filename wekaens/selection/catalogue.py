@@ -1,5 +1,6 @@
 """Selectors by name: ours, those of entry points, and any `module:Class`."""
 
+import copy
 import dataclasses
 import inspect
 import traceback
@@ -22,6 +23,7 @@ from wekaens.metrics.catalogue import accuracy
 from wekaens.selection.acossen import Acossen
 from wekaens.selection.auto import Auto
 from wekaens.selection.baselines import All, Alone, Best, RandomSubset, TopK
+from wekaens.selection.budgets import held_to_budget, members_within
 from wekaens.selection.cawpe import Cawpe
 from wekaens.selection.cluster import Cluster
 from wekaens.selection.cma_es import CmaEs
@@ -138,6 +140,14 @@ def make_selector(
     return checked(type(use), {**selector_parameters(use), **parameters}, type(use).__name__)
 
 
+def check_budgets(selector: Selector) -> None:
+    for key in filter(selector.budget, selector.lacks):
+        raise InputError(f"{name_of(selector)} takes no {key}. Remove it.")
+    size = selector.budget("size") or 0
+    if size > (selector.max_size or size) and not (selector.ranks or isinstance(selector, Auto)):
+        raise InputError(f"size is {size}, but max_size is {selector.max_size}. Remove one.")
+
+
 def is_built_in(selector: Selector) -> bool:
     return type(selector) in SELECTORS.values()
 
@@ -169,8 +179,10 @@ def selector_identity(selector: Selector) -> dict[str, Any] | None:
     identity = {"selector": type(selector).__qualname__, "revision": selector.revision}
     own = {} if is_built_in(selector) else {"code": name_of(selector)}
     parameters = selector_parameters(selector)
-    for key in ("max_bytes", "tolerance"):  # so that stored work from before these is found
-        if is_built_in(selector) and parameters.get(key, 0) is None:
+    # Parameters that came later are left out while unset, so that older stored work is found.
+    added = ["max_nodes"] if selector.ranks else ["max_nodes", "size"]
+    for key in added + (["max_bytes", "tolerance"] if is_built_in(selector) else []):
+        if parameters.get(key, 0) is None:
             del parameters[key]
     return identity | parameters | own
 
@@ -188,6 +200,7 @@ def run_selector(
     `vote` is for a selector that has no parameter of that name.
     """
     selector.check_suits(predictions.is_regression)
+    check_budgets(selector)
     if vote:
         predictions = dataclasses.replace(predictions, vote=vote)
     if goal and goal.metric:
@@ -223,11 +236,19 @@ def _select_with_vote(
 
 def _select(selector: Selector, predictions: Predictions, seed: int | None) -> Combiner:
     """Hold a user's selector to the contract that ours keep."""
+    size, nodes = selector.budget("size"), predictions.nodes_within(selector.budget("max_nodes"))
+    if nodes.any() and not isinstance(selector, RandomSubset):
+        selector = copy.copy(selector)  # a user's may not be built from its fields alone
+        vars(selector)["max_size"] = min(selector.most_members(predictions), members_within(nodes))
     try:
         combiner = selector.select(predictions, np.random.default_rng(seed))
     except Exception as error:
         _note_users_line(error, selector)
         raise
+    if isinstance(combiner, Selection) and (size or nodes.any()):
+        size = size and min(size, selector.most_members(predictions))
+        shares = np.maximum(nodes, predictions.bytes_within(getattr(selector, "max_bytes", None)))
+        combiner = held_to_budget(combiner, predictions, size, shares)
     most = selector.most_members(predictions)
     if not isinstance(combiner, Combiner) or not 1 <= len(combiner.members) <= most:
         raise WekaensError(

@@ -112,6 +112,7 @@ class DynamicSelector(Selector):
 
     default_pool = "bagged-holdout"
     needs_features = True
+    lacks = ("size", "max_nodes")
 
     k: Annotated[Count, "The nearest validation rows that judge the members."] = 7
     vote: Annotated[Vote, "How the members chosen for a row vote."] = "majority"

@@ -2,12 +2,10 @@
 
 from abc import abstractmethod
 from dataclasses import dataclass
-from typing import Annotated
 
 import numpy as np
 
 from wekaens.base.arrays import Bools, Floats, Ints
-from wekaens.base.parameters import Count
 from wekaens.base.voting import most_probable
 from wekaens.core.predictions import Predictions, Selection
 from wekaens.selection.scorer import DECIMALS, scorer_for
@@ -21,7 +19,8 @@ LONGEST_PREFIX = 100
 class Ordering(Selector):
     """Keeps the first `size` members, or else the prefix with the best validation accuracy."""
 
-    size: Annotated[Count | None, "How many to keep; else the method's own rule."] = None
+    ranks = True
+
     vote: KeptVote = "majority"
     max_bytes: MaxBytes = None
 

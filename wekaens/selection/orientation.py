@@ -1,12 +1,10 @@
 """Martinez-Munoz and Suarez (2006), Pruning in ordered bagging ensembles."""
 
 from dataclasses import dataclass
-from typing import Annotated
 
 import numpy as np
 
 from wekaens.base.arrays import Floats
-from wekaens.base.parameters import Count
 from wekaens.core.predictions import Predictions, Selection
 from wekaens.selection.ordering import along_signatures, covered_share
 from wekaens.selection.scorer import DECIMALS
@@ -17,7 +15,8 @@ from wekaens.selection.selector import KeptVote, Selector
 class Orientation(Selector):
     """It keeps the members that point most toward what the whole pool gets wrong."""
 
-    size: Annotated[Count | None, "How many to keep; else the method's own rule."] = None
+    ranks = True
+
     vote: KeptVote = "majority"
 
     def select(self, predictions: Predictions, rng: np.random.Generator) -> Selection:

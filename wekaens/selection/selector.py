@@ -1,13 +1,14 @@
 """What every selector is."""
 
+import inspect
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
-from typing import Annotated, ClassVar
+from typing import Annotated, Any, ClassVar
 
 import numpy as np
 
 from wekaens.base.errors import WrongTaskError
-from wekaens.base.parameters import Count, Vote
+from wekaens.base.parameters import Count, NodeBudget, Vote
 from wekaens.core.combiner import Combiner
 from wekaens.core.predictions import Predictions
 
@@ -25,6 +26,10 @@ class Selector(ABC):
     ----------
     max_size : int, optional
         The most members to keep.
+    size : int, optional
+        Keep exactly so many. wekaens fills up or cuts down what `select` returns.
+    max_nodes : float, optional
+        The most nodes in the trees kept, as a share of the pool's or as a count.
 
     Examples
     --------
@@ -47,8 +52,16 @@ class Selector(ABC):
     needs_features: ClassVar[bool] = False
     # Make it False in a selector that also serves regression.
     needs_classes: ClassVar[bool] = True
+    # It ranks the members, so its `size` is a cut of that ranking, and may exceed the pool.
+    ranks: ClassVar[bool] = False
+    # Which of `size` and `max_nodes` make no sense for it.
+    lacks: ClassVar[tuple[str, ...]] = ()
 
     max_size: Annotated[Count | None, "The most members to keep."] = None
+    size: Annotated[Count | None, "Keep exactly so many members."] = None
+    max_nodes: Annotated[NodeBudget | None, "The most nodes: a share such as 3%, or a count."] = (
+        None
+    )
 
     @abstractmethod
     def select(self, predictions: Predictions, rng: np.random.Generator) -> Combiner:
@@ -68,7 +81,12 @@ class Selector(ABC):
 
     def most_members(self, predictions: Predictions) -> int:
         """The most members that `select` may keep."""
-        return min(self.max_size or len(predictions), len(predictions))
+        return min(filter(None, [self.max_size, self.budget("size"), len(predictions)]))
+
+    def budget(self, key: str) -> Any:
+        """Its `size` or `max_nodes`, unless that is a user's own field, with its own meaning."""
+        owner = next(kind for kind in type(self).__mro__ if key in inspect.get_annotations(kind))
+        return getattr(self, key) if owner.__module__.startswith("wekaens.") else None
 
     def check_pool_size(self, members: int) -> None:  # noqa: B027
         """Refuse, before any training, a pool that this selector cannot take."""

@@ -11,6 +11,7 @@ from wekaens.base.parameters import Positive
 from wekaens.base.voting import Outcome, answers, combine, normalised
 from wekaens.core.combiner import Combiner, State
 from wekaens.core.predictions import Predictions
+from wekaens.selection.budgets import those_that_fit
 from wekaens.selection.selector import Selector
 
 _NO_SHARE = 1e-9
@@ -70,11 +71,15 @@ class Stacking(Selector):
     penalty: Annotated[Positive, "On the squares of the slopes: 1 / C."] = 1.0
 
     def select(self, predictions: Predictions, rng: np.random.Generator) -> Combiner:
-        best = np.argsort(-predictions.merits, kind="stable")[: self.most_members(predictions)]
+        ranked = np.argsort(-predictions.merits, kind="stable").tolist()
+        fitting = those_that_fit(ranked, predictions.nodes_within(self.max_nodes))
+        best = np.array(fitting[: self.most_members(predictions)])
         stacker = self._fitted(predictions, best)
         # A ridge with no negative slope gives many members none.
         useful = stacker.members[stacker.weights > _NO_SHARE]
-        return self._fitted(predictions, useful) if len(useful) < len(best) else stacker
+        if self.size or len(useful) == len(best):
+            return stacker
+        return self._fitted(predictions, useful)
 
     def _fitted(self, predictions: Predictions, members: Ints) -> Combiner:
         plain = predictions.choose(members, vote="average")

@@ -36,6 +36,8 @@ _ADDED_LEARNER_FIELDS = (
     "only_up_to_classes",
     "features",
     "patience",
+    "teacher",
+    "max_nodes",
 )
 
 

@@ -70,6 +70,8 @@ class SelectionRecord(Record):
     scored: str
     # The value that each tuned parameter got.
     tuned: dict[str, Any] = field(default_factory=dict)
+    # How many members were added only to reach the size that was asked for.
+    filled: int = 0
 
     def needs_insight(self, goal: Goal | None) -> bool:
         """Of one learner with no threshold there is nothing more to tell."""

@@ -21,6 +21,7 @@ from wekaens.learners.learner import Trained
 from wekaens.recipe.candidate import Candidate, Setting
 from wekaens.recipe.pool import Pool
 from wekaens.training.sweep import Race, SeparateTraining, Trainer, Trial, race, training_for_sweep
+from wekaens.training.taught import TaughtTraining
 from wekaens.training.validation import Validation
 
 _LARGEST_NUMBER = 1e150
@@ -153,8 +154,11 @@ def _trials(pool: Pool, data: Dataset, validation: Validation) -> tuple[list[Tri
     trials, left_out, overflow, place = [], [], _overflow(data), 0
     for candidate in pool.learners:
         settings = candidate.settings()
-        training = _training_for(pool, candidate)
-        if data.schema.target.name in data.schema.rescaled:
+        training: Callable[[], SeparateTraining] = _training_for(pool, candidate)
+        rescales = data.schema.target.name in data.schema.rescaled
+        if candidate.teacher:
+            training = partial(TaughtTraining, candidate, fit_pool, rescales)
+        elif rescales:
             settings = [Setting(name, learner.in_plain_unit()) for name, learner in settings]
             training = SeparateTraining
         rivals = [[setting] for setting in settings] if pool.keep == "all" else [settings]

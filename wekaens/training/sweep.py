@@ -110,7 +110,7 @@ class Trial:
     member: Member | None = None
     kept: Any = None
     # How its settings are trained, and what they share on each part while they are.
-    training: type[SeparateTraining] = SeparateTraining
+    training: Callable[[], SeparateTraining] = SeparateTraining
     trainings: dict[Part, SeparateTraining] = field(default_factory=dict)
     failures: dict[int, str] = field(default_factory=dict)
     lock: threading.Lock = field(default_factory=threading.Lock)

@@ -165,6 +165,7 @@ class Validation:
             partial=self._pool.validation == "out-of-bag",
             positive=self._positive,
             model_bytes=tuple(member.model_bytes for member in members),
+            nodes=tuple(member.nodes for member in members),
         )
 
     def parts(self, bag: int) -> list[Part]:

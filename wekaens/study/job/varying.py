@@ -4,11 +4,12 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 
 from wekaens.base.errors import InputError, WrongTaskError
-from wekaens.base.parameters import field_names
+from wekaens.base.parameters import checked, field_names
 from wekaens.options.recipe import MethodOptions, Recipe
 from wekaens.options.verbs import JobOptions
 from wekaens.recipe.grids import check_keys, mixes, own_part
 from wekaens.recipe.methods import (
+    Distil,
     Method,
     is_single_learner,
     make_method,
@@ -19,7 +20,8 @@ from wekaens.recipe.methods import (
 from wekaens.recipe.pool import Pool
 
 # Varied keys that change the problem or the budget. Methods are compared only within one.
-CONDITIONS = ("label_noise", "max_size", "max_bytes")
+_BUDGETS = ("max_size", "max_bytes", "size", "max_nodes")
+CONDITIONS = ("label_noise", *_BUDGETS)
 
 
 def varied_methods(
@@ -47,8 +49,16 @@ def _cases(name: str, recipe: Recipe, options: JobOptions) -> Iterator[Method]:
     tuned = own_part(options.tune, name, own_parameters(recipe))
     grid = own_part(options.vary, name, _keys_of(recipe))
     for varied in mixes(grid, f"The grid of {name!r}"):
+        if "max_nodes" in varied:
+            varied["max_nodes"] = checked(Distil, {"max_nodes": varied["max_nodes"]}).max_nodes
         # A varied pool keeps the changes that the method makes to its own.
         changes = {"pool.use" if key == "pool" else key: varied[key] for key in varied}
+        if (
+            _use(recipe) == "random"
+            and varied.keys() & _BUDGETS
+            and "k" not in recipe.parameters | grid | tuned
+        ):
+            changes["k"] = None
         case = merged(replace(recipe, parameters=with_parameters(recipe.parameters, changes)), name)
         method = make_method(replace(case, tune=case.tune | tuned), options.pools, name)
         for key in varied.keys() & method.recipe.tune.keys():
@@ -71,4 +81,10 @@ def _keys_of(recipe: Recipe) -> list[str]:
     if is_single_learner(recipe):
         return [key for key in general if key not in ("pool", "vote")]
     of_pool = [f"pool.{key}" for key in field_names(Pool)]
-    return [*own_parameters(recipe), *general, *of_pool]
+    # `all` stays the whole pool, to compare the others with.
+    own = [key for key in own_parameters(recipe) if _use(recipe) != "all" or key not in _BUDGETS]
+    return [*own, *general, *of_pool]
+
+
+def _use(recipe: Recipe) -> object:
+    return recipe.parameters.get("use", recipe.method)

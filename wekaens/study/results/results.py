@@ -108,7 +108,7 @@ class Results:
     def varied_columns(self) -> dict[str, str]:
         """For each varied key, its column. That is its name, unless a result has that name."""
         keys = [key for method in self.manifest.methods for key in method.varied]
-        taken = {*FOLD_COLUMNS, *SUMMARY_COLUMNS, *_LATER, *COSTS, "tuned"}
+        taken = {*FOLD_COLUMNS, *SUMMARY_COLUMNS, *_LATER, *COSTS, "tuned", "filled"}
         return {key: f"varied.{key}" if key in taken else key for key in keys}
 
     def with_focus(self, focus: Focus) -> "Results":
@@ -213,7 +213,7 @@ def load_results(folder: RunFolder, focus: Focus | None = None) -> Results:
     quick = tuple(
         name for name in _LATER if name == results.metric.name or not METRICS[name].is_slow
     )
-    results.folds = _table(folds, FOLD_COLUMNS, (*quick, *COSTS, "tuned"), results)
+    results.folds = _table(folds, FOLD_COLUMNS, (*quick, *COSTS, "tuned", "filled"), results)
     later = (*_LATER, *(f"{metric}_std" for metric in _LATER), *COSTS)
     results.summary = _table(summary, SUMMARY_COLUMNS, later, results)
     asked = results.focus.metric
@@ -277,6 +277,7 @@ def _fold_row(entry: Entry, record: SelectionRecord, results: Results) -> dict[s
         "models": sum(member.models for member in record.members),
         **{cost: _total([getattr(one, cost) for one in record.members]) for cost in COSTS},
         "pool_size": record.pool_size,
+        "filled": record.filled,
         "validation_accuracy": record.validation_accuracy,
         "evaluations": record.evaluations,
         "select_seconds": record.select_seconds,

@@ -20,7 +20,14 @@ _WORDS = {
     "label_noise": "label noise {:g}%",
     "max_size": "a size of up to {:,}",
     "max_bytes": "up to {:,} bytes",
+    "size": "a size of {:,}",
+    "max_nodes": "up to {:,} nodes",
 }
+
+
+def condition_words(key: str, value: float) -> str:
+    is_share = key == "max_nodes" and value < 1
+    return f"{100 * value:g}% of the nodes" if is_share else _WORDS[key].format(value)
 
 
 class Condition(NamedTuple):
@@ -32,7 +39,7 @@ class Condition(NamedTuple):
     @property
     def words(self) -> str:
         """For the end of a caption."""
-        return "".join(f", at {_WORDS[key].format(x)}" for key, x in self.values.items())
+        return "".join(f", at {condition_words(key, x)}" for key, x in self.values.items())
 
     @property
     def file_ending(self) -> str:

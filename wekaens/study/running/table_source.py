@@ -122,6 +122,7 @@ class TableSource(Source):
                 stage["validation"],
                 partial=item.training.pool.validation == "out-of-bag",
                 positive=self.record.positive_index,
+                nodes=tuple(member.nodes for member in item.stored.members),
                 model_bytes=tuple(member.model_bytes for member in item.stored.members),
             )
         return stage

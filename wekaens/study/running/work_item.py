@@ -159,6 +159,7 @@ def _select(request: Request, fold: Fold, is_first: bool) -> tuple[SelectionReco
         test_rows=len(test.y),
         scored=packed(scored),
         tuned=dict(combiner.tuned),
+        filled=combiner.filled,
     )
     if not record.needs_insight(request.method.goal):
         return record, None

@@ -139,6 +139,16 @@ def test_a_distilled_model_is_saved_and_weka_gives_its_answers(cli):
     cli("export", "m", "--out", "m.model")
     path = locate("bundled:labor")
     arguments = ["-l", "m.model", "-T", path, "-p", 0, "-distribution"]
-    printed = plain_weka("weka.classifiers.trees.RandomForest", *arguments)
+    printed = plain_weka("weka.classifiers.meta.Vote", *arguments)
     wekas = np.array(re.findall(r"([\d.]+),\*?([\d.]+)", printed), dtype=float)
-    assert wekaens.load("m").predict_proba(path) == pytest.approx(wekas, abs=0.001)
+    assert wekaens.load("m").predict_proba(wekaens.read(path)) == pytest.approx(wekas, abs=0.001)
+
+
+def test_rows_that_repeat_by_nature_are_not_taken_for_training_rows():
+    table = wekaens.read("bundled:segment").sample(frac=1, random_state=1)
+    y = table.pop("class")
+    forest = ensemble.RandomForestClassifier(random_state=0).fit(table[:1400], y[:1400])
+    _, found = wekaens.prune(forest, table[1400:1800], y[1400:1800], test=(table[1800:], y[1800:]))
+    assert found.rows == 510
+    with pytest.raises(wekaens.InputError, match="training rows"):
+        wekaens.prune(forest, table[1:1400], y[1:1400])

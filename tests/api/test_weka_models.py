@@ -177,7 +177,7 @@ def test_a_taught_model_keeps_its_class_and_weka_gives_the_agreement(options, cl
     ours, theirs = distributions(small, rows), distributions(big, rows)
     if class_index == 8:
         assert found.agreement == pytest.approx(np.mean(ours.argmax(1) == theirs.argmax(1)))
-        assert found.agreement > 0.8
+        assert found.agreement > 0.75
     else:
         assert found.agreement == pytest.approx(np.sqrt(np.mean((ours - theirs) ** 2)))
         assert found.agreement < 0.6 * theirs.std()

@@ -13,10 +13,12 @@ from wekaens.data.cells import CODE
 from wekaens.data.files import aligned_blocks, read_table
 from wekaens.data.folders import locate, short_name
 from wekaens.data.infer.labels import near_duplicate_labels, with_nominal_columns
+from wekaens.data.openml import is_openml, openml_task
 from wekaens.data.table import Table, stack, with_column
 from wekaens.data.writers.outputs import write_converted
 from wekaens.options.recipe import Layout, ReadOptions
 from wekaens.store import model_file
+from wekaens.store.keys import file_name
 
 
 def convert(
@@ -24,6 +26,8 @@ def convert(
 ) -> tuple[Path, Table]:
     """Give the file and its table. With `like`, that is as the model's export needs it."""
     path = locate(data)
+    if is_openml(data):
+        out = out or Path(f"{file_name(openml_task(data).name)}.arff")
     out = out or Path(data).with_name(f"{short_name(path)}.arff")
     if like:
         table, notices = _like_model(path, options, model_file.read(like, str(like))[0].schema)

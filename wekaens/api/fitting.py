@@ -18,6 +18,7 @@ from wekaens.data.files import read_table, table_name
 from wekaens.data.folders import path_or_frame
 from wekaens.data.infer.decisions import training_data
 from wekaens.data.infer.targets import with_task
+from wekaens.data.openml import with_roles
 from wekaens.data.readers.text import reading
 from wekaens.data.table import Table
 from wekaens.model.ensemble import Ensemble
@@ -104,6 +105,7 @@ def _checked_options(source: Any, options: dict[str, Any]) -> tuple[FitOptions, 
     refuse_two_goals(options)
     if "metric" in options:
         options["goal"] = options.pop("metric")
+    options = with_roles(source, options)
     asked = checked(FitOptions, options)
     refuse_clashes(only(vars(asked), options))
     if asked.by and not asked.report:

@@ -10,6 +10,7 @@ from wekaens.base.parameters import checked, given
 from wekaens.data.files import read_table
 from wekaens.data.folders import path_or_frame
 from wekaens.data.infer.roles import as_asked
+from wekaens.data.openml import with_roles
 from wekaens.data.readers.frames import frame_of
 from wekaens.options.recipe import ReadOptions
 
@@ -39,7 +40,7 @@ def read(
     >>> wekaens.read("bundled:iris", ignore=["sepalwidth"]).shape
     (150, 4)
     """
-    options = checked(ReadOptions, given(encoding=encoding, **reading))
+    options = checked(ReadOptions, with_roles(path, given(encoding=encoding, **reading)))
     table = as_asked(read_table(path_or_frame(path), options), options)
     warn(*table.all_notices)
     return frame_of(table)

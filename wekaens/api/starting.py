@@ -17,6 +17,7 @@ from wekaens.base.text import visible
 from wekaens.core.dataset import Dataset
 from wekaens.data.folders import locate
 from wekaens.data.infer.decisions import training_data
+from wekaens.data.openml import is_openml
 from wekaens.data.table import Table
 from wekaens.options.recipe import Layout
 from wekaens.recipe.job_file import FORMAT, Toml
@@ -47,6 +48,8 @@ def init(source: str | PathLike[str], out: str | PathLike[str], **options: Any) 
     >>> len(wekaens.run("iris.toml", "j48"))
     10
     """
+    if is_openml(source):
+        raise InputError(f'A task needs no decisions. In a job file, write data = ["{source}"].')
     path, job_file, options = locate(source), Path(out), given(**options)
     if job_file.suffix.lower() != ".toml":
         raise InputError(f"{job_file} would not be taken as a job. Give a name that ends in .toml.")

@@ -1,6 +1,7 @@
 """Users' text: one spelling for each number and label, lists of names, and safe display."""
 
 import re
+from collections.abc import Iterable
 from numbers import Integral, Real
 
 _CONTROL = re.compile(r"[\x00-\x09\x0b-\x1f\x7f-\x9f]")
@@ -27,3 +28,8 @@ def label_text(value: object) -> str:
     if isinstance(value, Real) and not isinstance(value, Integral):
         return number_text(float(value))
     return str(value)
+
+
+def joined_by_and(items: Iterable[str]) -> str:
+    *first, last = items
+    return f"{', '.join(first)} and {last}" if first else last

@@ -10,6 +10,7 @@ from wekaens.base.notices import notice, warn
 from wekaens.base.parameters import checked, field_names
 from wekaens.cli.options import Data, takes
 from wekaens.cli.terminal import show, table
+from wekaens.data.openml import with_roles
 from wekaens.options.recipe import Layout, ReadOptions
 
 if TYPE_CHECKING:
@@ -31,7 +32,7 @@ def info(data: Data, **flags: Any) -> None:
     from wekaens.data.infer.decisions import training_data
     from wekaens.data.infer.labels import near_duplicate_labels, with_nominal_columns
 
-    options = checked(ReadOptions, flags)
+    options = checked(ReadOptions, with_roles(data, flags))
     found = read_table(locate(data), options)
     found = with_nominal_columns(found, map(found.find, options.nominal))
     found.class_column(options)

@@ -26,6 +26,7 @@ DATA_ENDINGS = (".arff", ".csv", ".tsv", ".data", ".dat", ".libsvm", ".svm", ".p
 WORKBOOK_ENDINGS = (".xlsx", ".xlsm", ".xls", ".ods")
 _FORMATS = {
     **{".arff": "ARFF", ".xrff": "XRFF", ".csv": "text", ".tsv": "text", ".parquet": "Parquet"},
+    ".pq": "Parquet",
     **dict.fromkeys(WORKBOOK_ENDINGS, "workbook"),
     **dict.fromkeys((".libsvm", ".svm", ".svmlight"), "LibSVM"),
 }

@@ -2,6 +2,7 @@
 
 import glob
 import os
+import re
 from collections import Counter
 from collections.abc import Sequence
 from itertools import takewhile
@@ -12,9 +13,11 @@ from wekaens.base.bundled import bundled_datasets
 from wekaens.base.errors import InputError, nearest, unknown
 from wekaens.base.notices import Notice, notice
 from wekaens.data.files import DATA_ENDINGS, WORKBOOK_ENDINGS, PathOrFrame, ending, unpacked_name
+from wekaens.data.openml import data_file, is_openml
 from wekaens.store.output_folder import is_output_folder
 
 BUNDLED = "bundled:"
+SPLIT_COLUMNS = ("type", "rowid", "repeat", "fold")
 
 
 def locate(path: str | os.PathLike[str], base: Path = Path()) -> Path:
@@ -24,6 +27,8 @@ def locate(path: str | os.PathLike[str], base: Path = Path()) -> Path:
         if name not in known:
             raise unknown("bundled data set", name, known)
         return known[name]
+    if is_openml(path):
+        return data_file(path)
     full = base / Path(path).expanduser()
     if not full.exists():
         siblings = [str(other) for other in full.parent.glob("*")]
@@ -86,6 +91,8 @@ def data_files(path: Path) -> tuple[list[Path], list[Notice]]:
             else:
                 stray.append(name)
         skipped += [(here / name).relative_to(path).as_posix() for name in stray]
+    splits = [one for one in found if holds_splits(one)]
+    found = [one for one in found if one not in splits]
     workbooks = [name for name in skipped if _is_workbook(Path(name))]
     skipped = [name for name in skipped if name not in workbooks]
     notices = (
@@ -93,11 +100,21 @@ def data_files(path: Path) -> tuple[list[Path], list[Notice]]:
         if found and workbooks
         else []
     )
+    notices += [notice("splits-passed-over", file=one) for one in splits]
     found = found or [path / name for name in workbooks]
     if not found:
         raise InputError(f"{path}: No data file, such as .arff or .csv, is in it. Check the path.")
     passed_over = notice("passed-over", folder=path, count=len(skipped), names=skipped)
     return found, [passed_over, *notices] if skipped else notices
+
+
+def holds_splits(path: Path) -> bool:
+    """Whether it is an ARFF file with the columns of OpenML's splits."""
+    if path.suffix.lower() != ".arff" or not os.access(path, os.R_OK) or not path.is_file():
+        return False
+    with path.open("rb") as file:
+        names = re.findall(rb"(?i)@attribute\s+'?(\w+)", file.read(1000))
+    return tuple(name.decode() for name in names[:4]) == SPLIT_COLUMNS
 
 
 def _is_workbook(path: Path) -> bool:

@@ -17,7 +17,8 @@ from wekaens.distilling.growing import gains_of_splits, grow, move_splits
 from wekaens.distilling.made_up import made_up_rows
 from wekaens.distilling.tree import Tree
 
-_FEWEST_ROWS, _MOST_ROWS, _MOST_CELLS = 20_000, 300_000, 2**25
+# How many rows are made up.
+_USUAL_ROWS, _MOST_FOR_A_ROW, _MOST_ROWS, _MOST_CELLS = 20_000, 50, 300_000, 2**25
 _MOST_COLUMNS, _SHARE_OF_COLUMNS, _MOST_NODES_OF_A_TREE = 24, 0.7, 2001
 # A real row counts as so many made-up ones.
 _REAL_WEIGHT = 3.0
@@ -60,7 +61,8 @@ def teach(
     rng = np.random.default_rng(seed)
     most = min(_MOST_ROWS, max(_MOST_CELLS // X.shape[1], 2000))
     X = X[rng.permutation(len(X))[: most // 2]]
-    rows = np.vstack([X, made_up_rows(X, nominal, min(max(_FEWEST_ROWS, 2 * nodes), most), rng)])
+    count = max(min(_USUAL_ROWS, _MOST_FOR_A_ROW * len(X)), 2 * nodes)
+    rows = np.vstack([X, made_up_rows(X, nominal, min(count, most), rng)])
     weights = np.where(np.arange(len(rows)) < len(X), _REAL_WEIGHT, 1)
     answers = answer(rows)
     weights[~voting.answers(answers)] = 1e-6  # where the teacher abstains

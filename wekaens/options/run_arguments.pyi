@@ -71,6 +71,8 @@ class RunArguments(TypedDict, total=False):
     """Score on this file."""
     fold_column: Any
     """It gives the folds."""
+    splits: Any
+    """OpenML's datasplits.arff."""
     repeats: Any
     """Times to repeat the protocol."""
     datasets: Any

@@ -65,6 +65,7 @@ class Splitting:
     test_percent: Annotated[Percent | None, Flag("--test-percent P", "Hold out this share.")] = None
     test: Annotated[Path | None, Flag("--test FILE", "Score on this file.")] = None
     fold_column: Annotated[Label | None, Flag("--fold-column COL", "It gives the folds.")] = None
+    splits: Annotated[Path | None, Flag("--splits FILE", "OpenML's datasplits.arff.")] = None
     repeats: Annotated[Count | None, Flag("--repeats N", "Times to repeat the protocol.")] = None
     datasets: Annotated[Texts, Flag("--datasets A,B", "Only these, or such as iris*.")] = ()
     exclude: Annotated[Texts, Flag("--exclude A,B", "Data sets to leave out, likewise.")] = ()

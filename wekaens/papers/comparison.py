@@ -6,6 +6,7 @@ from typing import NamedTuple
 import pandas as pd
 
 from wekaens.report.provenance import is_reference_copy, reference_digests
+from wekaens.store.records import QUICK
 from wekaens.study.results.results import Results
 
 
@@ -43,11 +44,13 @@ def compare(paper: str, protocol: str, results: Results) -> pd.DataFrame:
     cells = (100 * summary.set_index(["dataset", "method"])[metrics]).stack().dropna()
     table = cells.rename_axis(["dataset", "method", "metric"]).reset_index(name="measured")
     table = table.merge(published(paper), how="left").assign(paper=paper, protocol=protocol)
+    if results.manifest.is_quick:
+        table["published"] = float("nan")
     digests, notes = reference_digests(), {}
     for data in results.manifest.datasets:
         parts = ["training accuracy"] if results.on_training_rows else []
         parts += [] if is_reference_copy(data, digests) else ["not the reference copy"]
-        parts += ["quick, on small data"] if results.manifest.is_quick else []
+        parts += [QUICK] if results.manifest.is_quick else []
         notes[data.name] = "; ".join(parts)
     return table[list(COMPARISON_COLUMNS)].assign(
         note=table.dataset.map(notes), difference=table.measured - table.published

@@ -2,22 +2,25 @@
 
 import json
 from dataclasses import replace
+from itertools import compress
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import pandas as pd
 
 from wekaens.papers.claims import claims_table
 from wekaens.papers.comparison import PAPER_JOBS, compare, published
-from wekaens.papers.quick import FOLDS, MOST_ROWS, QUICK, REPEATS
+from wekaens.papers.quick import FOLDS, MOST_ROWS, REPEATS
 from wekaens.papers.sections import acossen_section, hsdu_section, timing_section
 from wekaens.papers.timing import Row
 from wekaens.report import outputs as run_outputs
 from wekaens.report.page import Section, write_page
 from wekaens.report.provenance import problems
-from wekaens.report.style import GREY, Plot
+from wekaens.report.quick import labelled, remarked
+from wekaens.report.style import Plot
 from wekaens.report.tables import Link, Table, frame_csv
 from wekaens.store.output_folder import OutputFolder, is_output_folder
+from wekaens.store.records import QUICK
 from wekaens.store.run_folder import MANIFEST, RunFolder
 from wekaens.store.versions import check_format
 from wekaens.study.results.results import Results, load_results
@@ -56,7 +59,11 @@ def _timings(path: Path) -> pd.DataFrame:
     check_format(stored["format"], _TIMINGS_FORMAT, str(path))
     table = pd.DataFrame(stored["rows"]).merge(published("timing"), how="left")
     speedup = table.published_serial_s / table.published_parallel_s
-    return table.drop(columns="case").assign(published_speedup=speedup)
+    table = table.drop(columns="case").assign(published_speedup=speedup)
+    if "quick" in table:
+        table = remarked(table.drop(columns=table.filter(like="published")), True)
+        table["published_speedup"] = float("nan")
+    return table
 
 
 def rebuild(folder: OutputFolder) -> Reproduced:
@@ -84,39 +91,33 @@ def write_outputs(folder: OutputFolder) -> Reproduced:
         frames["timing.csv"] = timings = _timings(folder.path / _TIMINGS)
         parts.append((timing_section(timings), "quick" in timings))
     title = f"{' and '.join(_subjects(runs, 'timing.csv' in frames))}, reproduced"
-    sections, is_quick = [_labelled(*pair) for pair in parts], any(quick for _, quick in parts)
-    remarks = _remarks(sections, is_quick)
-    sections.insert(0, Section("Claims", [*remarks, *claims_table(runs, frames.get("timing.csv"))]))
+    sections, is_quick = [_labelled(*pair) for pair in parts], all(quick for _, quick in parts)
+    remarks = _remarks(sections, any(quick for _, quick in parts))
+    claims = Section("Claims", [*remarks, *claims_table(runs, frames.get("timing.csv"))])
+    sections.insert(0, _labelled(claims, is_quick))
     tables = [p for s in sections for p in s.parts if isinstance(p, Table) and p.is_main]
     failures = [[f"{n}: {where}", text] for n, run in runs.items() for where, text in problems(run)]
     if failures:
         table = Table("failures", "Failures", ["Where", "What"], failures)
         sections.insert(0, Section("Failures", [table]))
     if runs:
-        sections.append(Section("Runs", [_runs_table(runs)]))
+        sections.append(_labelled(Section("Runs", [_runs_table(runs)]), is_quick))
     folder.write_all({name: frame_csv(frame) for name, frame in frames.items()})
     write_page(folder, title, sections, [])
     return Reproduced(tables, failures, remarks)
 
 
 def _labelled(section: Section, is_quick: bool) -> Section:
-    """Each table and figure says so itself, since it may be copied alone."""
     if not is_quick:
         return section
-    parts = [
-        replace(part, title=part.title + QUICK) if isinstance(part, Table) else part
-        for part in section.parts
-    ]
-    parts = [_stamped(part) if isinstance(part, Plot) else part for part in parts]
-    return Section(section.title + QUICK, parts)
+    parts = [_without_published(one) if isinstance(one, Table) else one for one in section.parts]
+    return Section(f"{section.title} ({QUICK})", list(map(labelled, parts)))
 
 
-def _stamped(plot: Plot) -> Plot:
-    def draw(figure: Any) -> None:
-        plot.draw(figure)
-        figure.text(0.005, 0.005, QUICK.strip(), color=GREY, fontsize=7, va="bottom")
-
-    return Plot(plot.name, plot.caption + QUICK, draw)
+def _without_published(table: Table) -> Table:
+    shown = [not name.endswith((", published", ", difference")) for name in table.header]
+    rows = [list(compress(row, shown)) for row in table.rows if "published" not in str(row[1])]
+    return replace(table, header=list(compress(table.header, shown)), rows=rows)
 
 
 def _remarks(sections: list[Section], is_quick: bool) -> list[str]:
@@ -141,8 +142,12 @@ def _joined(runs: dict[str, Results]) -> dict[str, pd.DataFrame]:
     tagged = [(PAPER_JOBS[name]._asdict(), run) for name, run in runs.items()]
     return {
         "comparison.csv": pd.concat(compare(**part, results=run) for part, run in tagged),
-        "results.csv": pd.concat(run.folds.assign(**part) for part, run in tagged),
-        "summary.csv": pd.concat(run.summary.assign(**part) for part, run in tagged),
+        "results.csv": pd.concat(
+            remarked(run.folds.assign(**part), run.manifest.is_quick) for part, run in tagged
+        ),
+        "summary.csv": pd.concat(
+            remarked(run.summary.assign(**part), run.manifest.is_quick) for part, run in tagged
+        ),
     }
 
 

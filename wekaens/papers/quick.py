@@ -12,7 +12,6 @@ from wekaens.recipe.job_file import data_name
 from wekaens.store.output_folder import OutputFolder
 from wekaens.study.job.job import DataSpec, Job
 
-QUICK = " (quick, on small data)"
 MOST_ROWS, FOLDS, REPEATS = 300, 3, 5
 
 
@@ -20,6 +19,7 @@ def on_small_data(job: Job, folder: OutputFolder, has_own_repeats: bool) -> Job:
     repeats = job.protocol.repeats if has_own_repeats else min(job.protocol.repeats, REPEATS)
     return replace(
         job,
+        options=replace(job.options, keep_predictions="none"),
         data=tuple(_sampled(spec, job.folder, folder) for spec in job.data),
         protocol=replace(job.protocol, folds=FOLDS, repeats=repeats),
     )

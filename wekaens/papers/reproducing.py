@@ -8,10 +8,11 @@ from wekaens.base.bundled import JOB_FOLDER
 from wekaens.base.errors import InputError, log, option, unknown
 from wekaens.papers.comparison import PAPER_JOBS, TIMING
 from wekaens.papers.outputs import OUTPUTS, Reproduced, store_timings, write_outputs
-from wekaens.papers.quick import QUICK, on_small_data
+from wekaens.papers.quick import on_small_data
 from wekaens.papers.timing import Effort, measure_timings
 from wekaens.recipe.job_file import Toml, data_name, read_job_file
 from wekaens.store.output_folder import OutputFolder
+from wekaens.store.records import QUICK
 from wekaens.store.run_folder import MANIFEST
 from wekaens.study.job.job import Job
 from wekaens.study.job.job_file import load_job
@@ -41,7 +42,7 @@ def run_experiments(
         folder.check_free(OUTPUTS)
         folder.clear()
         for name, job in jobs.items():
-            named = replace(job.options, name=job.options.name + QUICK * quick)
+            named = replace(job.options, name=job.options.name + f" ({QUICK})" * quick)
             job = replace(job, options=named, is_quick=quick)
             log.info(job.options.name)
             if name == TIMING:

@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from wekaens.base.arrays import Floats
-from wekaens.base.errors import option
+from wekaens.base.errors import counted, option
 from wekaens.papers.comparison import published
 from wekaens.report.figures import ensemble_sizes, finish, panels
 from wekaens.report.page import Content, Section
@@ -105,10 +105,13 @@ def hsdu_section(run: Results, comparison: pd.DataFrame) -> Section:
     printed = _printed("hsdu")
     ours = comparison[comparison.paper == "hsdu"].set_index(["dataset", "method", "metric"])
     measured = ours.measured.to_dict()
+    beside = (
+        "Each measured value has beside it the published one, and ours minus that. SMO on adult "
+        f"runs only with {option('slow', True)}. "
+    )
     parts: list[Content] = [
-        f"{describe_protocol(run)} Each measured value has beside it the published one, and ours "
-        "minus that. Mean is that of accuracy, macro F1 and AUC. SMO on adult runs only with "
-        f"{option('slow', True)}."
+        f"{describe_protocol(run)} {'' if run.manifest.is_quick else beside}Mean is that of "
+        "accuracy, macro F1 and AUC."
     ]
     for dataset in run.datasets:
         columns: list[list[Number]] = []
@@ -139,9 +142,10 @@ def _signed(value: float) -> Number:
 def timing_section(timings: pd.DataFrame) -> Section:
     first = timings.iloc[0]
     parts: list[Content] = [
-        f"Wall time with a warm JVM: 1 thread against {first.threads}, on {first.cores} cores. "
-        "The two sides take turns, share the same code, and gave equal outputs in every round. "
-        "The paper gives 8 threads for its sweep, and no number for its vote."
+        f"Wall time with a warm JVM: 1 thread against {first.threads}, on "
+        f"{counted(first.cores, 'core')}. The two sides take turns, share the same code, and gave "
+        "equal outputs in every round. The paper gives 8 threads for its sweep, and no number "
+        "for its vote."
     ]
     titles = {7: "the sweep", 8: "the vote, by members", 9: "the vote, by rows"}
     plots = {8: ("fig4", "members", "Members (count)"), 9: ("fig5", "rows", "Rows (count)")}
@@ -159,7 +163,7 @@ def timing_section(timings: pd.DataFrame) -> Section:
         ]
         header = ["Data set", "Members", "Rows", f"Serial ({unit})", f"Parallel ({unit})"]
         header += ["Speed-up", "Speed-up, published", "Speed-up, difference"]
-        note = f"Median of {table.rounds.iloc[0]} rounds, with the least and the most."
+        note = f"Median of {counted(table.rounds.iloc[0], 'round')}, with the least and the most."
         title = f"HSDU, Table {place}: {titles[place]}"
         parts.append(Table(f"hsdu-table{place}", title, header, rows, note, is_main=True))
         if place in plots:
@@ -191,18 +195,20 @@ def _timings(figure: Any, table: pd.DataFrame, across: str, meaning: str) -> Non
     """Our serial and parallel times, and beside them our speed-up with the published one."""
     figure.set_size_inches(8, 3.3)
     times, ratios = figure.subplots(1, 2)
-    threads = table.threads.iloc[0]
-    sides = {"serial": "Serial", "parallel": f"Bisection, {threads} threads"}
+    threads = counted(table.threads.iloc[0], "thread")
+    sides = {"serial": "Serial", "parallel": f"Bisection, {threads}"}
     for index, (side, name) in enumerate(sides.items()):
         middle, low, high = (1000 * table[f"{side}_{part}"] for part in ("s", "min_s", "max_s"))
         style = {"color": colour(index), "marker": marker(index)}
         times.errorbar(table[across], middle, [middle - low, high - middle], label=name, **style)
     speedups = {
-        "speedup": f"Measured, {threads} threads",
+        "speedup": f"Measured, {threads}",
         "published_speedup": "Published",
     }
     for index, (column, name) in enumerate(speedups.items(), start=2):
-        ratios.plot(table[across], table[column], marker=marker(index), c=colour(index), label=name)
+        if table[column].notna().any():
+            style = {"color": colour(index), "marker": marker(index)}
+            ratios.plot(table[across], table[column], label=name, **style)
     ratios.axhline(1, color=GREY, linewidth=1)
     for axes, unit in ((times, "Vote time (ms)"), (ratios, "Speed-up (serial / parallel)")):
         axes.set(xlabel=meaning, ylabel=unit, xticks=table[across])

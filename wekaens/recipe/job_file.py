@@ -13,6 +13,7 @@ from wekaens.base.notices import Notice, notice, warn
 from wekaens.base.parameters import checked, field_names, given, listed, only, picked
 from wekaens.bridge.packages import locate_package
 from wekaens.data.folders import BUNDLED, locate, path_or_frame, short_name
+from wekaens.data.openml import is_openml
 from wekaens.options.recipe import MethodOptions, ReadOptions, Recipe
 from wekaens.options.verbs import FitOptions, JobOptions, Machine, RunOptions
 from wekaens.recipe.grids import check_keys, flat_grid, own_part
@@ -61,7 +62,8 @@ def in_its_place(
     said = [table for table in own if only(table, READING_KEYS)]
     tables = []
     for table in data:
-        path = locate(table["path"]).absolute() if "path" in table else None
+        is_file = "path" in table and not is_openml(table["path"])
+        path = locate(table["path"]).absolute() if is_file else None
         same = [
             entry for entry in said if path and _names_file(str(entry.get("path")), folder, path)
         ]

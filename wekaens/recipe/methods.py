@@ -52,7 +52,7 @@ from wekaens.selection.cross_fitting import cross_fitted
 from wekaens.selection.greedy import Greedy
 from wekaens.selection.selector import Selector
 
-_TUNING_FOLDS = 3  # each value costs so many selections
+TUNING_FOLDS = 3  # each value costs so many selections
 _JAVA_CLASS = re.compile(r"weka\.|[a-z]\w*(\.\w+)*\.[A-Z]\w*( |$)")
 BASELINES = {
     "j48": "weka.classifiers.trees.J48",
@@ -131,7 +131,7 @@ class Method:
         aimed = replace(validation, goal=goal)
         if selector.needs_features:  # it leaves each row out by itself
             return aimed.merit(choose(aimed))
-        answers = cross_fitted(aimed, choose, count=_TUNING_FOLDS)
+        answers = cross_fitted(aimed, choose, count=TUNING_FOLDS)
         return aimed.merit_of(aimed.on_all_rows(answers.outcome))
 
 

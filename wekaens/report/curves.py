@@ -8,8 +8,9 @@ from wekaens.report import figures
 from wekaens.report.page import Content, Section
 from wekaens.report.scores import axis_title
 from wekaens.report.style import Palette, Plot
-from wekaens.report.tables import Cell, Table, number
+from wekaens.report.tables import Cell, Table, in_words, number
 from wekaens.store.keys import file_name
+from wekaens.study.job.varying import BUDGETS
 from wekaens.study.results import frames
 from wekaens.study.results.results import Results
 
@@ -90,19 +91,34 @@ def varied_section(results: Results, palette: Palette, inches: float | None = No
         decimals = results.metric.decimals(table["mean"].min(), usual)
         name = "vary-" + ".".join(map(file_name, key.split(".")))
         note = "With 95% intervals from the spread over the folds, corrected as in the t-test."
+        title, shown, across = f"{what}, by {in_words(key).lower()}", table, in_words(key)
+        caption, levels = f"{title}. {note}", _without_a_budget(results, key) * scale
+        if key == "max_nodes":
+            shown, across = table.assign(value=table.nodes), "Nodes"
+            caption = f"{what}, against the mean number of nodes. {note}"
+        if len(levels):
+            caption += " A dashed line is a method that has no such budget."
         draw = partial(
-            figures.along_key, table=table, key=key, what=what, palette=palette, inches=inches
-        )
+            figures.along_key, table=shown, levels=levels, across=across, what=what,
+            palette=palette, inches=inches,
+        )  # fmt: skip
         rows: list[list[Cell]] = [
             [
                 line,
                 str(value),
                 *(number(end, decimals) for end in (mean, mean - margin, mean + margin)),
             ]
-            for line, value, mean, margin in table.itertuples(index=False)
+            for line, value, mean, margin, _ in table.itertuples(index=False)
         ]
-        contents += [
-            Plot(name, f"{what}, by {key}. {note}", draw),
-            Table(name, f"{what}, by {key}", ["Method", key, "Mean", "From", "To"], rows, note),
-        ]
+        header, keys = (["Method", one, "Mean", "From", "To"] for one in (in_words(key), key))
+        contents += [Plot(name, caption, draw), Table(name, title, header, rows, note, keys=keys)]
     return Section("Varied", contents)
+
+
+def _without_a_budget(results: Results, key: str) -> pd.Series:
+    """The scores of the methods, such as the whole pool, that this budget does not bind."""
+    means = results.means(results.metric.name)
+    free = [
+        one.name for one in results.manifest.methods if key in BUDGETS and key not in one.varied
+    ]
+    return means[means.index.isin(free)]

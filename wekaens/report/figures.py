@@ -9,7 +9,8 @@ import pandas as pd
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
-from matplotlib.ticker import MaxNLocator
+from matplotlib.ticker import LogLocator, MaxNLocator
+from matplotlib.transforms import offset_copy
 
 from wekaens.report.style import GREY, Palette, label
 from wekaens.report.tables import broken_into_lines
@@ -31,7 +32,8 @@ def ensemble_sizes(
     for index, name in enumerate(kept):
         places = np.arange(groups) + (index - (series - 1) / 2) * height
         behind = axes.barh(places, pool[name], 0.9 * height, color="#dddddd")
-        handles.append(axes.barh(places, kept[name], 0.9 * height, color=palette.colour(name)))
+        style: Any = {"color": palette.colour(name), "hatch": palette.hatch(name), "ec": "white"}
+        handles.append(axes.barh(places, kept[name], 0.9 * height, linewidth=0, **style))
         axes.bar_label(handles[-1], fmt="%.1f", padding=3, fontsize=8)
     axes.set_yticks(range(groups), [label(name) for name in kept.index])
     axes.set_ylim(groups - 0.5, -0.5)
@@ -82,9 +84,9 @@ def metric_against_size(
     for name in order:
         style = palette.style(name)
         if name in sizes:
-            marks += axes.plot(sizes[name], scores[name], linestyle="", markersize=7, **style)
+            marks.append(point(axes, sizes, scores[order], name, style))
         else:
-            marks.append(axes.axhline(scores[name], linestyle="--", color=palette.colour(name)))
+            marks.append(_level(axes, scores.drop(sizes.index, errors="ignore"), name, palette))
     size_axis(axes, sizes)
     axes.set(xlabel=across, ylabel=what)
     axes.margins(y=0.12)
@@ -92,11 +94,24 @@ def metric_against_size(
     figure.legend(marks, [label(name) for name in order], loc="outside right upper")
 
 
-def size_axis(axes: Axes, sizes: pd.Series) -> None:
+def point(axes: Axes, sizes: pd.Series, scores: pd.Series, name: str, style: Any) -> Artist:
+    """Of points that lie on one another, each is drawn larger than the next, and so shows."""
+    later = scores[scores.index.isin(sizes.index)].loc[name:].index[1:]
+    is_level = (scores[later] - scores[name]).abs() <= 0.02 * np.ptp(scores)
+    covering = (is_level & np.isclose(sizes[later], sizes[name], rtol=0.03)).sum()
+    size = 6.5 + 3 * min(covering, 3)
+    return axes.plot(sizes[name], scores[name], linestyle="", markersize=size, **style)[0]
+
+
+def size_axis(axes: Axes, sizes: pd.Series, widest_plain_ratio: float = 30) -> None:
     """Logarithmic, where the small would otherwise lie on one another."""
-    if sizes.max() > 30 * sizes.min():
+    if sizes.max() > widest_plain_ratio * sizes.min():
         axes.set(xscale="log", xlim=(sizes.min() / 1.5, 1.5 * sizes.max()))
-        axes.xaxis.set_major_formatter("{x:,g}")  # the usual one writes markup, which is off here
+        steps = (1, 2, 5) if sizes.max() < 50 * sizes.min() else (1,)
+        axes.xaxis.set_major_locator(LogLocator(subs=steps))
+        axes.xaxis.set_major_formatter(
+            "{x:,.10g}"
+        )  # the usual one writes markup, which is off here
         axes.xaxis.set_minor_formatter("")
     else:
         axes.set_xlim(0, 1.08 * sizes.max() + 0.5)
@@ -174,7 +189,8 @@ def panels(
 def finish(figure: Figure, across: str, up: str, legend: Mapping[str, Artist]) -> None:
     """Name the axes that panels share, and add the legend."""
     figure.supxlabel(across, fontsize=9)
-    figure.supylabel(up, fontsize=9)
+    letters = int(13 * (figure.get_figheight() - 0.3))
+    figure.supylabel("\n".join(broken_into_lines(up, letters)), fontsize=9, ma="center")
     if legend:
         columns = legend_columns(legend, figure.get_figwidth())
         names = [label(name) for name in legend]
@@ -192,13 +208,14 @@ def size_curves(
         curves.groupby("dataset", sort=False),
         strict=True,
     ):
-        for method, rows in of_set.groupby("method", sort=False):
+        curves_of_set = of_set.groupby("method", sort=False)
+        for index, (method, rows) in enumerate(curves_of_set):
             wide = rows.pivot(index="size", columns=["repeat", "fold"], values="error")
             mean, style = wide.ffill().mean(axis=1), palette.style(method)
-            every = max(len(mean) // 6, 1)
-            [legend[method]] = axes.plot(
-                mean, linewidth=1.2, markersize=4, markevery=every, **style
-            )
+            # Later curves are thinner, and markers take turns, so that equal curves all show.
+            every, share = max(len(mean) // 5, 1), index / len(curves_of_set)
+            style |= {"linewidth": 2 - 1.4 * share, "markevery": (int(share * every), every)}
+            [legend[method]] = axes.plot(mean, markersize=5 - 2 * share, **style)
             level = rows[rows["size"] == 1].pool_error.mean()
             whole["whole pool"] = axes.axhline(level, color=GREY, linestyle="--", linewidth=1)
         axes.xaxis.set_major_locator(MaxNLocator(5, integer=True))
@@ -226,27 +243,44 @@ def kappa_error(figure: Figure, pairs: pd.DataFrame, palette: Palette) -> None:
     ):
         axes.scatter(rows.kappa, 100 * rows.error, 8, "#cccccc")
         chosen = rows[rows.chosen]
-        axes.scatter(chosen.kappa, 100 * chosen.error, 16, **palette.style(method))
+        axes.plot(
+            chosen.kappa, 100 * chosen.error, linestyle="", markersize=4, **palette.style(method)
+        )
     finish(figure, "Kappa between two members", "Their mean test error (%)", {})
 
 
 def along_key(
-    figure: Figure, table: pd.DataFrame, key: str, what: str, palette: Palette, inches: float | None
+    figure: Figure,
+    table: pd.DataFrame,
+    levels: pd.Series,
+    across: str,
+    what: str,
+    palette: Palette,
+    inches: float | None,
 ) -> None:
-    [axes], legend = panels(figure, [""], 1, list(table.line.unique()), inches), {}
-    values = list(dict.fromkeys(table.value))
+    [axes], legend = panels(figure, [""], 1, [*table.line.unique(), *levels.index], inches), {}
+    values, lines = list(dict.fromkeys(table.value)), table.groupby("line", sort=False)
     are_numbers = all(isinstance(v, int | float) and not isinstance(v, bool) for v in values)
     place = {value: value if are_numbers else index for index, value in enumerate(values)}
-    lines = table.groupby("line", sort=False)
-    # Lines stand a little apart, so that their intervals do not hide one another.
-    step = min(np.diff(sorted(place.values())), default=1) * min(0.04, 0.3 / len(lines))
     for index, (name, rows) in enumerate(lines):
-        rows = rows.assign(
-            x=rows.value.map(place) + step * (index - (len(lines) - 1) / 2)
-        ).sort_values("x")
-        legend[name] = axes.errorbar(
-            rows.x, rows["mean"], rows.margin, elinewidth=0.7, markersize=5, **palette.style(name)
+        rows, style = rows.assign(x=rows.value.map(place)).sort_values("x"), palette.style(name)
+        # Lines stand a little apart, so that neither they nor their intervals hide one another.
+        aside = (index - (len(lines) - 1) / 2) * min(3, 24 / len(lines))
+        legend[name] = bars = axes.errorbar(
+            rows.x, rows["mean"], rows.margin, elinewidth=0.7, markersize=5, **style
         )
-    if not are_numbers or len(values) <= 8:
+        for artist in bars.get_children():
+            artist.set_transform(offset_copy(axes.transData, figure, aside, units="points"))
+    legend |= {name: _level(axes, levels, name, palette) for name in levels.index}
+    if across == "Nodes":
+        size_axis(axes, table.value, 3)
+    elif not are_numbers or len(values) <= 8:
         axes.set_xticks(list(place.values()), [label(str(value)) for value in values])
-    finish(figure, key, what, legend)
+    finish(figure, across, what, legend)
+
+
+def _level(axes: Axes, scores: pd.Series, name: str, palette: Palette) -> Artist:
+    """Lines of equal height take turns with their dashes."""
+    close = list(scores.index[np.isclose(scores, scores[name], rtol=1e-3)])
+    dashes = (5 * close.index(name), (4, 5 * len(close) - 4))
+    return axes.axhline(scores[name], linestyle=dashes, color=palette.colour(name))

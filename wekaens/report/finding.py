@@ -2,6 +2,7 @@
 
 from functools import partial
 
+import numpy as np
 import pandas as pd
 
 from wekaens.base.errors import counted
@@ -15,9 +16,8 @@ from wekaens.study.results.showing import Condition, conditions
 from wekaens.study.results.significance import (
     FEWEST_FOR_WILCOXON,
     LEVEL,
-    holm,
     mean_ranks,
-    rank_methods,
+    ranking_of,
     t_tests,
 )
 
@@ -123,28 +123,31 @@ def _finding(condition: Condition) -> str:
 
 
 def _significance(results: Results, leader: str, second: str) -> str:
-    """The results picked this pair, so p is corrected for every pair."""
+    """With a control, only pairs that have it are tested."""
     if results.on_training_rows:
         return "These rows were trained on, so no test is made."
-    merits, pair = results.merits(results.metric), {leader, second}
-    if len(merits) >= FEWEST_FOR_WILCOXON:
-        pairs, test = rank_methods(merits).pairs, "Wilcoxon's test"
-    else:
-        pairs, test = t_tests(results), "the corrected t-test"
-        pairs = pairs[pairs.dataset.isin(merits.index)]
-    own = (pairs.method.isin(pair) & pairs.against.isin(pair)).to_numpy()
-    if not own.any():
+    merits, control = results.merits(results.metric), results.focus.control
+    other = control if control in merits and control != leader else second
+    is_across = len(merits) >= FEWEST_FOR_WILCOXON
+    pairs = ranking_of(results).pairs if is_across else t_tests(results)
+    pairs = pairs[pairs.method.isin([leader, other]) & pairs.against.isin([leader, other])]
+    pairs = pairs if is_across else pairs[pairs.dataset.isin(merits.index)]
+    if not len(pairs):
         return "One split is too little to test the difference."
-    p = holm(pairs.p.to_numpy(float))[own]
-    if 1 < len(merits) < FEWEST_FOR_WILCOXON:
-        count = (p < LEVEL).sum()
+    what = "The difference" if other == second else f"Its difference from the control, {other},"
+    test = "Wilcoxon's test" if is_across else "the corrected t-test"
+    how = f"by {test} with Holm's correction"
+    count = (pairs.holm_p < LEVEL).sum() if is_across else np.count_nonzero(pairs.verdict)
+    if len(merits) > 1 and not is_across:
+        lost = (pairs.verdict.where(pairs.method == leader, -pairs.verdict) < 0).sum()
         verdict = f"significant on {count}" if count else "not significant on any"
+        against = f" ({lost} in favour of {other})" if lost else ""
         return (
-            f"The difference is {verdict} of them, by {test} with Holm's correction. A test "
-            f"across data sets needs {FEWEST_FOR_WILCOXON}."
+            f"{what} is {verdict} of them{against}, {how}. A test across data sets needs "
+            f"{FEWEST_FOR_WILCOXON}."
         )
-    verdict = "significant" if p[0] < LEVEL else "not significant"
-    return f"The difference is {verdict} (p {p_value(p[0])}, by {test} with Holm's correction)."
+    verdict = "significant" if count else "not significant"
+    return f"{what} is {verdict} (p {p_value(pairs.holm_p.iloc[0])}, {how})."
 
 
 def _cost(results: Results, method: str, datasets: list[str]) -> str:

@@ -72,7 +72,7 @@ _FIGURE = r"""\begin{figure}[tbp]
 \label{fig:%s}
 \end{figure}
 """
-_PREVIEW = r"""%% To see all of this folder: pdflatex main; bibtex main; pdflatex main
+_PREVIEW = r"""%% To see it all: pdflatex main; bibtex main; pdflatex main; pdflatex main
 \documentclass{article}
 \usepackage{booktabs,graphicx}
 \extrafloats{200}
@@ -156,10 +156,10 @@ def document(tables: Sequence[Table]) -> str:
         pieces = _pieces(table, _A4)
         for place, piece in enumerate(pieces, start=1):
             part = f" (part {place} of {len(pieces)})" if len(pieces) > 1 else ""
-            note = _breakable(table.note) if place == len(pieces) else ""
+            note = breakable(table.note) if place == len(pieces) else ""
             blocks.append(
                 "\\begin{minipage}{\\linewidth}\\raggedright\n"
-                f"\\textbf{{Table {number}.}} {_breakable(table.title)}{part}\\par\\smallskip\n"
+                f"\\textbf{{Table {number}.}} {breakable(table.title)}{part}\\par\\smallskip\n"
                 f"\\fit{{%\n{_tabular(piece, _A4)}}}\\par\\smallskip\n"
                 f"{{\\footnotesize {note}\\par}}\n\\end{{minipage}}\\par\\bigskip\n"
             )
@@ -173,12 +173,12 @@ def table_floats(table: Table) -> str:
         part = f" (part {place} of {len(pieces)})" if len(pieces) > 1 else ""
         caption = f"{table.title}{part}. {table.note if place == 1 else ''}"
         key = table.name.replace("_", "-") + (f"-{place}" if place > 1 else "")
-        floats.append(_TABLE % (_breakable(caption), key, _tabular(piece, _ARTICLE)))
+        floats.append(_TABLE % (breakable(caption), key, _tabular(piece, _ARTICLE)))
     return "\n".join(floats)
 
 
 def figure_float(name: str, caption: str) -> str:
-    return _FIGURE % (name, _breakable(caption), name.replace("_", "-"))
+    return _FIGURE % (name, breakable(caption), name.replace("_", "-"))
 
 
 def preview(files: Iterable[str]) -> str:
@@ -189,7 +189,7 @@ def _pieces(table: Table, page: Page) -> list[Table]:
     return [piece for part in _by_columns(table, page) for piece in _by_rows(part, page)]
 
 
-def _breakable(text: str) -> str:
+def breakable(text: str) -> str:
     """With a place to break a line in every long word."""
     words = (re.findall(".{1,24}", word) for word in one_line(text).split())
     return " ".join(r"\allowbreak{}".join(map(escaped, pieces)) for pieces in words)

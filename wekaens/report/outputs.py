@@ -12,6 +12,7 @@ from wekaens.report import curves, provenance, scores, sizes
 from wekaens.report.finding import finding_section
 from wekaens.report.page import Section, write_page
 from wekaens.report.paper import paper_files
+from wekaens.report.quick import commented, labelled, remarked
 from wekaens.report.statistics import statistics_section
 from wekaens.report.style import Palette
 from wekaens.report.tables import frame_csv
@@ -19,16 +20,19 @@ from wekaens.store.run_folder import MANIFEST, RunFolder
 from wekaens.store.text_tables import arff_header, arff_lines
 from wekaens.study.results import frames
 from wekaens.study.results.results import Results, load_results
-from wekaens.study.results.showing import by_task, conditions, shown
+from wekaens.study.results.showing import by_task, shown
+
+
+def palette_of(parts: list[Results]) -> Palette:
+    cases = {
+        case: name for part in parts for case, name in frames.methods_behind_names(part).items()
+    }
+    return Palette(cases.values(), cases)
 
 
 def sections_of(parts: list[Results], whole: Results) -> list[Section]:
     """`parts` has what is shown of each task. Their findings come first."""
-    lines = [line for part in parts for line in frames.line_names(part)]
-    rivals = [
-        x for part in parts for one in conditions(part) for x in one.with_plain_names().methods
-    ]
-    palette = Palette([*(name for part in parts for name in part.methods), *lines, *rivals])
+    palette = palette_of(parts)
     sections = [_of_part(finding_section(part, palette), part) for part in parts]
     sections.append(provenance.notices_section(whole))
     for part in parts:
@@ -44,6 +48,8 @@ def sections_of(parts: list[Results], whole: Results) -> list[Section]:
             provenance.provenance_section(part),
         ]
         sections += [_of_part(section, part) for section in details]
+    if whole.manifest.is_quick:
+        return [replace(one, parts=list(map(labelled, one.parts))) for one in sections]
     return sections
 
 
@@ -67,32 +73,33 @@ def write_outputs(
     """The folder must be locked. The files of results keep every method, under its own name."""
     results = load_results(folder, focus)
     parts = shown(results, methods, datasets)
+    is_quick = results.manifest.is_quick
     files: dict[str, str | bytes] = {
-        "results.csv": frame_csv(results.folds),
-        "summary.csv": frame_csv(results.summary),
+        "results.csv": frame_csv(remarked(results.folds, is_quick)),
+        "summary.csv": frame_csv(remarked(results.summary, is_quick)),
     }
     for name, part in zip(("results", "results-regression"), by_task(results), strict=False):
-        files[f"{name}.arff"] = experimenter_arff(part)
+        files[f"{name}.arff"] = commented(experimenter_arff(part), is_quick)
     with folder.rewriting(keep=[MANIFEST]):
         folder.write_all(files)
         for part in parts:
-            _write_files_of(part, folder)
+            _write_files_of(part, folder, palette_of(parts))
         names = [name for part in parts for name in part.datasets + part.methods]
         warn(*results.manifest.faults)
         write_page(folder, f"wekaens: {results.manifest.name}", sections_of(parts, results), names)
     return results
 
 
-def _write_files_of(results: Results, folder: RunFolder) -> None:
+def _write_files_of(results: Results, folder: RunFolder, palette: Palette) -> None:
     prefix = f"{results.part}-" if results.part else ""
-    paper = PurePosixPath("paper", results.part)
-    folder.write_all(
-        {
-            f"tables/{prefix}t-tests.csv": frame_csv(frames.pairwise_tests(results)),
-            f"tables/{prefix}size-curves.csv": frame_csv(frames.curves(results)),
-            **{str(paper / name): content for name, content in paper_files(results).items()},
-        }
-    )
+    paper, is_quick = PurePosixPath("paper", results.part), results.manifest.is_quick
+    files: dict[str, str | bytes] = {
+        str(paper / name): commented(content, is_quick)
+        for name, content in paper_files(results, palette).items()
+    }
+    for name, frame in {"t-tests": frames.pairwise_tests, "size-curves": frames.curves}.items():
+        files[f"tables/{prefix}{name}.csv"] = frame_csv(remarked(frame(results), is_quick))
+    folder.write_all(files)
     for uneven in [] if results.metric.of_counts else scores.vote_notices(results):
         warn(uneven, notice("majority-remedy"))
 

@@ -1,33 +1,38 @@
 """paper/: the few tables and figures that go into a paper, each as a complete float."""
 
-import re
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
-from pathlib import Path
 
 import pandas as pd
 
 from wekaens.base.errors import counted
 from wekaens.report import paper_figures
+from wekaens.report.citing import references
 from wekaens.report.curves import size_curves, varied_section
 from wekaens.report.latex import figure_float, preview, table_floats
+from wekaens.report.methods_text import methods_text
+from wekaens.report.quick import labelled
 from wekaens.report.scores import axis_title, describe_protocol, measure_table, scale_of
 from wekaens.report.sizes import costs_table
-from wekaens.report.statistics import SIGN, note_on_time, pairs_table
+from wekaens.report.statistics import SIGN, note_on_time, pairs_table, t_test_words
 from wekaens.report.style import Palette, Plot, fonts_for, render
 from wekaens.report.tables import Cell, Number, Table, mark_best, number, p_value
-from wekaens.selection.catalogue import built_in
-from wekaens.study.results.frames import line_names
 from wekaens.study.results.results import Results
 from wekaens.study.results.showing import Condition, conditions
-from wekaens.study.results.significance import LEVEL, Ranking, rank_methods, t_tests
+from wekaens.study.results.significance import (
+    LEVEL,
+    Ranking,
+    corrected_for,
+    ranking_of,
+    t_tests,
+)
 
 _TEXT_INCHES = 4.75
 
 
-def paper_files(results: Results) -> dict[str, str | bytes]:
+def paper_files(results: Results, palette: Palette) -> dict[str, str | bytes]:
     parts = [
         Condition(condition.values, condition.with_plain_names())
         for condition in conditions(results)
@@ -47,10 +52,13 @@ def paper_files(results: Results) -> dict[str, str | bytes]:
         "ranks": [_ranks(rankings)] if rankings else [],
         "tests": [_tests(*condition) for condition in rankings],
     }
-    files: dict[str, str | bytes] = {
-        f"{name}.tex": "\n".join(map(table_floats, some)) for name, some in tables.items() if some
-    }
-    plots = [*_plots(parts, rankings), *_curves(results)]
+    plots = [*_plots(parts, rankings, palette), *_curves(results, palette)]
+    if results.manifest.is_quick:
+        tables = {name: list(map(labelled, some)) for name, some in tables.items()}
+        plots = list(map(labelled, plots))
+    files: dict[str, str | bytes] = {"methods.tex": methods_text(results)}
+    for name in filter(tables.get, tables):
+        files[f"{name}.tex"] = "\n".join(map(table_floats, tables[name]))
     fonts, _ = fonts_for(results.methods + results.datasets)
     if plots:
         files["figures.tex"] = "\n".join(figure_float(plot.name, plot.caption) for plot in plots)
@@ -62,7 +70,7 @@ def _ranking(results: Results) -> Ranking | None:
     scores = results.merits(results.metric)
     if min(scores.shape) < 2 or results.on_training_rows:
         return None
-    return rank_methods(scores, results.control_among(scores))
+    return ranking_of(results)
 
 
 def _datasets(results: Results) -> Table:
@@ -86,9 +94,9 @@ def _main_result(condition: Condition) -> Table:
     tests = pd.DataFrame() if results.on_training_rows else t_tests(results)
     if len(tests):
         control = results.control_among(results.grid(results.metric.name).dropna(axis=1, how="all"))
-        found = tests[(tests.against == control) & (tests.p < LEVEL)]
+        found = tests[(tests.against == control) & (tests.verdict != 0)]
         marks = {
-            (results.labelled(r.dataset), r.method): "+" if r.gain > 0 else "-"
+            (results.labelled(r.dataset), r.method): "+" if r.verdict > 0 else "-"
             for r in found.itertuples()
         }
         rows = [
@@ -113,7 +121,7 @@ def _main_result(condition: Condition) -> Table:
         notes.insert(
             2,
             f"A plus marks a method that is better than {control}, and a minus one that is worse, "
-            f"by the corrected t-test at {LEVEL}; the last row counts these."
+            f"at {LEVEL} by {t_test_words(results)}; the last row counts these."
             + note_on_time(results),
         )
     return _of_condition(replace(table, note=" ".join(notes)), "results", condition)
@@ -142,19 +150,23 @@ def _ranks(rankings: list[tuple[Condition, Ranking]]) -> Table:
 
 
 def _tests(condition: Condition, ranking: Ranking) -> Table:
-    table = pairs_table(condition, ranking, has_control=True)
-    control, metric = ranking.pairs.against[0], condition.results.metric.title
+    results, metric = condition.results, condition.results.metric.title
+    control = results.control_among(results.merits(results.metric))
+    table = pairs_table(condition, replace(ranking, pairs=ranking.against(control)), True)
     return Table(
         f"tests{condition.file_ending}",
         f"Each method against {control} by {metric}{condition.words}",
         [table.header[0], *table.header[2:]],
         [[row[0], *row[2:]] for row in table.rows],
         f"{SIGN} Wins, ties and losses count data sets by their means, significant or not. "
-        "The test is Wilcoxon's signed-rank test.",
+        f"The test is Wilcoxon's signed-rank test, and the correction is for "
+        f"{corrected_for(results)}.",
     )
 
 
-def _plots(parts: list[Condition], rankings: list[tuple[Condition, Ranking]]) -> Iterator[Plot]:
+def _plots(
+    parts: list[Condition], rankings: list[tuple[Condition, Ranking]], palette: Palette
+) -> Iterator[Plot]:
     results = parts[0].results
     diagrams = [(condition.words, ranking) for condition, ranking in rankings if ranking.friedman]
     if diagrams:
@@ -164,7 +176,6 @@ def _plots(parts: list[Condition], rankings: list[tuple[Condition, Ranking]]) ->
             f"cannot part at {LEVEL}.",
             partial(paper_figures.critical_differences, diagrams=diagrams),
         )
-    palette = Palette(name for condition in parts for name in condition.results.methods)
     for measure, across in (("size", "Members"), ("nodes", "Nodes")):
         points = [
             (condition.words, found)
@@ -179,8 +190,7 @@ def _plots(parts: list[Condition], rankings: list[tuple[Condition, Ranking]]) ->
             yield Plot(measure, f"{what} against the mean number of {across.lower()} kept.", draw)
 
 
-def _curves(results: Results) -> list[Plot]:
-    palette = Palette([*results.methods, *line_names(results)])
+def _curves(results: Results, palette: Palette) -> list[Plot]:
     varied = varied_section(results, palette, _TEXT_INCHES).parts
     plots = [part for part in varied if isinstance(part, Plot)]
     return [*size_curves(results, palette, _TEXT_INCHES), *plots]
@@ -195,15 +205,3 @@ def _points(results: Results, measure: str) -> pd.DataFrame:
     if measure == "nodes" and results.selective:
         return points
     return points[points.index.isin(results.selective)]
-
-
-def references(results: Results) -> str:
-    used = {"tests", *(["weka"] if "Weka" in results.manifest.versions else [])}
-    for method in results.manifest.methods:
-        if known := built_in(method.selector):
-            used.add(known[0])
-        if len(method.learners) == 1:
-            used.update(re.findall(r"\w+", method.learners[0]))
-    entries = Path(__file__).with_name("references.bib").read_text(encoding="utf-8").split("\n\n")
-    wanted = [entry.strip() for entry in entries if used & set(entry.splitlines()[0].split())]
-    return "\n\n".join(wanted) + "\n"

@@ -3,7 +3,7 @@
 import pandas as pd
 from matplotlib.figure import Figure
 
-from wekaens.report.figures import legend_columns, rank_diagram, size_axis
+from wekaens.report.figures import legend_columns, point, rank_diagram, size_axis
 from wekaens.report.style import Palette, label
 from wekaens.study.results.significance import Ranking
 
@@ -33,10 +33,9 @@ def against_size(
     """A panel for each condition. A method is known by its marker."""
     marks, panels = {}, figure.subplots(len(points), sharex=True, squeeze=False)[:, 0]
     for axes, (words, table) in zip(panels, points, strict=True):
-        for name, score, size in table.itertuples(name=None):
-            [marks[label(name, 30)]] = axes.plot(
-                size, score, linestyle="", markersize=6, **palette.style(name, in_print=True)
-            )
+        for name in table.index:
+            style = palette.style(name, in_print=True)
+            marks[label(name, 30)] = point(axes, table["size"], table.score, name, style)
         axes.set_title(_title(words), fontsize=_POINTS)
         axes.margins(0.12)
         axes.ticklabel_format(axis="y", useOffset=False)

@@ -1,15 +1,15 @@
 """The sections of a report that say what went wrong, and what the numbers were made from."""
 
 import math
-from dataclasses import asdict
 from pathlib import Path
 
 import pandas as pd
 
 from wekaens.base.errors import counted
 from wekaens.report.page import Content, Section
+from wekaens.report.settings import learner_words, selector_name, setting_words
 from wekaens.report.tables import Cell, Table, number
-from wekaens.store.records import DataRecord, MethodRecord
+from wekaens.store.records import DataRecord
 from wekaens.study.results.results import Results
 
 
@@ -74,43 +74,31 @@ def data_table(results: Results, name: str = "data") -> Table:
     return Table(name, "Data", header, rows, note)
 
 
+def openml_words(data: DataRecord) -> str:
+    return "OpenML task {task}, data set {dataset}, version {version}".format(**data.openml or {})
+
+
 def provenance_section(results: Results) -> Section:
     manifest = results.manifest
     facts = manifest.versions | {"seed": str(manifest.seed)}
     facts["filters"] = "; ".join(manifest.filters) or "none"
+    facts |= {data.name: openml_words(data) for data in manifest.datasets if data.openml}
     methods = [
-        [method.name, _learners(method, manifest.filters), _selector(method)]
+        [
+            *(method.name, learner_words(method, manifest.filters), selector_name(method)),
+            setting_words(method, results.is_regression),
+        ]
         for method in manifest.methods
     ]
     return Section(
         "Versions, seeds and data",
         [
             data_table(results),
-            Table("methods", "Methods", ["Method", "Learners", "Selector"], methods),
+            Table("methods", "Methods", ["Method", "Learners", "Selector", "Settings"], methods),
             Table("versions", "Versions and seed", ["Item", "Value"], list(facts.items())),
             "run.json has every parameter and the full digests.",
         ],
     )
-
-
-def _learners(method: MethodRecord, filters_of_job: list[str]) -> str:
-    if not method.learners:
-        return "Stored predictions"
-    parts = [method.learners[0]]
-    if method.selector:
-        parts = [f"Pool {method.pool_name}: {counted(len(method.learners), 'learner')}"]
-        parts += [f"{method.bags} bags"] if method.bags else []
-        parts.append(f"{method.validation} validation")
-    parts += [f"after {options}" for options in method.filters if options not in filters_of_job]
-    if method.time_limit:
-        parts.append(f"at most {method.time_limit:g} s")
-    return ", ".join(parts)
-
-
-def _selector(method: MethodRecord) -> str:
-    goal = asdict(method.goal) if method.goal else {}
-    stated = (method.selector or {}) | {f"goal.{name}": value for name, value in goal.items()}
-    return ", ".join(f"{name}={value}" for name, value in stated.items() if value is not None)
 
 
 def reference_digests() -> dict[str, str]:

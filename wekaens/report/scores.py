@@ -35,14 +35,18 @@ _MAIN = ("accuracy", "macro_f1", "auc", "rmse", "mae", "r2")
 
 def describe_protocol(results: Results) -> str:
     """How the rows were divided, with the data sets named if not all were divided alike."""
-    protocol, ways = results.manifest.protocol, defaultdict(list)
+    ways = defaultdict(list)
     for name, data in results.about.items():
         way = results.resampling(name).description(data.group, results.is_regression)
-        ways[way].append(name)
-    what = "; ".join(
-        way if len(ways) == 1 else f"{way} ({listing(names)})" for way, names in ways.items()
-    )
-    how = f"{what}; {counted(protocol.repeats, 'repeat')}; seed {results.manifest.seed}."
+        ways[way, counted(data.repeats(results.manifest.protocol), "repeat")].append(name)
+    are_alike = len({repeats for _, repeats in ways}) == 1
+    parts = [
+        (way if are_alike else f"{way}, {repeats}")
+        + (f" ({listing(names)})" if len(ways) > 1 else "")
+        for (way, repeats), names in ways.items()
+    ]
+    parts += [next(iter(ways))[1]] if are_alike else []
+    how = f"{'; '.join(parts)}; seed {results.manifest.seed}."
     return " ".join([how, *_questions(results)])
 
 
@@ -148,8 +152,9 @@ def measure_table(results: Results, measure: str) -> Table:
         alike = (
             ", unless they are all alike" if (spreads.isna() & grid.notna()).any(axis=None) else ""
         )
-        repeats = results.manifest.protocol.repeats
-        notes.append(f"After ± is the standard deviation over the {repeats} repeats{alike}.")
+        counts = {data.repeats(results.manifest.protocol) for data in results.manifest.datasets}
+        repeats = counted(min(counts), "repeat") if len(counts) == 1 else "repeats"
+        notes.append(f"After ± is the standard deviation over the {repeats}{alike}.")
     if baseline:
         notes.append(
             "The ratio is a geometric mean, over the data sets on which every method errs."
@@ -161,6 +166,11 @@ def measure_table(results: Results, measure: str) -> Table:
         notes += map(str, vote_notices(results))
     if not is_cost and METRICS[measure].needs_positive:
         notes.append(_positive_labels(results))
+    if results.filled and measure in ("size", results.metric.name):
+        notes.append(
+            f"Filled up to its size in some folds, with the members that are best alone: "
+            f"{', '.join(results.filled)}."
+        )
     title = f"training {title}" if results.on_training_rows and not is_cost else title
     header = ["Data set", *grid.columns]
     if footer := [] if is_cost else _standings(results, METRICS[measure]):
@@ -168,6 +178,15 @@ def measure_table(results: Results, measure: str) -> Table:
     if len(groups) > 1 and not is_cost:
         notes.append("Bold type, ranks and wins compare only methods in the same condition.")
     return Table(measure, title[0].upper() + title[1:], header, rows, " ".join(notes), footer)
+
+
+def filled_table(results: Results) -> list[Table]:
+    filled = results.grid("filled")[results.filled]
+    rows: list[list[Cell]] = [
+        [name, *(number(x, 1) for x in row)] for name, row in filled.iterrows()
+    ]
+    title = "Members that were added only to reach the size"
+    return [Table("filled", title, ["Data set", *filled], rows)] if results.filled else []
 
 
 def main_metrics(results: Results) -> list[str]:

@@ -7,7 +7,7 @@ import pandas as pd
 from wekaens.base.errors import counted
 from wekaens.report import figures
 from wekaens.report.page import Content, Section
-from wekaens.report.scores import MEASURES, axis_title, measure_table, scale_of
+from wekaens.report.scores import MEASURES, axis_title, filled_table, measure_table, scale_of
 from wekaens.report.style import Palette, Plot
 from wekaens.report.tables import Cell, Table, number
 from wekaens.study.results.results import COSTS, Results
@@ -49,7 +49,11 @@ def size_section(results: Results, palette: Palette) -> Section:
             figures.ensemble_sizes, kept=kept, pool=pool, whole="Whole pool", palette=palette
         )
         caption = "Members kept, in front of the whole pool."
-        contents += [measure_table(results, "size"), Plot("ensemble-size", caption, draw)]
+        contents += [
+            measure_table(results, "size"),
+            *filled_table(results),
+            Plot("ensemble-size", caption, draw),
+        ]
     return Section("Size and cost", [*contents, *_against_costs(results, palette)])
 
 

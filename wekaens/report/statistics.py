@@ -8,7 +8,7 @@ from wekaens.base.errors import counted, listing
 from wekaens.report import figures
 from wekaens.report.page import Content, Section
 from wekaens.report.style import Palette, Plot
-from wekaens.report.tables import Cell, Number, Table, number, p_value
+from wekaens.report.tables import Cell, Number, Table, in_words, number, p_value
 from wekaens.study.results import frames
 from wekaens.study.results.results import Results
 from wekaens.study.results.showing import Condition, conditions
@@ -19,7 +19,8 @@ from wekaens.study.results.significance import (
     Friedman,
     Ranking,
     bayesian_signed_ranks,
-    rank_methods,
+    corrected_for,
+    ranking_of,
     t_tests,
 )
 
@@ -45,7 +46,7 @@ def statistics_section(results: Results, palette: Palette) -> Section:
             for name, rank, *values in ranks.itertuples(index=False, name=None)
         ]
         title = f"Mean ranks by {results.metric.title}; 1 is best"
-        contents.append(Table("ranks", title, list(ranks), rows))
+        contents.append(Table("ranks", title, list(map(in_words, ranks)), rows, keys=list(ranks)))
     return Section(
         "Statistics",
         contents + [x for condition in parts for x in _across_datasets(condition, palette)],
@@ -64,10 +65,10 @@ def _within_datasets(condition: Condition) -> Content:
     against_base = tests[tests.against == base]
     cells = {
         (row.dataset, row.method): Number(
-            scale * row.difference,
-            f"{scale * row.gain:+z.{metric.decimals(row.gain, decimals)}f}",
-            aside=f"p {p_value(row.p)}",
-            best=row.p < LEVEL,
+            scale * row.pooled_difference,
+            f"{scale * row.pooled_gain:+z.{metric.decimals(row.pooled_gain, decimals)}f}",
+            aside=f"p {p_value(row.holm_p)}",
+            best=bool(row.verdict),
         )
         for row in against_base.itertuples()
     }
@@ -82,9 +83,16 @@ def _within_datasets(condition: Condition) -> Content:
         f"Within each data set{condition.words}: the gain in {metric.title} over {base}{unit}",
         ["Data set", *methods],
         rows,
-        f"{SIGN} Nadeau and Bengio's corrected t-test on the folds; bold is p < {LEVEL}. The CSV "
-        "files hold the plain difference, the method less the other, and t-tests.csv "
-        f"has every pair.{note_on_time(results)}",
+        f"{SIGN} A gain is between the summary's scores, which pool the folds. Its p is by "
+        f"{t_test_words(results)}; bold is p < {LEVEL}. The CSV files hold the method less the "
+        f"other, and t-tests.csv has every pair, with p before correction.{note_on_time(results)}",
+    )
+
+
+def t_test_words(results: Results) -> str:
+    return (
+        "Nadeau and Bengio's corrected t-test on the folds, with Holm's correction for "
+        f"{corrected_for(results)} on a data set"
     )
 
 
@@ -108,7 +116,7 @@ def _across_datasets(condition: Condition, palette: Palette) -> list[Content]:
         )
     if min(scores.shape) < 2:
         return [*contents, "Too little data for tests across data sets: they need several."]
-    ranking = rank_methods(scores, results.focus.control)
+    ranking = ranking_of(results)
     if ranking.friedman is None:
         contents.append(
             "Too little data for Friedman's test and the critical-difference diagram: "

@@ -2,7 +2,8 @@
 
 import io
 import warnings
-from collections.abc import Callable, Iterable, Iterator
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from colorsys import hsv_to_rgb
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -19,6 +20,7 @@ _COLOURS = (
     *("#882255", "#999933", "#332288", "#AA4499", "#44AA99", "#8C510A", "#EE3377", "#777777"),
 )
 _MARKERS = "os^DvP*Xh<>"
+_FILLS, _HATCHES = ("full", "none", "left", "bottom", "right", "top"), ("", "///", "...", "xxx")
 GREY = "#999999"
 _FONT = "DejaVu Sans"
 _SETTINGS = {
@@ -56,21 +58,32 @@ def marker(index: int) -> str:
 
 
 class Palette:
-    """One colour and marker for each method, the same in every figure of a report."""
+    """One colour and marker for each method, the same in every figure of a report.
 
-    def __init__(self, names: Iterable[str]) -> None:
-        self._places = {name: place for place, name in enumerate(dict.fromkeys(names))}
+    `cases` gives the method of each other name, such as that at one budget. The cases of a method
+    differ in how their markers and bars are filled.
+    """
+
+    def __init__(self, names: Iterable[str], cases: Mapping[str, str] | None = None) -> None:
+        self._places = {name: (place, 0) for place, name in enumerate(dict.fromkeys(names))}
+        counts = Counter[str]()
+        for case, method in (cases or {}).items():
+            if case not in self._places:
+                self._places[case] = self._places[method][0], counts[method]
+                counts[method] += 1
 
     def colour(self, name: str) -> str:
-        return colour(self._places[name])
+        return colour(self._places[name][0])
+
+    def hatch(self, name: str) -> str:
+        return _HATCHES[self._places[name][1] % len(_HATCHES)]
 
     def style(self, name: str, in_print: bool = False) -> dict[str, Any]:
         """In print a marker has an outline, and is hollow when the shapes come round again."""
-        place = self._places[name]
-        style = {"color": self.colour(name), "marker": marker(place)}
-        fill = ("full", "none", "left")[place // len(_MARKERS) % 3]
-        outlined = {"markeredgecolor": "black", "markeredgewidth": 0.6, "fillstyle": fill}
-        return {**style, **outlined} if in_print else style
+        place, case = self._places[name]
+        fill = _FILLS[(case + place // len(_MARKERS)) % len(_FILLS)]
+        style = {"color": colour(place), "marker": marker(place), "fillstyle": fill}
+        return style | ({"markeredgecolor": "black", "markeredgewidth": 0.6} if in_print else {})
 
 
 def label(text: str, longest: int = 40) -> str:

@@ -53,6 +53,9 @@ class Table:
     footer: Sequence[Sequence[Cell]] = ()
     # Whether the terminal shows it too.
     is_main: bool = False
+    # The CSV form's header, where that is not `header`; and what it says in a last column.
+    keys: Sequence[str] = ()
+    remark: str = ""
 
     @property
     def numeric(self) -> list[bool]:
@@ -82,7 +85,11 @@ def mark_best(cells: Iterable[Number], merit: Callable[[float], float] = float) 
 
 def as_csv(table: Table) -> str:
     rows = ([c.value if isinstance(c, Number) else c for c in row] for row in table.rows)
-    return csv_lines([table.header, *rows])
+    if table.remark:
+        return csv_lines(
+            [[*(table.keys or table.header), "remark"], *([*row, table.remark] for row in rows)]
+        )
+    return csv_lines([table.keys or table.header, *rows])
 
 
 def frame_csv(frame: Any) -> str:
@@ -102,6 +109,12 @@ def as_markdown(table: Table) -> str:
     ]
     body = "".join(f"| {' | '.join(row)} |\n" for row in rows)
     return f"{text(table.title)}\n\n{body}" + (f"\n{text(table.note)}\n" if table.note else "")
+
+
+def in_words(key: str) -> str:
+    """A key, as a heading."""
+    words = re.sub(r"[_.]", " ", key).replace("max size", "max members").replace("max ", "most ")
+    return words.capitalize() if len(words) > 1 else words
 
 
 def one_line(cell: Cell) -> str:

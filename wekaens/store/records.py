@@ -20,6 +20,8 @@ from wekaens.core.predictions import Member
 from wekaens.metrics.scored import Scored, ScoredOn
 from wekaens.options.verbs import Focus
 
+QUICK = "quick, on small data"
+
 
 def packed(scored: Scored) -> str:
     return base64.b64encode(scored.as_array().astype("<f8").tobytes()).decode()
@@ -125,11 +127,18 @@ class DataRecord:
     time: str | None = None
     # How many folds came with the data, if any did.
     given_folds: int | None = None
+    # How many repeats of a file of splits were run, in the place of the protocol's.
+    given_repeats: int | None = None
+    # The numbers of its task, data set and version, if it is OpenML's.
+    openml: dict[str, int] | None = None
     # The start of the keys of its test rows' numbers.
     rows_key: str | None = None
     decisions: tuple[Decision, ...] = ()
     # What the test rows that came with it turned out to be.
     scored_on: ScoredOn = "test rows"
+
+    def repeats(self, protocol: "Protocol") -> int:
+        return self.given_repeats or protocol.repeats
 
     @property
     def task(self) -> Task:
@@ -159,6 +168,10 @@ class MethodRecord:
     varied: dict[str, Any] = field(default_factory=dict)
     # Its name without its condition, if a report has renamed it.
     rival: str = ""
+    # The vote that was asked of a selector that has no parameter for it.
+    vote: Vote | None = None
+    # For `distil`: its budget. The learners and bags are then those that teach.
+    taught_nodes: float | None = None
     # Every setting of its pool, for the reader of the file.
     pool: object = None
 

@@ -32,7 +32,7 @@ from wekaens.recipe.candidate import View
 from wekaens.recipe.pool import Pool
 from wekaens.training.deriving import derive
 
-_SMALL_DATA, _LARGE_DATA = 300, 10_000
+SMALL_DATA, LARGE_DATA = 300, 10_000
 # The streams of random numbers that a pool's seed gives.
 _SPLITS, _BAGS, _CAPS, _SUBSPACES = range(4)
 
@@ -41,11 +41,11 @@ def for_rows(pool: Pool, rows: int) -> Pool:
     """Settle `by-size`: more validation where it is cheap, less where it is not needed."""
     if pool.validation != "by-size":
         return pool
-    if rows > _LARGE_DATA:
+    if rows > LARGE_DATA:
         return replace(pool, validation="holdout", refit=True)
     refit = rows > (pool.refit_over_rows or rows)
     return replace(
-        pool, validation="out-of-fold", refit=refit, repeats=2 if rows < _SMALL_DATA else 1
+        pool, validation="out-of-fold", refit=refit, repeats=2 if rows < SMALL_DATA else 1
     )
 
 

@@ -8,7 +8,8 @@ from typing import NamedTuple
 from wekaens.base.errors import InputError, listing, option
 from wekaens.base.notices import Notice
 from wekaens.base.patterns import check_each_matches
-from wekaens.data.folders import data_files, dataset_names, locate
+from wekaens.data.folders import data_files, dataset_names, holds_splits, locate
+from wekaens.data.openml import is_openml, openml_task, splits_file
 from wekaens.recipe.job_file import data_name
 from wekaens.study.job.given_folds import FoldFiles, gather
 from wekaens.study.job.job import DataSpec, Job, is_wanted
@@ -17,6 +18,12 @@ from wekaens.study.job.job import DataSpec, Job, is_wanted
 @dataclass(frozen=True, kw_only=True)
 class Found(DataSpec):
     fold_files: FoldFiles = ()
+    # The numbers of its task, data set and version, if it is OpenML's.
+    openml: dict[str, int] | None = None
+
+    @property
+    def has_folds(self) -> bool:
+        return bool(self.fold_files or self.fold_column or self.splits)
 
 
 class _Named(NamedTuple):
@@ -32,6 +39,8 @@ def find_data(job: Job) -> tuple[list[Found], list[Notice]]:
     files, notices = list[_Named](), list[Notice]()
     known = [name for spec in job.data for name in _names_of(spec)]
     for spec in (spec for spec in job.data if spec.frame is None):
+        if is_openml(spec.path) and not is_wanted(job.options, *_names_of(spec)):
+            continue  # it need not be fetched
         try:
             files += _files_of(spec, job, notices)
         except InputError:
@@ -71,10 +80,16 @@ def _spellings(spec: Found, job: Job) -> list[str]:
 
 def _files_of(spec: DataSpec, job: Job, notices: list[Notice]) -> list[_Named]:
     spec = replace(spec, test=spec.test and locate(spec.test, job.folder))
+    if spec.splits:
+        official = splits_file(spec.splits) if is_openml(spec.splits) else None
+        spec = replace(spec, splits=official or locate(spec.splits, job.folder))
     paths, skipped = data_files(place := locate(spec.path, job.folder))
     notices += skipped
-    if spec.test and len(paths) > 1:
-        raise InputError(f"{spec.path} is a folder, but a test file goes with one file.")
+    if (spec.test or spec.splits) and len(paths) > 1:
+        what = "a test file" if spec.test else "a file of splits"
+        raise InputError(f"{spec.path} is a folder, but {what} goes with one file.")
+    if holds_splits(place):
+        raise InputError(f"{place} holds splits, and no data. Give it with {option('splits')}.")
     alone, sets = gather(paths)
     if len(alone) + len(sets) > 1:  # one name cannot serve several data sets
         spec = replace(spec, name=None)
@@ -103,7 +118,9 @@ def _data_sets(files: list[_Named], job: Job) -> list[Found]:
             spec = replace(spec, test=None)
         # The files of one set of folds count once, as does a file that is named twice.
         identity = whole.parent.resolve(), repr(replace(spec, path=whole.name))
-        found.setdefault(identity, Found(**vars(replace(spec, path=str(whole))), fold_files=pairs))
+        ids = openml_task(spec.path).ids if is_openml(spec.path) else None
+        spec = replace(spec, path=str(whole))
+        found.setdefault(identity, Found(**vars(spec), fold_files=pairs, openml=ids))
     return list(found.values())
 
 

@@ -29,7 +29,7 @@ FoldFiles = tuple[tuple[Path, Path], ...]
 
 @dataclass(frozen=True)
 class GivenFolds(Resampling):
-    evidence: ClassVar[Literal["each fold's mean"] | None] = "each fold's mean"
+    evidence: ClassVar[Literal["each split", "each fold's mean"] | None] = "each fold's mean"
 
     folds: int = 1
     # Of each fold's test rows.

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
-from wekaens.base.errors import unknown
+from wekaens.base.errors import option, unknown
 from wekaens.base.notices import Notice
 from wekaens.base.parameters import Task, Texts
 from wekaens.base.patterns import matching
@@ -37,12 +37,17 @@ class DataSpec(ReadOptions):
     test: Path | None = None
     # The column that says in which fold each row is tested.
     fold_column: str | None = None
+    # A file of splits in OpenML's form.
+    splits: Path | None = None
     # Methods that run on this data only with --slow.
     slow: Texts = ()
 
     def __post_init__(self) -> None:
         if not self.path and self.frame is None:
             raise ValueError("The key 'path' is missing. Add it.")
+        for key in ("test", "fold_column", "time_column"):
+            if self.splits and getattr(self, key):
+                raise ValueError(f"Its splits give the folds. Remove {option(key)}.")
 
     def table(self, folder: Path = Path()) -> PathOrFrame:
         return locate(self.path, folder) if self.frame is None else self.frame

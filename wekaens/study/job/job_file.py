@@ -4,6 +4,7 @@ An option is a flag, an argument in Python, or a key at the top of a job file. O
 an inner table goes to each of those. The file's is a default there, and the caller's wins.
 """
 
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 from os import PathLike
@@ -14,6 +15,7 @@ from wekaens.base.errors import InputError, listing, option
 from wekaens.base.notices import Notice
 from wekaens.base.parameters import checked, given, only
 from wekaens.data.folders import data_files, locate, short_name, stored_prediction_files
+from wekaens.data.openml import is_openml, openml_task, tasks_in, with_roles
 from wekaens.options.clashes import refuse_clashes
 from wekaens.options.verbs import RunOptions
 from wekaens.recipe.job_file import (
@@ -38,7 +40,7 @@ from wekaens.study.job.job import (
     check_focus,
     is_wanted,
 )
-from wekaens.study.job.varying import varied_methods
+from wekaens.study.job.varying import varied_methods, whole_forests
 
 _PROTOCOL_KINDS = {"folds": "cv", "test_percent": "split", "test": "test-file"}
 
@@ -50,6 +52,7 @@ def load_job(sources: Sequence[str | PathLike[str] | Toml], options: Toml) -> Jo
     refuse_clashes(asked)
     job_files = [Path(str(source)) for source in sources if _is_job_file(source)]
     data = [data_entry(source) for source in sources if not _is_job_file(source)]
+    data = _with_suites_opened(data)
     if not job_files:
         return _make_job({"data": data, "methods": {}}, asked, Path())
     if len(job_files) > 1:
@@ -67,12 +70,28 @@ def _is_job_file(source: object) -> bool:
     return not isinstance(source, dict) and str(source).lower().endswith(".toml")
 
 
+def _with_suites_opened(entries: list[Toml]) -> list[Toml]:
+    """Each task of OpenML's is named for its data set, and by its number where those clash."""
+    opened: list[Toml] = []
+    for entry in entries:
+        paths = tasks_in(entry["path"]) if is_openml(entry.get("path")) else []
+        opened += [entry | {"path": path} for path in paths] or [entry]
+    tasks = [(one, openml_task(one["path"])) for one in opened if is_openml(one.get("path"))]
+    counts = Counter(task.name for _, task in tasks)
+    for entry, task in tasks:
+        entry.setdefault("name", task.name + f"-{task.ids['task']}" * (counts[task.name] > 1))
+    return opened
+
+
 def _make_job(document: Toml, asked: Toml, folder: Path) -> Job:
     own = top_keys(document)
-    if "test" in asked:
-        asked["test"] = locate(asked["test"]).absolute()
+    asked |= {key: locate(asked[key]).absolute() for key in ("test", "splits") if key in asked}
+    entries = _with_suites_opened(document["data"])
+    kinds = {openml_task(entry["path"]).kind for entry in entries if is_openml(entry.get("path"))}
+    if "regression" in kinds:
+        own.setdefault("task", "any" if len(entries) > 1 else "regression")
     options = joined_options(own, asked)
-    data = _data(document["data"], own, asked, options, folder)
+    data = _data(entries, own, asked, options, folder)
     has_test = [spec.test is not None for spec in data]
     table = {"kind": "test-file"} if has_test and all(has_test) else {}
     table |= _protocol(own) | options.protocol | _protocol(asked)
@@ -93,6 +112,8 @@ def _make_job(document: Toml, asked: Toml, folder: Path) -> Job:
         raise InputError("The job needs some data and a method. Add them.")
     every_name = [name for some in names.values() for name in some]
     recipes = recipes_of(every_name, document["methods"], asked, options)
+    for name, recipe in whole_forests(recipes).items():
+        recipes[name], names = recipe, {task: [*some, name] for task, some in names.items()}
     cases = [
         (name, replace(recipes[name], task=task))
         for task in tasks
@@ -121,11 +142,15 @@ def _protocol(options: Toml) -> Toml:
 def _data(
     entries: list[Toml], own: Toml, asked: Toml, options: RunOptions, folder: Path
 ) -> tuple[DataSpec, ...]:
-    keys, specs, task = [*READING_KEYS, "test"], [], options.task or "classification"
+    keys, specs, task = [*READING_KEYS, "test", "splits"], [], options.task or "classification"
     copies = data_files(locate(options.data))[0] if options.data else []
     for entry in entries:
         name, inherited = data_name(entry), _of_its_folders(entry, entries, folder)
         table = only(own, keys) | inherited | entry | only(asked, keys)
+        if is_openml(path := table.get("path")):
+            has_folds = table.keys() & {"test", "fold_column", "time_column", "splits"}
+            table = with_roles(path, table) | ({} if has_folds else {"splits": path})
+            table |= {} if task == "any" else {"task": task}
         if table.setdefault("task", task) != task and task != "any":
             raise InputError('A job has one task, unless it has task = "any" at its top. Add that.')
         if options.data and is_wanted(options, name):

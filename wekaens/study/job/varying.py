@@ -11,6 +11,7 @@ from wekaens.recipe.grids import check_keys, mixes, own_part
 from wekaens.recipe.methods import (
     Distil,
     Method,
+    as_pool_table,
     is_single_learner,
     make_method,
     merged,
@@ -20,8 +21,8 @@ from wekaens.recipe.methods import (
 from wekaens.recipe.pool import Pool
 
 # Varied keys that change the problem or the budget. Methods are compared only within one.
-_BUDGETS = ("max_size", "max_bytes", "size", "max_nodes")
-CONDITIONS = ("label_noise", *_BUDGETS)
+BUDGETS = ("max_size", "max_bytes", "size", "max_nodes")
+CONDITIONS = ("label_noise", *BUDGETS)
 
 
 def varied_methods(
@@ -55,7 +56,7 @@ def _cases(name: str, recipe: Recipe, options: JobOptions) -> Iterator[Method]:
         changes = {"pool.use" if key == "pool" else key: varied[key] for key in varied}
         if (
             _use(recipe) == "random"
-            and varied.keys() & _BUDGETS
+            and varied.keys() & BUDGETS
             and "k" not in recipe.parameters | grid | tuned
         ):
             changes["k"] = None
@@ -82,9 +83,25 @@ def _keys_of(recipe: Recipe) -> list[str]:
         return [key for key in general if key not in ("pool", "vote")]
     of_pool = [f"pool.{key}" for key in field_names(Pool)]
     # `all` stays the whole pool, to compare the others with.
-    own = [key for key in own_parameters(recipe) if _use(recipe) != "all" or key not in _BUDGETS]
+    own = [key for key in own_parameters(recipe) if _use(recipe) != "all" or key not in BUDGETS]
     return [*own, *general, *of_pool]
 
 
 def _use(recipe: Recipe) -> object:
     return recipe.parameters.get("use", recipe.method)
+
+
+def whole_forests(recipes: Mapping[str, Recipe]) -> dict[str, Recipe]:
+    """The pool that teaches `distil`, as a method to compare it with, unless the job has that."""
+    plain = [merged(one, name) for name, one in recipes.items() if _use(one) in ("distil", "all")]
+    pools = [one.pool for one in plain if one.method == "all"]
+    pools += ["forest" for one in recipes.values() if _use(one) == "random-forest"]
+    whole: dict[str, Recipe] = {}
+    for recipe in plain:
+        if recipe.method == "distil" and (pool := recipe.pool or "forest") not in pools:
+            table = as_pool_table(pool)
+            table = table if table.keys() & {"learners", "base"} else {"use": "forest"} | table
+            name = "whole-forest" + f"-{len(whole) + 1}" * bool(whole)
+            whole[name] = replace(recipe, method="all", parameters={}, pool=table)
+            pools.append(pool)
+    return {name: recipe for name, recipe in whole.items() if name not in recipes}

@@ -3,9 +3,10 @@
 import numpy as np
 import pandas as pd
 
-from wekaens.study.job.varying import case_name
+from wekaens.store.records import MethodRecord
+from wekaens.study.job.varying import case_name, rival_name
 from wekaens.study.results.results import Results
-from wekaens.study.results.showing import conditions
+from wekaens.study.results.showing import conditions, rival_of
 from wekaens.study.results.significance import mean_ranks, t_tests
 
 _FOLD = ["dataset", "method", "repeat", "fold"]
@@ -60,9 +61,19 @@ def traces(results: Results) -> pd.DataFrame:
     return pd.DataFrame(rows, columns=["dataset", "method", "step", "value"])
 
 
-def line_names(results: Results) -> list[str]:
-    """Of the lines that are drawn along each varied key."""
-    return [line for key in results.varied_columns for line in along_key(results, key).line]
+def methods_behind_names(results: Results) -> dict[str, str]:
+    """For each name that a figure may show, that name without its condition."""
+    methods = results.manifest.methods
+    behind = {method.name: rival_of(method) for method in methods}
+    for method in methods:
+        for key in method.varied:
+            held = _held(method, key)
+            behind.setdefault(case_name(method.family, held), rival_name(method.family, held))
+    return behind
+
+
+def _held(method: MethodRecord, key: str) -> dict[str, object]:
+    return {other: value for other, value in method.varied.items() if other != key}
 
 
 def along_key(results: Results, key: str) -> pd.DataFrame:
@@ -87,7 +98,7 @@ def along_key(results: Results, key: str) -> pd.DataFrame:
             variances *= (means[method.name] / scores[method.name]) ** 2
         t = stats.t.ppf(0.975, max(len(folds) - len(scores), 1))
         margin = t * np.sqrt(variances.sum(min_count=1)) / max(len(scores), 1)
-        held = {other: value for other, value in method.varied.items() if other != key}
-        line = case_name(method.family, held)
-        rows.append((line, method.varied[key], means[method.name], margin))
-    return pd.DataFrame(rows, columns=["line", "value", "mean", "margin"])
+        line = case_name(method.family, _held(method, key))
+        nodes = folds.groupby("dataset").nodes.mean().mean()
+        rows.append((line, method.varied[key], means[method.name], margin, nodes))
+    return pd.DataFrame(rows, columns=["line", "value", "mean", "margin", "nodes"])

@@ -23,9 +23,19 @@ from wekaens.store.records import DataRecord, Entry, Manifest, SelectionRecord
 from wekaens.store.run_folder import RunFolder
 from wekaens.study.job.given_folds import GivenFolds
 from wekaens.study.job.job import check_focus, resampling_of
+from wekaens.study.job.official_splits import OfficialSplits
 
 COSTS = ("nodes", "model_bytes", "predict_seconds")
-_MEANS = ("size", "seconds", "models", "pool_size", "oracle_bound", "members_per_row", *COSTS)
+_MEANS = (
+    "size",
+    "seconds",
+    "models",
+    "pool_size",
+    "oracle_bound",
+    "members_per_row",
+    *COSTS,
+    "filled",
+)
 # Columns keep their places from release to release. Any metric that is not named here goes last.
 _FIRST = ("accuracy", "macro_f1", "auc", "weighted_f1", "balanced_accuracy", "log_loss", "brier")
 _SECOND = (
@@ -100,6 +110,11 @@ class Results:
         pools = self.grid("pool_size").max()
         return list(pools.index[pools > 1])
 
+    @property
+    def filled(self) -> list[str]:
+        """The methods that stopped short of their size in some fold, and were filled up."""
+        return list(self.folds.method[self.folds.filled > 0].unique())
+
     @cached_property
     def time_limited(self) -> set[str]:
         return {method.name for method in self.manifest.methods if method.time_limit}
@@ -118,7 +133,8 @@ class Results:
 
     def resampling(self, dataset: str) -> Resampling:
         folds = self.about[dataset].given_folds
-        resampling = GivenFolds(folds) if folds else resampling_of(self.manifest.protocol)
+        kind = OfficialSplits if self.about[dataset].given_repeats else GivenFolds
+        resampling = kind(folds) if folds else resampling_of(self.manifest.protocol)
         return in_time_order(resampling) if self.about[dataset].time else resampling
 
     @property
@@ -214,7 +230,7 @@ def load_results(folder: RunFolder, focus: Focus | None = None) -> Results:
         name for name in _LATER if name == results.metric.name or not METRICS[name].is_slow
     )
     results.folds = _table(folds, FOLD_COLUMNS, (*quick, *COSTS, "tuned", "filled"), results)
-    later = (*_LATER, *(f"{metric}_std" for metric in _LATER), *COSTS)
+    later = (*_LATER, *(f"{metric}_std" for metric in _LATER), *COSTS, "filled")
     results.summary = _table(summary, SUMMARY_COLUMNS, later, results)
     asked = results.focus.metric
     if asked and results.summary.folds_done.any() and results.folds[asked].isna().all():

@@ -49,7 +49,8 @@ class Condition(NamedTuple):
         """Without what all its methods' names say of the condition."""
         methods = self.results.manifest.methods
         return _only(
-            self.results, {method.name: replace(method, name=_rival(method)) for method in methods}
+            self.results,
+            {method.name: replace(method, name=rival_of(method)) for method in methods},
         )
 
 
@@ -155,13 +156,13 @@ def _with_methods(results: Results, wanted: Sequence[str] | None) -> Results:
     return narrowed
 
 
-def _rival(method: MethodRecord) -> str:
+def rival_of(method: MethodRecord) -> str:
     return method.rival or rival_name(method.family, method.varied)
 
 
 def _spellings(method: MethodRecord) -> tuple[str, str, str]:
     """Give its own name, that without its condition, and that of all its cases."""
-    return method.name, _rival(method), method.family
+    return method.name, rival_of(method), method.family
 
 
 def _renamed(method: MethodRecord, new_names: Mapping[str, str]) -> MethodRecord:
@@ -190,10 +191,10 @@ def _only(results: Results, methods: Mapping[str, MethodRecord]) -> Results:
     # The control of one condition stands for the same method in the others.
     known = results.manifest.methods
     control = next(
-        (_rival(method) for method in known if results.focus.control in _spellings(method)[:2]),
+        (rival_of(method) for method in known if results.focus.control in _spellings(method)[:2]),
         None,
     )
-    own = [method.name for method in known if method.name in names and _rival(method) == control]
+    own = [method.name for method in known if method.name in names and rival_of(method) == control]
     part = replace(
         results,
         manifest=replace(results.manifest, methods=list(methods.values())),

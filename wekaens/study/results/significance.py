@@ -22,6 +22,7 @@ _MOST_SHUFFLES, _RANDOM_SHUFFLES = 50_000, 19_999
 _BAYESIAN_SAMPLES = 60_000  # for all comparisons together
 _DECIMALS = 10  # or rounding would break ties
 T_TEST_COLUMNS = ("dataset", "method", "against", "difference", "t", "p", "gain")
+_POOLED_COLUMNS = ("pooled_difference", "pooled_gain")
 
 
 def corrected_t_test(first: Floats, second: Floats, test_per_train: float) -> tuple[Floats, Floats]:
@@ -41,15 +42,17 @@ def t_tests(results: Results) -> pd.DataFrame:
     """Every two complete methods of one condition on each data set, if its rows are resampled.
 
     `difference` and `t` are of the method less the other. `gain` is positive where it is better.
+    Those are means over the folds, as in Weka. Every table shows the pooled ones, with `holm_p`.
+    That corrects for the pairs of one data set: all, or those with the control if one is named.
     """
     rows: list[tuple[object, ...]] = []
     metric, control = results.metric.name, results.focus.control
-    complete = results.grid(metric).notna()
+    pooled = results.grid(metric)
     ordered = sorted(results.methods, key=lambda method: method != control)
     for dataset, folds in results.folds.groupby("dataset", sort=False):
         if not (evidence := results.resampling(dataset).evidence):
             continue
-        methods = [method for method in ordered if complete.at[dataset, method]]
+        methods = [method for method in ordered if not np.isnan(pooled.at[dataset, method])]
         wide = folds.pivot(index=["repeat", "fold"], columns="method", values=metric).astype(float)
         if evidence == "each fold's mean":
             wide = wide.groupby("fold").mean()
@@ -62,9 +65,29 @@ def t_tests(results: Results) -> pd.DataFrame:
         tested = scores if results.metric.ideal is None else merits
         t, p = corrected_t_test(tested[other], tested[base], ratio)
         differences, gains = ((side[other] - side[base]).mean(axis=1) for side in (scores, merits))
-        for i, j, *numbers in zip(other, base, differences, t, p, gains, strict=True):
+        whole = pooled.loc[dataset, methods].to_numpy()
+        gaps = [side[other] - side[base] for side in (whole, results.metric.merit(whole))]
+        is_asked, corrected = (base == 0) | (control not in methods), np.full(len(p), np.nan)
+        corrected[is_asked] = holm(p[is_asked])
+        for i, j, *numbers in zip(
+            other, base, differences, t, p, gains, *gaps, corrected, strict=True
+        ):
             rows.append((dataset, methods[i], methods[j], *numbers))
-    return pd.DataFrame(rows, columns=T_TEST_COLUMNS)
+    tests = pd.DataFrame(rows, columns=[*T_TEST_COLUMNS, *_POOLED_COLUMNS, "holm_p"])
+    # It is 1 where the method is significantly better, and -1 where it is worse.
+    is_found = (tests.holm_p < LEVEL) & (tests.gain * tests.pooled_gain > 0)
+    return tests.assign(verdict=np.sign(tests.gain.where(is_found, 0)).astype(int))
+
+
+def corrected_for(results: Results) -> str:
+    """What Holm's correction covers, in words."""
+    control = results.focus.control
+    return f"each comparison with {control}" if control else "every pair of methods"
+
+
+def ranking_of(results: Results) -> "Ranking":
+    """The tests across data sets that the finding, the page and the paper all read."""
+    return rank_methods(results.merits(results.metric), results.focus.control)
 
 
 def holm(p: Floats) -> Floats:
@@ -94,6 +117,12 @@ class Ranking:
     # method, against, wins, ties, losses, p, holm_p
     pairs: pd.DataFrame
     friedman: Friedman | None
+
+    def against(self, control: str) -> pd.DataFrame:
+        """The pairs that have it, each turned to face it."""
+        names = {"method": "against", "against": "method", "wins": "losses", "losses": "wins"}
+        turned = self.pairs[self.pairs.method == control].rename(columns=names)
+        return pd.concat([self.pairs[self.pairs.against == control], turned])
 
 
 def wilcoxon(gaps: Floats) -> Floats:

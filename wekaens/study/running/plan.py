@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 
 from wekaens.base import limits
-from wekaens.base.errors import InputError, log, option, unknown
+from wekaens.base.errors import InputError, counted, log, option, unknown
 from wekaens.base.notices import Notice, notice, warn
 from wekaens.base.parameters import picked
 from wekaens.base.text import split_names
@@ -16,6 +16,7 @@ from wekaens.bridge.queue import available_cores
 from wekaens.metrics.catalogue import METRICS
 from wekaens.options.verbs import Focus
 from wekaens.recipe.methods import Method
+from wekaens.recipe.pool import make_pool
 from wekaens.selection.catalogue import is_built_in
 from wekaens.store.records import DataRecord, Entry, Failure, Manifest, MethodRecord
 from wekaens.store.run_folder import RunFolder
@@ -148,7 +149,9 @@ def load_plan(job: Job) -> Plan:
         notices.append(notice("best-of-grid"))
     warn(*job.notices, *notices)
     versions = jvm.versions() if trains else jvm.python_versions()
-    versions["machine"] = f"{platform.system()} {platform.machine()}, {available_cores()} cores"
+    versions["machine"] = (
+        f"{platform.system()} {platform.machine()}, {counted(available_cores(), 'core')}"
+    )
     manifest = Manifest(
         name=job.options.name,
         protocol=job.protocol,
@@ -204,8 +207,9 @@ def _checked(item: Source | Failure, job: Job) -> Source | Failure:
 
 
 def _check(job: Job, datasets: list[DataRecord]) -> None:
-    folds = sum(data.given_folds or resampling_of(job.protocol).count for data in datasets)
-    entries = folds * job.protocol.repeats * len(job.methods)
+    usual = resampling_of(job.protocol).count
+    folds = sum((data.given_folds or usual) * data.repeats(job.protocol) for data in datasets)
+    entries = folds * len(job.methods)
     limits.RESULTS.check(entries, f"This job, with {entries:,},")
     check_focus(Focus(metric=job.options.metric), job.methods, {data.task for data in datasets})
     metric = job.options.metric
@@ -224,7 +228,8 @@ def _summary(data: DataRecord) -> str:
 
 
 def _record(method: Method, trains: bool, names_task: bool) -> MethodRecord:
-    pool = method.pool
+    pool, first = method.pool, method.pool.learners[0]
+    teacher = make_pool(method.name, first.teacher) if first.teacher else pool
     record = MethodRecord(
         name=method.name,
         pool_name="stored",
@@ -234,15 +239,17 @@ def _record(method: Method, trains: bool, names_task: bool) -> MethodRecord:
         label_noise=method.recipe.label_noise,
         family=method.family,
         varied=dict(method.varied),
+        vote=method.vote,
+        taught_nodes=first.max_nodes,
     )
     if not trains:
         return record
     return replace(
         record,
         pool_name=method.pool_name,
-        learners=tuple(learner.weka or str(learner.python) for learner in pool.learners),
-        bags=pool.bags,
-        validation=pool.validation,
+        learners=tuple(learner.weka or str(learner.python) for learner in teacher.learners),
+        bags=teacher.bags,
+        validation=teacher.validation,
         filters=pool.filters,
         time_limit=None if pool.only else pool.time_limit,
         pool=method.recipe.pool or method.recipe.parameters,

@@ -40,7 +40,8 @@ def execute(plan: Plan, folder: RunFolder) -> None:
 def _store_row_numbers(plan: Plan, folder: RunFolder) -> None:
     """Apart from the results, so that a folder which lacks them gains them with no training."""
     for source in plan.sources.values():
-        for seed in range(plan.job.options.seed, plan.job.options.seed + plan.job.protocol.repeats):
+        for repeat in range(source.record.repeats(plan.job.protocol)):
+            seed = plan.job.options.seed + repeat
             key = row_numbers_key(source.record.rows_key, seed)
             if folder.row_numbers(key) is None:
                 folder.put_row_numbers(key, source.test_row_numbers(seed))

@@ -1,5 +1,6 @@
 """A job's data sets, loaded. A bad file is a failure of its own, not of the job."""
 
+import hashlib
 from collections import Counter
 from collections.abc import Collection, Iterator
 from dataclasses import replace
@@ -7,11 +8,11 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from wekaens.base.errors import HeapFullError, InputError, option, unknown
+from wekaens.base.errors import HeapFullError, InputError, counted, option, unknown
 from wekaens.base.notices import Notice, notice
 from wekaens.base.seeds import key_of
-from wekaens.core.dataset import checked_groups
-from wekaens.core.resampling import Population, in_time_order
+from wekaens.core.dataset import Dataset, checked_groups
+from wekaens.core.resampling import Population, Resampling, Split, in_time_order
 from wekaens.data.files import joined, load_test, raw_table, read_table
 from wekaens.data.infer.decisions import training_data
 from wekaens.data.infer.targets import with_task
@@ -28,6 +29,7 @@ from wekaens.study.job.given_folds import (
     splits_by_column,
 )
 from wekaens.study.job.job import Job, resampling_of
+from wekaens.study.job.official_splits import OfficialSplits, read_splits
 from wekaens.study.running.table_source import TableSource
 from wekaens.study.running.work_item import Source
 from wekaens.training.checks import check_data, check_method
@@ -68,7 +70,7 @@ def read_first(spec: Found, optional: Collection[str] = ()) -> tuple[Table, Foun
         )
         first = replace(first, **{key: present})
     first = replace(first, ignore=(*first.ignore, *filter(None, [spec.fold_column])))
-    if spec.fold_files or spec.fold_column:  # given folds win over a drift
+    if spec.has_folds:  # given folds win over a drift
         first = replace(first, shuffle=True)
     table = read_table(first.table(), first, raw)
     with reading(first.path or str(spec.name), spec.encoding):
@@ -90,6 +92,9 @@ def _source(
     spec: Found, job: Job, table: Table, first: Found, files: list[Path], with_strings: bool
 ) -> TableSource:
     """`first` says how the table was read. The rows of the other files come under its schema."""
+    for key in ("time_column", "splits") if spec.fold_files else ():
+        if getattr(spec, key) is not None:
+            raise InputError(f"{spec.path}: It has folds of its own. Remove {option(key)}.")
     with reading(first.path or str(spec.name), spec.encoding):
         train = training_data(table, first, with_strings)
     others = [load_test(path, spec, train.schema) for path in files]
@@ -98,22 +103,24 @@ def _source(
         raise InputError(f"{spec.path}: The folds declare different classes. Give all one header.")
     test = joined(others) if others else None
     # Our own split, and folds that came with the data, have no order of Weka's to follow.
-    is_wekas = job.protocol.kind != "split" and not (spec.fold_files or spec.fold_column)
+    is_wekas = job.protocol.kind != "split" and not spec.has_folds
     whole = train.with_unlabelled if is_wekas else None
     first_part = train if whole is None else whole
     data = joined([first_part, *others]) if others else first_part
     given = consecutive_splits([len(part) for part in (first_part, *others)]) if others else None
     notices = list(dict.fromkeys(one for part in parts for one in part.notices))
-    if spec.fold_files and spec.time_column is not None:
-        raise InputError(f"{spec.path}: It has folds of its own. Remove {option('time_column')}.")
     if spec.fold_column and not others:
         folds = table.texts(table.find(spec.fold_column))
         given = splits_by_column(checked_groups([folds[row] for row in train.row_numbers]))
-    resampling = resampling_of(job.protocol)
+    resampling, repeats = resampling_of(job.protocol), None
     resampling = resampling if train.times is None else in_time_order(resampling)
-    if given and not spec.test:
-        notices.append(notice("own-folds" if given[1:] else "own-test-file", folds=len(given)))
+    if spec.splits:
+        given, resampling, repeats = _official(spec.splits, job, len(table), train)
+    elif given and not spec.test:
         resampling = GivenFolds(len(given), key_of([split.test.tolist() for split in given]))
+    own_folds = resampling.count if given and not spec.test else None
+    if own_folds and (not spec.splits or job.options.folds or job.options.test_percent):
+        notices.append(notice("own-folds" if own_folds > 1 else "own-test-file", folds=own_folds))
     population = Population(data.strata, given, data.group_codes, data.times, classes=classes)
     key, schema, methods = data_key(train, test), train.schema, job.methods_for(not classes)
     key = key if whole is None else key_of(key, whole.digest)
@@ -139,12 +146,29 @@ def _source(
         test_digest=test.digest if test else None,
         group=schema.group_column,
         time=schema.time_column,
-        given_folds=len(given) if given and not spec.test else None,
+        given_folds=own_folds,
+        given_repeats=repeats,
+        openml=spec.openml,
         decisions=schema.decisions,
         scored_on=_scored_on(notices),
         rows_key=key_of(key, resampling.key(0, 0), data.row_numbers.tolist()),
     )
     return TableSource(record, tuple(notices), data, population, resampling, key, spec.slow)
+
+
+def _official(
+    path: Path, job: Job, rows: int, train: Dataset
+) -> tuple[list[Split], Resampling, int]:
+    """Its splits, and how many of their repeats are run: all, unless the job asks for fewer."""
+    repeats = read_splits(path, rows, train.row_numbers)
+    asked = job.options.repeats or job.options.protocol.get("repeats") or len(repeats)
+    if asked > len(repeats):
+        raise InputError(
+            f"{path} has {counted(len(repeats), 'repeat')}. Lower {option('repeats')}."
+        )
+    digest = hashlib.sha256(path.read_bytes()).hexdigest()
+    given = [split for repeat in repeats[:asked] for split in repeat]
+    return given, OfficialSplits(len(repeats[0]), digest, job.options.seed), asked
 
 
 def _scored_on(notices: list[Notice]) -> ScoredOn:

@@ -60,7 +60,7 @@ class TableSource(Source):
             if not {method.name, method.family} & set(self.slow):
                 pools.append((method, pool, reads_text, source.key, pool_key))
         ending = {"plain": ".arff", "gzip": ".arff.gz"}.get(job.options.keep_predictions)
-        for repeat, fold in itertools.product(range(job.protocol.repeats), folds):
+        for repeat, fold in itertools.product(range(self.record.repeats(job.protocol)), folds):
             seed = job.options.seed + repeat
             for method, pool, reads_text, data_key, pool_key in pools:
                 training = Training.of(pool, method.recipe.label_noise, seed, fold)

@@ -25,7 +25,7 @@ def topics_of(method: MethodRecord) -> list[str]:
         return [known[0]]
     if method.taught_nodes:
         return ["distil"]
-    return [] if method.selector else re.findall(r"\w+", " ".join(method.learners))
+    return [] if method.selector else re.findall(r"[A-Z]\w+", " ".join(method.learners))
 
 
 def references(results: Results) -> str:

@@ -15,7 +15,7 @@ from matplotlib.transforms import offset_copy
 from wekaens.report.style import GREY, Palette, label
 from wekaens.report.tables import broken_into_lines
 
-_MOST_BARS = 100
+_MOST_BARS, _TALLEST_IN_PRINT = 100, 6.6
 
 
 def ensemble_sizes(
@@ -176,7 +176,8 @@ def panels(
     rows, width = -(-len(titles) // columns), inches or max(2.6 * columns, 5.5)
     height = min(2.1 if columns > 1 else 2.8, 0.85 * width / columns)
     legend_rows = -(-len(legend) // legend_columns(legend, width)) if legend else 0
-    figure.set_size_inches(width, 0.6 + 0.2 * legend_rows + height * rows)
+    tall = 0.6 + 0.2 * legend_rows + height * rows
+    figure.set_size_inches(width, min(tall, _TALLEST_IN_PRINT) if inches else tall)
     made = []
     for place, title in enumerate(titles, start=1):
         made.append(figure.add_subplot(rows, columns, place))
@@ -265,7 +266,7 @@ def along_key(
     for index, (name, rows) in enumerate(lines):
         rows, style = rows.assign(x=rows.value.map(place)).sort_values("x"), palette.style(name)
         # Lines stand a little apart, so that neither they nor their intervals hide one another.
-        aside = (index - (len(lines) - 1) / 2) * min(3, 24 / len(lines))
+        aside = (index - (len(lines) - 1) / 2) * min(3, 24 / len(lines)) * (across != "Nodes")
         legend[name] = bars = axes.errorbar(
             rows.x, rows["mean"], rows.margin, elinewidth=0.7, markersize=5, **style
         )
@@ -283,4 +284,5 @@ def _level(axes: Axes, scores: pd.Series, name: str, palette: Palette) -> Artist
     """Lines of equal height take turns with their dashes."""
     close = list(scores.index[np.isclose(scores, scores[name], rtol=1e-3)])
     dashes = (5 * close.index(name), (4, 5 * len(close) - 4))
-    return axes.axhline(scores[name], linestyle=dashes, color=palette.colour(name))
+    style: Any = palette.style(name) | {"markevery": [1], "markersize": 5, "clip_on": False}
+    return axes.axhline(scores[name], linestyle=dashes, **style)

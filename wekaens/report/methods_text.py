@@ -45,7 +45,8 @@ def methods_text(results: Results) -> str:
         "Software": _software,
     }
     written = {title: "\n".join(sentences(results)) for title, sentences in paragraphs.items()}
-    return "\n".join(f"\\paragraph{{{title}}}\n{text}\n" for title, text in written.items() if text)
+    body = "".join(f"\\paragraph{{{title}}}\n{text}\n\n" for title, text in written.items() if text)
+    return f"\\begin{{sloppypar}}\n{body}\\end{{sloppypar}}\n"
 
 
 def _data(results: Results) -> Iterator[str]:
@@ -130,7 +131,7 @@ def _methods(results: Results) -> Iterator[str]:
                 case.varied | settings.settings(case, results.is_regression)
             ).items():
                 values[key][str(value)] = None
-        stated = ", ".join(f"{key}={' or '.join(some)}" for key, some in values.items())
+        stated = ", ".join(f"{key} = {' or '.join(some)}" for key, some in values.items())
         what = f"the selector {settings.selector_name(first)}"
         if first.taught_nodes:
             what = "a small forest that was taught its pool's answers on real and made-up rows"
@@ -186,5 +187,8 @@ def _tests(results: Results) -> Iterator[str]:
 def _software(results: Results) -> Iterator[str]:
     versions = dict(results.manifest.versions)
     machine = f", on {versions.pop('machine')}" if "machine" in versions else ""
-    named = joined_by_and(f"{name} {version}" for name, version in versions.items())
-    yield breakable(f"We ran {named}{machine}") + cite(*["weka"] * ("Weka" in versions)) + "."
+    named = (
+        breakable(f"{name} {version}") + (cite("weka") if name == "Weka" else "")
+        for name, version in versions.items()
+    )
+    yield f"We ran {joined_by_and(named)}{breakable(machine)}."

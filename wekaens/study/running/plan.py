@@ -1,6 +1,8 @@
 """The flat grid of work that a job asks for, less what its folder already holds."""
 
 import platform
+import re
+import sys
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
@@ -149,6 +151,7 @@ def load_plan(job: Job) -> Plan:
         notices.append(notice("best-of-grid"))
     warn(*job.notices, *notices)
     versions = jvm.versions() if trains else jvm.python_versions()
+    versions |= _libraries_of_learners(job)
     versions["machine"] = (
         f"{platform.system()} {platform.machine()}, {counted(available_cores(), 'core')}"
     )
@@ -166,6 +169,13 @@ def load_plan(job: Job) -> Plan:
         failures=failures,
     )
     return Plan(job, manifest, sources, packages, trains)
+
+
+def _libraries_of_learners(job: Job) -> dict[str, str]:
+    learners = (learner for method in job.methods for learner in method.pool.learners)
+    names = {re.split("[.:]", one.python)[0] for one in learners if isinstance(one.python, str)}
+    found = {name: getattr(sys.modules.get(name), "__version__", "") for name in sorted(names)}
+    return {name: version for name, version in found.items() if version}
 
 
 def _suits_its_task(method: Method) -> bool:

@@ -10,7 +10,8 @@ from urllib.parse import unquote
 
 DROP = """
 const files = new DataTransfer();
-files.items.add(new File([%s], "new.csv"));
+files.items.add(new File([text], "new.csv"));
+byId("result").replaceChildren();
 document.dispatchEvent(new DragEvent("drop", { dataTransfer: files }));
 while (!byId("result").children.length) await new Promise((go) => setTimeout(go, 1));
 const link = document.querySelector("#result a");
@@ -48,5 +49,16 @@ def in_browser(script):
     return unquote(base64.b64decode(found[1]).decode())
 
 
+def each_dropped(*texts):
+    """For each text, the file that the page makes of it, or else the page's message."""
+    quoted = json.dumps(texts).replace("<", "\\u003c")
+    script = f"""
+        const found = [], drop = async (text) => {{{DROP}}};
+        for (const text of {quoted}) found.push(await drop(text));
+        return JSON.stringify(found);
+    """
+    return json.loads(in_browser(script))
+
+
 def dropped(text):
-    return in_browser(DROP % json.dumps(text).replace("<", "\\u003c"))
+    return each_dropped(text)[0]

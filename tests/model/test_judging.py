@@ -83,7 +83,7 @@ def test_the_page_opens_with_its_warnings_and_gives_subgroups(cli):
 
 def test_slow_metrics_stay_out_of_the_folds_unless_they_are_the_focus():
     results = wekaens.run("bundled:pima-diabetes", "naive-bayes,logistic", folds=2, out="out")
-    assert list(results)[-6:-3] == ["binary_brier", "npv", "nodes"]
+    assert list(results)[-7:-4] == ["binary_brier", "npv", "nodes"]
     study = wekaens.Study("out", metric="calibration_slope")
     nearest = (study.summary.set_index("method").calibration_slope - 1).abs().idxmin()
     assert study.ranks().method[0] == nearest and study.results.calibration_slope.notna().all()

@@ -56,7 +56,7 @@ def test_the_paper_compiles_with_no_overfull_box_whatever_the_names():
     names = {f"{'a-long_name%' * 3} {k}": {"use": "top-k", "k": k} for k in range(1, 10)}
     data = {f"数据 #{'x' * 40}{at}": one for at, one in enumerate(DATA)}
     wekaens.run(data, names, folds=2, repeats=2, out="out")
-    assert len(list(Path("out/paper").iterdir())) <= 12
+    assert len(list(Path("out/paper").iterdir())) <= 13
     command = ["pdflatex", "-halt-on-error", "-interaction=nonstopmode", "main"]
     log = subprocess.run(command, cwd="out/paper", capture_output=True, check=True).stdout
     assert b"Overfull" not in log and b"too large" not in log

@@ -69,7 +69,7 @@ def test_a_report_takes_patterns_and_the_metric_of_either_task(cli):
 
 def test_a_file_that_no_method_suits_is_named(cli):
     printed = cli("run", "data", "--task", "any", "--methods", "j48", "--folds", 2)
-    assert "No method suits the task of 'amounts-0', 'amounts-1'" in printed.err
+    assert "Left out 'amounts-0', 'amounts-1', for which no method is left" in printed.err
 
 
 def test_exclude_takes_patterns_and_ignore_skips_files_without_the_column(cli):

@@ -53,7 +53,7 @@ def test_a_run_records_each_choice_and_trains_nothing_more(cli):
     cli(*job, "--tune", "k=1,9")
     results = pd.read_csv("wekaens-results/results.csv")
     assert sorted(Path("wekaens-results/predictions").rglob("*")) == files
-    assert results.columns[-1] == "tuned" and results[results.method == "j48"].tuned.isna().all()
+    assert results.columns[-2] == "tuned" and results[results.method == "j48"].tuned.isna().all()
     for row in results[results.method == "top-k"].itertuples():
         assert row.members == varied.members[int(row.tuned.removeprefix("k=")), row.fold]
     assert "3 to do" in cli(*job, "--tune", "k=1,8").err

@@ -78,7 +78,8 @@ def export(model: Any, path: str | PathLike[str], *, votes: int = 200, **options
     votes : int
         Weka's vote has no weights, so members are repeated, about so many times in all.
     **options
-        `packages` and `heap`.
+        For a page: `title`, `description`, and the dicts `labels` and `units`, by column. Also
+        `keep`, `packages` and `heap`.
 
     Returns
     -------
@@ -93,6 +94,9 @@ def export(model: Any, path: str | PathLike[str], *, votes: int = 200, **options
     """
     asked, out = checked(ExportOptions, given(votes=votes, **options)), Path(path)
     check_ending(out, (".model", ".html", ""))
+    for key in ("title", "description", "labels", "units"):
+        if getattr(asked, key) and out.suffix.lower() != ".html":
+            raise InputError(f"{option(key)} is for a calculator. Give a name that ends in .html.")
     with opened(model, asked) as (name, ensemble, runner):
         if out.suffix.lower() == ".html":
             write_calculator(ensemble, out, asked, runner)
@@ -214,4 +218,9 @@ def _of_other_model(
     warn(*(one.about(name) for one in predictor.notices))
     if not (theirs := predictor.evaluation()) or theirs.rows != ours.rows:
         raise InputError(f"{name} reads other rows as labelled. Fit both with the same options.")
-    return replace(theirs, groups=ours.groups, about=name + caveat(theirs.scored_on))
+    cut = ensemble.combiner.cut()
+    rule = (
+        "" if cut is None else f", which answers {other.positive!r} from a probability of {cut:.3f}"
+    )
+    about = f"{name}: {ensemble.info.method}{rule}{caveat(theirs.scored_on)}"
+    return replace(theirs, groups=ours.groups, about=about)

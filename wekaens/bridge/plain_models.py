@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Sequence
+from itertools import takewhile
 
 import jpype
 import numpy as np
@@ -22,15 +23,45 @@ _COLUMN_BY_COLUMN = (
 )
 _ARITHMETIC = re.compile(r"(?:[-+*/(),<>\d. ]|A\b|MIN|MAX|MEAN|ifelse|abs|exp|log|sqrt)+")
 _SIGMOID = "v < -45 ? 0 : v > 45 ? 1 : 1 / (1 + exp(-v))"
+# The options that a translation follows, or that matter only in training. Any other is refused.
+_HARMLESS = (
+    "-output-debug-info -do-not-check-capabilities -num-decimal-places -batch-size -num-slots "
+    "-additional-stats -print"
+)
+_OF_RANDOM_TREES = "-K -M -V -S -depth -N -B"
+_KNOWN_OPTIONS = {
+    "AdditiveRegression": "-S -I -A -W -resume",
+    "ClassificationViaRegression": "-W",
+    "FilteredClassifier": "-F -S -W -doNotCheckForModifiedClassAttribute",
+    "J48": "-U -O -C -M -R -N -S -L -J -Q -doNotMakeSplitPointActualValue",
+    "LinearRegression": "-S -C -R -minimal -use-qr",
+    "Logistic": "-R -M -C -S",
+    "LogitBoost": "-Q -P -L -H -Z -O -E -S -I -W -use-estimated-priors -resume",
+    "M5P": "-N -U -M -L -R",
+    "MultilayerPerceptron": "-L -M -N -V -S -E -H -B -C -I -R -D -resume",
+    "RandomCommittee": "-S -I -W",
+    "RandomForest": f"-P -O -I -attribute-importance {_OF_RANDOM_TREES}",
+    "RandomTree": _OF_RANDOM_TREES,
+}
 
 
 def steps_of(model: JavaObject, outputs: int) -> list[Step]:
     if class_name(model) not in _MODELS:
         raise plain.untranslatable(class_name(model))
+    _check_options(model)
     fallback = _FALLBACKS.get(class_name(model))
     if fallback and (simple := field(model, fallback)) is not None:
         return steps_of(simple, outputs)
     return _MODELS[class_name(model)](model, outputs)
+
+
+def _check_options(model: JavaObject) -> None:
+    """Those after -- belong to an inner model, which is checked by itself."""
+    own = takewhile("--".__ne__, map(str, model.getOptions()))
+    known = f"{_HARMLESS} {_KNOWN_OPTIONS.get(class_name(model), '')}".split()
+    for word in own:
+        if re.fullmatch(r"-[A-Za-z][\w-]*", word) and word not in known:
+            raise plain.untranslatable(f"{class_name(model)} with {word}")
 
 
 def _tree(translate: Callable[[JavaObject], Node]) -> Callable[[JavaObject, int], list[Step]]:
@@ -200,8 +231,11 @@ def _arithmetic(math: JavaObject) -> Step:
         if stats is not None and is_chosen and math.getOutputFormat().attribute(at).isNumeric():
             ends = {"MIN": float(stats.min), "MAX": float(stats.max), "MEAN": float(stats.mean)}
             named = {name: f"({value!r})".replace("nan", "NaN") for name, value in ends.items()}
-            parts = (({"A": own} | named).get(word, word) for word in re.split(r"(\w+)", text))
-            own = f"ismissing({own}) ? NaN : finite({''.join(parts)})"
+            # JavaScript would take 010 for an octal number, and -- for one operator.
+            words = re.findall(r"\d*\.?\d+\.?|\w+|\S", text)
+            numbers = {word: repr(float(word)) for word in words if word[0] in "0123456789."}
+            parts = (({"A": own} | named | numbers).get(word, word) for word in words)
+            own = f"ismissing({own}) ? NaN : finite({' '.join(parts)})"
         formulas.append(own)
     return plain.columns(formulas)
 

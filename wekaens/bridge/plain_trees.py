@@ -43,9 +43,6 @@ def stump(model: JavaObject) -> Node:
 
 
 def j48(model: JavaObject) -> Node:
-    if model.getUseLaplace() or model.getBinarySplits():
-        raise plain.untranslatable("J48 with -A or -B")
-
     def node(tree: JavaObject) -> Node:
         test = field(tree, "m_localModel")
         counts = np.array(test.distribution().matrix())

@@ -9,7 +9,6 @@ from wekaens.cli.options import takes
 from wekaens.cli.terminal import show, table
 from wekaens.options.recipe import Recipe
 from wekaens.options.verbs import Machine
-from wekaens.selection.catalogue import SELECTORS, selector_names
 
 
 def list_names(
@@ -27,6 +26,7 @@ def list_names(
     from wekaens.metrics.catalogue import METRICS
     from wekaens.recipe.methods import BASELINES
     from wekaens.recipe.pool import POOL_FILES
+    from wekaens.selection.catalogue import SELECTORS, selector_names
 
     if pool is not None:
         if pool not in POOL_FILES:

@@ -111,7 +111,9 @@ def predict(model: Model, data: Data, **options: Any) -> None:
     tell(f"{confusion.title}:\n{table([confusion.header, *confusion.rows])}")
 
 
-@takes(ExportOptions, "heap", "packages", "votes", "keep")
+@takes(
+    ExportOptions, "heap", "packages", "votes", "keep", "title", "description", "labels", "units"
+)
 def export(
     model: Model,
     out: Annotated[Path, Option(metavar="FILE", help="A Weka .model, or a page as .html.")],
@@ -120,7 +122,7 @@ def export(
     """Write a model that plain Weka loads, or a calculator for any browser.
 
     wekaens export model.zip --out exported.model
-    wekaens export model.zip --out calculator.html
+    wekaens export model.zip --out calculator.html --title "Diabetes risk" --unit age=years
     """
 
     from wekaens.api import models

@@ -31,6 +31,12 @@ def new_names(values: list[str]) -> dict[str, str]:
     return pairs
 
 
+def texts_by_column(values: list[str]) -> dict[str, str]:
+    for text in (text for text in values if "=" not in text):
+        raise InputError(f"{text!r} names no column. Write COLUMN=TEXT, as in age=years.")
+    return dict(text.split("=", 1) for text in values)
+
+
 def settings(values: list[str]) -> dict[str, Any]:
     """KEY=VALUE pairs as a table. Dots in a key nest, and a value is TOML or else plain text."""
     table: dict[str, Any] = {}
@@ -93,6 +99,7 @@ _PARSERS: dict[str, Callable[[list[str]], object]] = {
     "METHOD.KEY=VALUE": settings_by_method,
     "KEY=A,B,C": grid,
     "OLD=NEW": new_names,
+    "COL=TEXT": texts_by_column,
     "fn=10,fp=1": costs,
     **dict.fromkeys(("OPTIONS", "PATH"), list),
 }

@@ -25,14 +25,14 @@ NOT_A_NUMBER = (
     rf"{NOT_FINITE}|na|nat|n/a|<na>|null|<null>|none"
     r"|#n/a|#div/0!|#num!|#value!|#null!|#ref!|#name\?"
 )
-_NOT_A_NUMBER = re.compile(rf"{NOT_A_NUMBER}|\.[a-z_]?", re.IGNORECASE)  # SAS and Stata use a point
+SPELT_GAP = re.compile(rf"{NOT_A_NUMBER}|\.[a-z_]?", re.IGNORECASE)  # SAS and Stata use a point
 # A number that would lose something as a float.
 CODE = re.compile(r"0\d+|\d{16,}")
 _OF_PLAIN_NUMBERS = re.compile(r"[0-9.eE+-]*")
 
 
 def spells_missing(text: str) -> bool:
-    return text in ("", "?") or bool(_NOT_A_NUMBER.fullmatch(text))
+    return text in ("", "?") or bool(SPELT_GAP.fullmatch(text))
 
 
 def looks_numeric(text: str) -> bool:

@@ -11,6 +11,17 @@ from wekaens.learners.encoding import Encoder
 
 _FORESTS = ("ExtraTrees", "RandomForest")
 _LINEAR = ("LogisticRegression", "LinearDiscriminantAnalysis", "Ridge", "RidgeCV")
+# Those that a translation follows, or that matter only in training. Any other must be unset.
+_KNOWN_PARAMETERS = """
+    C alpha alphas batch_size bootstrap cat_l2 cat_smooth ccp_alpha check_inverse class_weight
+    colsample_bytree cv deterministic early_stopping extra_trees fit_intercept force_col_wise
+    force_row_wise hidden_layer_sizes l1_ratio learning_rate learning_rate_init linear_lambda
+    linear_tree max_bin max_depth max_features max_iter max_leaf_nodes max_samples
+    min_child_samples min_child_weight min_data_per_group min_samples_leaf min_samples_split
+    min_split_gain n_estimators n_iter_no_change n_jobs num_leaves objective oob_score penalty
+    random_state reg_alpha reg_lambda regressor shrinkage solver subsample subsample_freq tol
+    transformer validation_fraction verbose
+""".split()  # noqa: SIM905
 _OF_ONE_SCORE = [plain.layer([[0], [1]], [0, 0]), plain.each("softmax")]
 
 
@@ -41,8 +52,18 @@ def estimator_steps(estimator: Any, encoder: Encoder, outputs: int) -> list[Step
     return steps
 
 
+def _check_parameters(estimator: Any) -> None:
+    usual = type(estimator)().get_params(deep=False)
+    for key, value in estimator.get_params(deep=False).items():
+        if key not in _KNOWN_PARAMETERS and repr(value) != repr(usual.get(key)):
+            raise plain.untranslatable(f"{type(estimator).__name__} with {key}={value!r}")
+
+
 def _steps(estimator: Any) -> list[Step]:
     name, classes = type(estimator).__name__, len(getattr(estimator, "classes_", ()))
+    if not name.startswith(("LGBM", "MLP", "TransformedTarget", *_FORESTS)) and name not in _LINEAR:
+        raise plain.untranslatable(name)
+    _check_parameters(estimator)
     if name.startswith("LGBM"):
         return _lightgbm(estimator.booster_.dump_model())
     if name.startswith(_FORESTS):
@@ -53,12 +74,10 @@ def _steps(estimator: Any) -> list[Step]:
         return [*_steps(estimator.regressor_), *_inverse(estimator.transformer_)]
     if name in _LINEAR:
         steps = [plain.layer(np.atleast_2d(estimator.coef_), np.ravel(estimator.intercept_))]
-    elif name.startswith("MLP") and estimator.activation == "relu":
+    else:
         steps = []
         for weights, biases in zip(estimator.coefs_, estimator.intercepts_, strict=True):
             steps += [plain.each("v > 0 ? v : 0")] * bool(steps) + [plain.layer(weights.T, biases)]
-    else:
-        raise plain.untranslatable(name)
     return steps + (
         [] if not classes else _OF_ONE_SCORE if classes == 2 else [plain.each("softmax")]
     )

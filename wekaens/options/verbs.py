@@ -170,6 +170,14 @@ class ExportOptions(Machine):
 
     votes: Annotated[Count, Le(10_000), Flag("--votes N", "More round the weights finer.")] = 200
     keep: Annotated[Names, Flag("--keep A,B", "Let a page list the labels of these keys.")] = ()
+    title: Annotated[str, Flag("--title TEXT", "The calculator's heading.")] = ""
+    description: Annotated[str, Flag("--description TEXT", "A paragraph under it.")] = ""
+    labels: Annotated[dict[str, str], Flag("--label COL=TEXT", "What the form calls a column.")] = (
+        field(default_factory=dict)
+    )
+    units: Annotated[dict[str, str], Flag("--unit COL=TEXT", "A column's unit.")] = field(
+        default_factory=dict
+    )
 
 
 @dataclass(frozen=True, kw_only=True)

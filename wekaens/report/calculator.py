@@ -3,16 +3,20 @@
 import base64
 import gzip
 import json
+from dataclasses import asdict
 from pathlib import Path
 
-from wekaens.base.errors import InputError, counted, listing, option
+from wekaens.base.errors import InputError, counted, listing, option, unknown
 from wekaens.bridge.jvm import java_errors
 from wekaens.bridge.queue import Runner
+from wekaens.core.dataset import Schema
 from wekaens.core.plain import untranslatable
-from wekaens.data.cells import NOT_A_NUMBER
+from wekaens.data.cells import NUMBER, SPELT_GAP
+from wekaens.data.infer import dates, numbers
 from wekaens.model.ensemble import Ensemble
 from wekaens.model.intervals import margin_rule, other_rules
 from wekaens.model.predicting import answer_columns
+from wekaens.model.probes import probes
 from wekaens.options.verbs import ExportOptions
 from wekaens.report.estimates import estimate_sentences
 from wekaens.store.atomic import check_replaceable, write_bytes
@@ -40,13 +44,15 @@ def write_calculator(ensemble: Ensemble, path: Path, asked: ExportOptions, runne
             f"again with {option('ignore', ','.join(keys))}."
         )
     described = runner.call(lambda: _members(ensemble)) | _about(ensemble)
+    described |= _reading(ensemble.info.schema) | _form(ensemble.info, asked)
+    described["probes"] = probes(ensemble, runner)
     # Users' text reaches the page only through this, and so can never be taken for markup.
     packed = gzip.compress(json.dumps(described, separators=(",", ":")).encode(), 6, mtime=0)
-    page, model, form = (
-        Path(__file__).with_name(name).read_text(encoding="utf-8")
-        for name in ("calculator.html", "calculator_model.js", "calculator_form.js")
+    page, *scripts = (
+        Path(__file__).with_name(f"calculator{part}").read_text(encoding="utf-8")
+        for part in (".html", "_model.js", "_cells.js", "_file.js", "_form.js")
     )
-    script = f'const PACKED = "{base64.b64encode(packed).decode()}";\n{model}\n{form}'
+    script = "\n".join([f'const PACKED = "{base64.b64encode(packed).decode()}";', *scripts])
     write_bytes(path, page.replace("/* script */", script).encode())
 
 
@@ -67,7 +73,6 @@ def _members(ensemble: Ensemble) -> dict[str, object]:
 
 def _about(ensemble: Ensemble) -> dict[str, object]:
     info, schema = ensemble.info, ensemble.info.schema
-    ranges = info.details.profile.ranges if info.details.profile else {}
     interval = _interval(info.details)
     return {
         "weights": (ensemble.combiner.weights / ensemble.combiner.weights.min()).tolist(),
@@ -75,14 +80,52 @@ def _about(ensemble: Ensemble) -> dict[str, object]:
         "threshold": ensemble.combiner.cut(),
         "positive": schema.positive_index,
         "interval": interval,
-        "columns": [vars(column) | {"range": ranges.get(column.name)} for column in schema.columns],
         "target": schema.class_index,
         "answers": [column.name for column in answer_columns(schema, bool(interval))],
-        "decimal": schema.conventions.decimal,
-        "missing": schema.conventions.missing,
-        "notNumber": rf"^(?:{NOT_A_NUMBER}|\.[a-z_]?)$",
-        "inUtc": schema.conventions.in_utc,
-        "about": _in_words(info),
+    }
+
+
+def _reading(schema: Schema) -> dict[str, object]:
+    """The table's conventions, and the very patterns by which `predict` reads a cell."""
+    patterns = {
+        **NUMBER,
+        "gap": SPELT_GAP,
+        "doubtful": numbers.DOUBTFUL,
+        "spaced": numbers.THOUSANDS_SPACE,
+        "percent": numbers.PERCENT,
+        "clock": dates.TIME_OF_DAY,
+        "zoned": dates.ZONED_TIME,
+    }
+    return asdict(schema.conventions) | {
+        "patterns": {name: one.pattern for name, one in patterns.items()},
+        "spellings": [(one.pattern, order) for one, order in dates.SPELLINGS],
+        "months": dates.MONTHS,
+    }
+
+
+def _form(info: ModelInfo, asked: ExportOptions) -> dict[str, object]:
+    schema, ranges = info.schema, info.details.profile.ranges if info.details.profile else {}
+    names = [column.name for column in schema.columns]
+    for name in {*asked.labels, *asked.units} - set(names):
+        raise unknown("column", name, names)
+    columns = [
+        vars(column)
+        | {
+            "title": asked.labels.get(name, name),
+            "unit": asked.units.get(name, ""),
+            "range": ranges.get(name),
+            "isEmpty": name in schema.empty_columns,
+            "isKey": name in schema.label_keys,
+            "known": schema.key_values or None if name == schema.key_column else None,
+        }
+        for name, column in zip(names, schema.columns, strict=True)
+    ]
+    made = f"This model learnt from {counted(info.rows, 'row')}, by the method {info.method}."
+    return {
+        "columns": columns,
+        "title": asked.title or f"Predict {columns[schema.class_index]['title']}",
+        "description": asked.description,
+        "about": [made, *estimate_sentences(info)],
     }
 
 
@@ -96,8 +139,3 @@ def _interval(details: Details) -> dict[str, object] | None:
         for one, own_times, own_line in other_rules(details, _LEVEL)
     ]
     return {"level": _LEVEL, "times": times, "line": line, "cases": cases}
-
-
-def _in_words(info: ModelInfo) -> list[str]:
-    made = f"This model learnt from {counted(info.rows, 'row')}, by the method {info.method}."
-    return [made, *estimate_sentences(info)]

@@ -1,10 +1,9 @@
-// The form, and the CSV file that is dropped on it. Users' text is only ever set as text.
+// The page itself. Users' text is only ever set as text.
 
-const NUMBER = /^[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?$/;
-const DATE = /^(\d{4}-\d\d-\d\d)(?:[T ](\d\d:\d\d(?::\d\d(?:\.\d+)?)?) ?(Z|[+-]\d\d:\d\d)?)?$/;
 const byId = (id) => document.getElementById(id);
 const shown = (value) => String(Math.abs(value) >= 1e4 ? Math.round(value) : +value.toPrecision(4));
 const percent = (share) => `${(100 * share).toFixed(1)}%`;
+const note = (text) => element("p", { className: "note" }, text);
 
 function element(tag, properties, ...children) {
   const made = Object.assign(document.createElement(tag), properties);
@@ -12,97 +11,7 @@ function element(tag, properties, ...children) {
   return made;
 }
 
-function labelCode(column, text, notes) {
-  const only = (test) => (column.labels.filter(test).length === 1 ? column.labels.findIndex(test) : -1);
-  const code = [
-    column.labels.indexOf(text),
-    only((label) => label.trim().toLowerCase() === text.toLowerCase()),
-    NUMBER.test(text) ? only((label) => NUMBER.test(label) && +label === +text && label.length < 16) : -1,
-  ].find((found) => found >= 0);
-  if (code === undefined) notes.add(`${column.name} has labels that the model does not know. They count as missing.`);
-  return code ?? NaN;
-}
-
-function milliseconds(model, text) {
-  const [, day, time, zone] = DATE.exec(text) ?? [];
-  const found = Date.parse(`${day}T${time ?? "00:00"}${(model.inUtc && zone) || "Z"}`);
-  const exists = !Number.isNaN(found) && new Date(day).toISOString().startsWith(day);
-  if (!exists) throw new Error(`"${text}" is not a date. Write it as 2024-01-31.`);
-  return found;
-}
-
-function valueOf(model, column, text, notes, decimal) {
-  const isMissing = text === "" || (model.missing ?? ["?"]).includes(text);
-  if (isMissing && !column.labels.includes(text)) return NaN;
-  if (column.kind === "nominal") return labelCode(column, text, notes);
-  if (!model.missing && new RegExp(model.notNumber, "i").test(text)) return NaN;
-  if (column.kind === "date") return milliseconds(model, text);
-  const plain = decimal === "," ? text.replace(".", "?").replace(",", ".") : text;
-  if (!NUMBER.test(plain)) {
-    throw new Error(`"${text}" is not a number. Write it as 1234${decimal}5, with no unit.`);
-  }
-  if (column.range && (+plain < column.range[0] || +plain > column.range[3])) {
-    notes.add(`${column.name} lies outside the range of training.`);
-  }
-  return +plain;
-}
-
-// `textOf` gives the text of a column, and `where` begins a message about it.
-function rowOf(model, textOf, where, notes, decimal = ".") {
-  return model.columns.map((column, at) => {
-    try {
-      return at === model.target ? NaN : valueOf(model, column, textOf(column).trim(), notes, decimal);
-    } catch (error) {
-      throw new Error(`${where}${column.name}: ${error.message}`);
-    }
-  });
-}
-
-function records(text, separator) {
-  const cell = new RegExp(`(?:"((?:[^"]|"")*)"|([^"${separator}\\r\\n][^${separator}\\r\\n]*|))(${separator}|\\r\\n?|\\n|$)`, "y");
-  const rows = [[]];
-  for (let end = separator; end; ) {
-    const found = cell.exec(text);
-    if (!found) throw new Error(`Row ${rows.length}: A quote is not closed. Close it, or double it.`);
-    rows.at(-1).push(found[1]?.replaceAll('""', '"') ?? found[2]);
-    end = found[3];
-    if (end && end !== separator) rows.push([]);
-  }
-  return rows;
-}
-
-// A spreadsheet would run a text that begins like a formula.
-function csvCell(value) {
-  const text = String(value);
-  const safe = /^\s*[=+\-@]|^[\t\r]/.test(text) && !NUMBER.test(text.replace(",", ".")) ? `'${text}` : text;
-  return /[",;\t\r\n]/.test(safe) ? `"${safe.replaceAll('"', '""')}"` : safe;
-}
-
-function withPredictions(model, predict, text, notes) {
-  const firstLine = text.split(/[\r\n]/, 1)[0].replace(/"[^"]*"/g, "");
-  const counts = [",", ";", "\t"].map((mark) => firstLine.split(mark).length);
-  const separator = [",", ";", "\t"][placeOfTop(counts)];
-  const decimal = separator === "," ? "." : (model.decimal ?? ".");
-  const [header, ...rows] = records(text, separator);
-  const names = header.map((name) => name.trim());
-  for (const { name } of model.columns.filter((_, at) => at !== model.target)) {
-    const count = names.filter((other) => other === name).length;
-    if (count !== 1) throw new Error(`The file has ${count} columns named ${name}. It needs one.`);
-  }
-  const lines = [[...names.map((name) => (model.answers.includes(name) ? `input_${name}` : name)), ...model.answers]];
-  rows.forEach((cells, at) => {
-    if (cells.length === 1 && cells[0] === "") return;
-    if (cells.length !== names.length) {
-      throw new Error(`Row ${at + 2} has ${cells.length} cells, and the header ${names.length}. Mend it.`);
-    }
-    const textOf = (column) => cells[names.indexOf(column.name)];
-    const answers = predict(rowOf(model, textOf, `Row ${at + 2}, column `, notes, decimal));
-    lines.push([...cells, ...answers.map((one) => (typeof one === "number" ? String(one).replace(".", decimal) : one))]);
-  });
-  return lines.map((line) => `${line.map(csvCell).join(separator)}\n`);
-}
-
-function field(column) {
+function input(column) {
   if (column.kind === "nominal") {
     return element("select", {}, ...["", ...column.labels].map((label) => new Option(label, label)));
   }
@@ -110,14 +19,22 @@ function field(column) {
   return element("input", { inputMode: column.range?.[0] >= 0 ? "decimal" : "text" });
 }
 
-function caption({ name, range }) {
-  const ends = range ? ` ${+range[0].toPrecision(9)} to ${+range[3].toPrecision(9)}` : "";
-  return element("span", {}, name, element("small", {}, ends));
+// Any message about a field stands under it, where it covers nothing.
+function field(column, place) {
+  const { title, unit, range } = column;
+  const box = input(column), message = element("p", { className: "note", id: `about-${place}` });
+  const end = (value) => (Math.abs(value) >= 1e5 ? Math.round(value) : +value.toPrecision(6));
+  const ends = element("small", {}, range ? ` ${end(range[0])} to ${end(range[3])}` : "");
+  const caption = element("span", {}, title + (unit && ` (${unit})`), ends);
+  box.setAttribute("aria-describedby", message.id);
+  byId("fields").append(element("div", {}, element("label", {}, caption, box), message));
+  return { box, message };
 }
 
-function answerParts(model, [first, ...rest]) {
-  const { name, labels } = model.columns[model.target];
-  const head = element("strong", {}, `${name}: ${labels.length ? first || "no answer" : shown(first)}`);
+function answerParts(model, answers) {
+  if (!answers) return [note(NO_ANSWER)];
+  const [first, ...rest] = answers, { title, unit, labels } = model.columns[model.target];
+  const head = element("strong", {}, `${title}: ${labels.length ? first || "no answer" : `${shown(first)} ${unit}`}`);
   if (!labels.length) {
     const level = model.interval && `${100 * model.interval.level}% interval: ${rest.map(shown).join(" to ")}`;
     return [head, element("p", {}, level || "")];
@@ -129,51 +46,68 @@ function answerParts(model, [first, ...rest]) {
   return [head, ...bars, element("p", {}, rule)];
 }
 
-// Shows what `work` gives and the notes that it makes, or else its error.
-async function show(place, work) {
-  const notes = new Set();
-  let parts = [];
-  try {
-    parts = await work(notes);
-  } catch (error) {
-    notes.clear();
-    notes.add(error.message);
-  }
-  place.replaceChildren(...parts, ...[...notes].map((note) => element("p", { className: "note" }, note)));
-}
-
-async function readText(file) {
-  try {
-    return new TextDecoder("utf-8", { fatal: true }).decode(await file.arrayBuffer());
-  } catch {
-    throw new Error("The file is not UTF-8 text. Save it as CSV UTF-8.");
-  }
-}
-
-const ready = unpack(PACKED).then((model) => {
-  const predict = predictor(model);
-  const features = model.columns.filter((_, at) => at !== model.target);
-  const fields = new Map(features.map((column) => [column, field(column)]));
-  document.title = byId("title").textContent = `Predict ${model.columns[model.target].name}`;
-  byId("about").textContent = model.about.join(" ");
-  byId("form").append(...features.map((column) => element("label", {}, caption(column), fields.get(column))));
-  const update = () =>
-    show(byId("answer"), (notes) => {
-      const row = rowOf(model, (column) => fields.get(column).value, "", notes);
-      return row.every(Number.isNaN) ? ["Fill in what you know."] : answerParts(model, predict(row));
+function setUpForm(model, reader, predict) {
+  const fields = model.columns.map((column, at) => at !== model.target && !column.isEmpty && field(column, at));
+  const update = () => {
+    const wrong = [];
+    const row = model.columns.map((column, at) => {
+      if (!fields[at]) return NaN;
+      const { box, message } = fields[at], text = box.value.trim();
+      // A field takes either decimal mark, and so no mark that could group the thousands.
+      const usual = text.includes(model.decimal ?? ".") ? (model.decimal ?? ".") : null;
+      try {
+        const [value, remark] = reader.read(column, text, reader.shownMark([text]), usual);
+        message.textContent = remark ?? "";
+        return value;
+      } catch (error) {
+        message.textContent = error.message;
+        wrong.push(column.title);
+        return NaN;
+      }
     });
-  const take = (file) =>
-    show(byId("result"), async (notes) => {
-      const lines = withPredictions(model, predict, await readText(file), notes);
-      const href = URL.createObjectURL(new Blob(["\ufeff", ...lines], { type: "text/csv" }));
-      return [element("a", { href, download: "predictions.csv" }, `Save the predictions for ${lines.length - 1} rows`)];
-    });
+    if (wrong.length) return byId("answer").replaceChildren(note(`Correct ${wrong.join(", ")} to get an answer.`));
+    const parts = row.every(Number.isNaN) ? ["Fill in what you know."] : answerParts(model, predict(row));
+    byId("answer").replaceChildren(...parts);
+  };
   byId("form").oninput = update;
-  byId("form").onsubmit = document.ondragover = (event) => event.preventDefault();
+  byId("form").onreset = () => setTimeout(update);
+  byId("form").onsubmit = (event) => event.preventDefault();
+  update();
+}
+
+function setUpFiles(model, reader, predict) {
+  const take = async (file) => {
+    if (!file) return;
+    try {
+      const notes = [], lines = withPredictions(model, reader, predict, await readText(file), notes);
+      const href = URL.createObjectURL(new Blob(["\ufeff", ...lines], { type: "text/csv" }));
+      const rows = lines.length === 2 ? "1 row" : `${lines.length - 1} rows`;
+      const link = element("a", { href, download: "predictions.csv" }, `Save the predictions for ${rows} of ${file.name}`);
+      byId("result").replaceChildren(link, ...notes.map(note));
+    } catch (error) {
+      byId("result").replaceChildren(note(error.message));
+    }
+    byId("file").value = ""; // or choosing the same file again would be no change
+  };
   byId("file").onchange = (event) => take(event.target.files[0]);
+  document.ondragover = (event) => event.preventDefault();
   document.ondrop = (event) => {
     event.preventDefault();
     take(event.dataTransfer.files[0]);
   };
-  update();
+}
+
+const ready = unpack(PACKED).then((model) => {
+  const predict = predictor(model), reader = cellReader(model);
+  document.title = byId("title").textContent = model.title;
+  if (!passesProbes(model, predict)) {
+    byId("description").textContent =
+      "This calculator failed its own check: it does not give the answers of the model that it was made from. So it gives none. Tell whoever sent it to you.";
+    return;
+  }
+  byId("description").textContent = model.description;
+  byId("about").textContent = model.about.join(" ");
+  setUpForm(model, reader, predict);
+  setUpFiles(model, reader, predict);
+  byId("calculator").hidden = false;
 });

@@ -9,7 +9,9 @@ const HELPERS = {
   unpowered: (value, power) =>
     Math.abs(power) < Number.EPSILON ? Math.expm1(value) : (value * power + 1) ** (1 / power) - 1,
 };
-const TIE = 1e-9;
+const TIE = 1e-9, ROUNDING = 1e-6;
+// How often a missing value has been shared among the branches of a tree.
+let sharings = 0;
 
 const total = (values) => values.reduce((sum, value) => sum + value, 0);
 const normalise = (values) => {
@@ -33,6 +35,7 @@ function descend(node, x, weight, sums, first) {
     const value = x[node.at];
     if (Number.isNaN(value)) {
       const shares = Array.isArray(node.gap) ? node.gap : [node.gap, 1 - node.gap];
+      sharings += shares.filter(Boolean).length > 1;
       for (let at = 0; at < shares.length; at++) {
         if (shares[at]) descend(node.to[at], x, weight * shares[at], sums, first);
       }
@@ -109,17 +112,24 @@ function withInterval(model, value, x) {
   return [value, value - margin, value + margin];
 }
 
-// A tied majority goes to the highest averaged probability.
-function decide(model, outputs) {
+const isClose = (values) => values.filter((value) => value >= Math.max(...values) - ROUNDING).length > 1;
+
+// A tied majority goes to the highest averaged probability. Where a tree has shared a row out, a
+// tie turns on the last bits of Weka's own sums, and so the row gets no answer.
+function decide(model, outputs, areShared) {
   let shares = average(outputs, model.weights);
   let label = placeOfTop(shares);
+  let isInDoubt = model.threshold === null && areShared.includes(true) && isClose(shares);
   if (model.vote === "majority") {
     const ballots = outputs.map((row) => row.map((p) => +(p > 0 && p === Math.max(...row))));
     const votes = weightedSum(ballots, model.weights);
-    const leaders = votes.filter((count) => count >= Math.max(...votes) - TIE);
-    if (leaders.length === 1) label = placeOfTop(votes);
+    if (votes.filter((count) => count >= Math.max(...votes) - TIE).length === 1) {
+      [label, isInDoubt] = [placeOfTop(votes), false];
+    }
+    isInDoubt ||= outputs.some((row, at) => areShared[at] && isClose(row));
     shares = normalise(votes);
   }
+  if (isInDoubt) return null;
   if (model.threshold !== null) {
     const others = shares.map((share, at) => (at === model.positive ? -1 : share));
     label = shares[model.positive] >= model.threshold ? model.positive : placeOfTop(others);
@@ -127,16 +137,34 @@ function decide(model, outputs) {
   return [total(shares) > 0 ? model.columns[model.target].labels[label] : "", ...shares];
 }
 
-// Gives a function from a row to the values of `model.answers`.
+// Gives a function from a row to the values of `model.answers`, or to null.
 function predictor(model) {
   const chains = model.chains.map(compile);
   const members = model.members.map((some) => some.map(([chain, steps]) => [chain, compile(steps)]));
   return (x) => {
     const rows = chains.map((chain) => chain(x));
-    const outputs = members.map((some) => average(some.map(([chain, one]) => one(rows[chain]))));
-    if (outputs[0].length > 1) return decide(model, outputs);
+    const areShared = [];
+    const outputs = members.map((some) => {
+      const before = sharings;
+      const output = average(some.map(([chain, one]) => one(rows[chain])));
+      areShared.push(sharings > before);
+      return output;
+    });
+    if (outputs[0].length > 1) return decide(model, outputs, areShared);
     return withInterval(model, average(outputs, model.weights)[0], x);
   };
+}
+
+// The page carries made-up rows with the answers of the model itself.
+function passesProbes(model, predict) {
+  const size = Math.max(...model.probes.map(({ outputs }) => Math.abs(outputs[0])));
+  return model.probes.every(({ row, outputs }) => {
+    const answers = predict(row.map((cell) => cell ?? NaN));
+    const [ours, unit] = outputs.length > 1 ? [answers?.slice(1), 1] : [answers, size];
+    const isSame = (theirs, at) =>
+      theirs === null ? !Number.isFinite(ours[at]) : Math.abs(ours[at] - theirs) <= 10 * ROUNDING * unit;
+    return !answers || outputs.every(isSame);
+  });
 }
 
 async function unpack(packed) {

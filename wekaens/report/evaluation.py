@@ -9,6 +9,7 @@ from matplotlib.figure import Figure
 
 from wekaens.base.errors import counted, listing, log
 from wekaens.base.notices import Notice
+from wekaens.base.text import joined_by_and
 from wekaens.core.goal import Goal
 from wekaens.metrics import calibration, counts
 from wekaens.metrics.catalogue import METRICS, class_auc, class_auprc, weight_by_level
@@ -39,13 +40,6 @@ _MOST_ROWS_SHOWN, _MOST_CURVES, _BINS = 2000, 10, 10
 
 
 _MOST_NAMED_CLASSES = 80
-_TRIPOD = (
-    "Of TRIPOD+AI, this page serves the items on the analysis, the participants and the model's "
-    "performance: the counts of rows, events and gaps, each column by outcome, discrimination, "
-    "calibration and net benefit with intervals, and any subgroups. The source of the data, who "
-    "was eligible, how outcome and predictors were measured, the sample size, fairness, ethics and "
-    "the intended use are yours to report."
-)
 _VALIDATION = {
     "out-of-fold": "predictions made out of fold",
     "holdout": "a held-out part of the training rows",
@@ -77,7 +71,7 @@ def write_evaluation(
     about_rows = [counts_table(evaluation, info, notes), rows_table(evaluation, info.schema, notes)]
     sections = [
         Section("Summary", [*lead, *main_tables(evaluation, evaluation.leading(goal)), *estimates]),
-        Section("Data and methods", [_methods(ensemble), *about_rows, _TRIPOD]),
+        Section("Data and methods", [_methods(ensemble), *about_rows, _tripod(evaluation)]),
         Section("Classes", [*_heat_map(evaluation), *class_tables(evaluation)]),
         Section("Curves", _curves(evaluation)),
         Section("Decisions", _decisions(evaluation)),
@@ -109,6 +103,23 @@ def _purpose(info: ModelInfo, goal: Goal | None) -> str:
     kind = "a number" if schema.is_regression else f"one of {listing(schema.labels, 6)}"
     columns = listing((column.name for column in schema.features), 20)
     return f"The model predicts {schema.target.name!r}, {kind}, from {columns}. Its goal is {aim}."
+
+
+def _tripod(evaluation: Evaluation) -> str:
+    """It names only what this page holds."""
+    held = ["the counts of rows and of missing values", "a summary of the columns"]
+    if evaluation.scored.is_regression:
+        held.append("the errors with intervals")
+    elif np.count_nonzero(evaluation.scored.counts.support) > 1:
+        held += ["discrimination with intervals", "a calibration plot"]
+    if _decisions(evaluation):
+        held += ["the count of events", "the calibration slope and intercept", "net benefit"]
+    held += [f"the main figures by {evaluation.by!r}"] if evaluation.subgroups else []
+    return (
+        f"Of the items of TRIPOD+AI, this page gives {joined_by_and(held)}. All others are yours "
+        "to report, such as the source of the data, who was eligible, how outcome and predictors "
+        "were measured, the sample size, fairness, ethics and the intended use."
+    )
 
 
 def _heat_map(evaluation: Evaluation) -> list[Content]:

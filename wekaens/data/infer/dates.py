@@ -15,13 +15,13 @@ from wekaens.data.cells import Cells
 MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
 _CLOCK = r"([01]?\d|2[0-3]):([0-5]\d)(?::([0-5]\d(?:\.\d+)?))?(?: ?([ap])m)?"
 TIME_OF_DAY = re.compile(_CLOCK, re.IGNORECASE)
-_TIME = re.compile(
+ZONED_TIME = re.compile(
     rf"{_CLOCK} ?(?:z|utc|gmt|(?:utc|gmt)?([+-])(\d\d?):?(\d\d)?|([a-z]{{2,5}}))?", re.IGNORECASE
 )
 _MONTH = rf"((?:{'|'.join(MONTHS)})[a-z]{{0,6}})\.?"
 _DAY, _WEEKDAY = r"(\d\d?)(?:st|nd|rd|th|\.)?", r"(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*,? )?"
 # Each spelling, with the order of its parts if that is beyond doubt.
-_SPELLINGS = [
+SPELLINGS = [
     (re.compile(rf"{_WEEKDAY}{day}(?:(?:,? +|[T:])(\d\d?:\d\d.*))?", re.IGNORECASE), order)
     for day, order in (
         (r"(\d{4})[/.年-] ?(\d\d?)[/.月-] ?(\d\d?)日?", "ymd"),
@@ -45,7 +45,7 @@ class Spelt(NamedTuple):
 
 def spelt(text: str) -> Spelt | None:
     """Take a text apart, if it looks like a date."""
-    for pattern, order in _SPELLINGS:
+    for pattern, order in SPELLINGS:
         if found := pattern.fullmatch(text):
             return Spelt(found.groups()[:3], order, found[4])
     return None
@@ -104,7 +104,7 @@ def _first_year(dates: list[Spelt | None], order: str) -> int:
 
 
 def _stamp(found: Spelt | None, order: str, first_year: int, in_utc: bool) -> float:
-    time = found and _TIME.fullmatch(found.time or "0:00")
+    time = found and ZONED_TIME.fullmatch(found.time or "0:00")
     if not found or not time or (in_utc and time[8]):  # a zone's name does not tell its offset
         return np.nan
     year, month, day = (found.part(letter, order) for letter in "ymd")

@@ -9,9 +9,9 @@ from wekaens.data.cells import NUMBER, Cells, looks_numeric
 from wekaens.data.infer import dates
 
 # The mark in these could as well group the thousands.
-_DOUBTFUL = re.compile(r"[+-]?[1-9]\d{0,2}(?:,\d{3}|(?:\.\d{3})+)")
-_THOUSANDS_SPACE = re.compile(r"[+-]?[1-9]\d{0,2}(?:\s\d{3})+(?:[.,]\d*)?")
-_PERCENT = re.compile(r"([+-]?(?:\d+[.,]?\d*|[.,]\d+))\s?%")
+DOUBTFUL = re.compile(r"[+-]?[1-9]\d{0,2}(?:,\d{3}|(?:\.\d{3})+)")
+THOUSANDS_SPACE = re.compile(r"[+-]?[1-9]\d{0,2}(?:\s\d{3})+(?:[.,]\d*)?")
+PERCENT = re.compile(r"([+-]?(?:\d+[.,]?\d*|[.,]\d+))\s?%")
 _TWO_CHOICES = re.compile(r"(0|[1-9]\d?),([1-9]\d?)")
 _MOST_CHOICES = 25
 # As typesetters and word processors write them.
@@ -30,13 +30,13 @@ def in_plain_numbers(cells: Cells, may_mix: bool) -> tuple[Cells, str]:
     plain, spellings = dict[str, str](), set()
     for typed in cells.words:
         word = typed.translate(_MINUS_SIGNS)
-        if found := _PERCENT.fullmatch(word):
+        if found := PERCENT.fullmatch(word):
             plain[typed], spelling = f"{found[1]}e-2", "percentages"
         elif found := dates.TIME_OF_DAY.fullmatch(word):
             # With an exponent, so as to need no decimal mark.
             plain[typed] = f"{round(1000 * dates.seconds_since_midnight(found))}e-3"
             spelling = "times-of-day"
-        elif _THOUSANDS_SPACE.fullmatch(word):
+        elif THOUSANDS_SPACE.fullmatch(word):
             plain[typed], spelling = "".join(word.split()), ""
         elif looks_numeric(word) or may_mix:
             plain |= {typed: word} if word != typed and looks_numeric(word) else {}
@@ -60,7 +60,7 @@ def decimal_mark(
     if not has_comma and separator != ";" and "," not in (learnt, shown):
         return "." if any("." in "".join(cells.words) for cells in columns) else shown, None
     marked = [(cells, text) for cells in columns for text in _marked(cells)]
-    doubtful = [pair for pair in marked if _DOUBTFUL.fullmatch(pair[1])]
+    doubtful = [pair for pair in marked if DOUBTFUL.fullmatch(pair[1])]
     commas = sum("," in text for _, text in marked) - sum("," in text for _, text in doubtful)
     if not shown and len(marked) > len(doubtful):
         shown = "," if 2 * commas > len(marked) - len(doubtful) else "."

@@ -8,6 +8,9 @@ from scipy.sparse.linalg import lsqr
 from sklearn.ensemble import RandomForestClassifier, RandomForestRegressor
 from sklearn.preprocessing import OneHotEncoder
 
+# With no penalty, many classes at a high rate diverge.
+_STEADY = {"lambda_l2": 1, "num_threads": 1}
+
 
 def score(outputs, y):
     """Accuracy, or the RMSE of one column."""
@@ -40,9 +43,9 @@ def small_lightgbm(X, y, new, classes, nodes):
     task = {"objective": "multiclass", "num_class": classes} if classes > 2 else {}
     task = {"objective": "binary"} if classes == 2 else task
     for leaves, rate in product((2, 4, 8, 16, 32), (0.05, 0.15, 0.5)):
-        if rounds := min(nodes // ((2 * leaves - 1) * task.get("num_class", 1)), 600):
+        if rounds := min(nodes // ((2 * leaves - 1) * task.get("num_class", 1)), 400):
             settings = task | {"num_leaves": leaves, "learning_rate": rate, "verbose": -1}
-            model = lightgbm.train(settings | {"num_threads": 1}, lightgbm.Dataset(X, y), rounds)
+            model = lightgbm.train(settings | _STEADY, lightgbm.Dataset(X, y), rounds)
             for used in (rounds, rounds // 3 + 1, rounds // 10 + 1):
                 outputs = model.predict(new, num_iteration=used).reshape(len(new), -1)
                 yield np.hstack([1 - outputs, outputs]) if classes == 2 else outputs

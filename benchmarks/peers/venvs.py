@@ -12,7 +12,7 @@ _REQUIREMENTS = {
     ],
     "deslib": ["deslib==0.3.7", "scikit-learn<1.6"],
     "phem": ["ribs==0.4.0", "numpy<2", "cma", "more_itertools", "typing_extensions", "matplotlib"],
-    "release": ["-c", "constraints.txt", f"git+{Path.cwd().as_uri()}@c8dad4d"],
+    "release": ["-c", "constraints.txt", f"git+{Path.cwd().as_uri()}@e4e4322"],
 }
 # phem asks for packages that no longer build, and that its selectors do not use.
 _WITHOUT_DEPENDENCIES = {"phem": "phem==0.0.0.2"}

@@ -15,7 +15,7 @@ GROUPS = {
     "sweep": jvm_work.sweep,
     "forest": processes.forest,
     "hsdu": processes.hsdu,
-    "small-run": release.small_run,
+    "small": release.small_commands,
     "large-file": release.large_file,
     "many-tasks": release.many_tasks,
     "hsdu-runs": release.hsdu_runs,

@@ -25,9 +25,9 @@ def output_of(*command: object) -> str:
     return subprocess.run([*map(str, command)], capture_output=True, text=True, check=True).stdout
 
 
-def accuracy_of_run(*arguments: object) -> float:
+def accuracy_of_run(*arguments: object, before: tuple[str, ...] = ()) -> float:
     with tempfile.TemporaryDirectory() as out:
-        output_of(WEKAENS, "run", *arguments, "--out", out)
+        output_of(*before, WEKAENS, "run", *arguments, "--out", out)
         return pd.read_csv(Path(out, "summary.csv")).accuracy.item()
 
 
@@ -57,6 +57,7 @@ def forest() -> Iterator[Row]:
 
 
 def hsdu() -> Iterator[Row]:
-    run = partial(accuracy_of_run, "bundled:segment", "--methods", "hsdu", "--folds", 5)
-    seconds = race(partial(run, "--threads", 1), run, 3, warm_ups=0)
-    yield Row("`wekaens run`, 5-fold HSDU on segment", "`--threads 1`", seconds)
+    run = partial(accuracy_of_run, "bundled:segment", "--methods", "hsdu", "--folds", 4)
+    # One thread that is not pinned would leave Java's compiler and collector a core of their own.
+    seconds = race(partial(run, before=("taskset", "-c", "0")), run, 3, warm_ups=0)
+    yield Row("`wekaens run`, 4-fold HSDU on Segment", "The same, pinned to one core", seconds)

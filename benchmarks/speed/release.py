@@ -1,5 +1,6 @@
-"""Whole commands against release 0.2.0, each checked to give the same numbers."""
+"""Whole commands against release 0.4.0, each checked to give the same numbers."""
 
+import re
 import subprocess
 import tempfile
 from collections.abc import Callable, Iterator
@@ -54,20 +55,37 @@ def _rows(works: dict[str, tuple[Work, int]], prepare: Work = id) -> Iterator[Ro
             old.peak_bytes = new.peak_bytes = 0
             seconds = race(partial(work, old), partial(work, new), rounds, warm_ups=0)
             peaks = f"peak {new.peak_bytes >> 20} against {old.peak_bytes >> 20} MB"
-            yield Row(title, f"Release 0.2.0; {peaks}", seconds)
+            yield Row(title, f"Release 0.4.0; {peaks}", seconds)
 
 
-def small_run() -> Iterator[Row]:
-    arguments = ("bundled:iris", "bundled:glass", "--methods", "acossen,j48,kappa")
-    return _rows({"Three methods on iris and glass": (lambda side: side.run(*arguments), 5)})
+def small_commands() -> Iterator[Row]:
+    job = ("bundled:iris", "bundled:glass", "--methods", "acossen,j48,kappa")
+
+    def prepare(side: Side) -> None:
+        side("fit", "bundled:glass", "--method", "j48", "--model", "glass")
+        side("run", *job, "--out", "done")
+
+    def fit(*arguments: str) -> Work:
+        return lambda side: re.findall(r"accuracy: \S+", side("fit", *arguments, "--model", "m"))
+
+    def again(side: Side) -> str:
+        side("run", *job, "--out", "done")
+        return side.results("done")
+
+    works = {
+        "`predict` on Glass with J48": (lambda side: side("predict", "glass", "bundled:glass"), 11),
+        "`fit` of Glass with J48": (fit("bundled:glass", "--method", "j48"), 11),
+        "`fit` of Pima with `auto`": (fit("bundled:pima-diabetes"), 7),
+        "`run` of three methods on Iris and Glass": (lambda side: side.run(*job), 5),
+        "The same again, with nothing to do": (again, 5),
+    }
+    return _rows(works, prepare)
 
 
 def hsdu_runs() -> Iterator[Row]:
     segment = ("bundled:segment", "--methods", "hsdu", "--folds", 3)
-    letter = ("bundled:letter", "--methods", "hsdu", "--test-percent", 10)
     works = {
         "HSDU, 3 folds of segment": (lambda side: side.run(*segment), 3),
-        "HSDU, one fold of Letter": (lambda side: side.run(*letter), 1),
     }
     return _rows(works)
 
@@ -85,12 +103,8 @@ def large_file() -> Iterator[Row]:
         (side.folder / "p.csv").unlink()
         return written
 
-    def info(side: Side) -> str:
-        """Only the tables, since that release does not say above them how it read the file."""
-        return side("info", "large.csv").split("\n\n", 1)[1]
-
     works = {
-        "`info` on 200,000 rows of CSV": (info, 5),
+        "`info` on 200,000 rows of CSV": (lambda side: side("info", "large.csv"), 5),
         "`predict` on them with one J48": (predict, 3),
     }
     return _rows(works, prepare)

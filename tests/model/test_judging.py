@@ -2,6 +2,7 @@
 
 import json
 import math
+from dataclasses import replace
 from itertools import combinations
 from pathlib import Path
 
@@ -12,10 +13,11 @@ from scipy import optimize, special
 from sklearn.linear_model import LogisticRegression
 
 import wekaens
-from tests.support import CASES, FIXTURES
+from tests.support import CASES, FIXTURES, random_pool
 from wekaens.base.voting import Outcome
 from wekaens.metrics import calibration
-from wekaens.metrics.catalogue import measure_all
+from wekaens.metrics.catalogue import METRICS, measure_all
+from wekaens.metrics.many_classes import under_weightings
 from wekaens.metrics.scored import Scored
 
 
@@ -141,3 +143,12 @@ def test_a_proportion_of_all_or_none_has_an_exact_interval():
     found = wekaens.evaluate(wekaens.fit(table, "j48"), table.assign(x=9.5)).intervals
     assert found["sensitivity"] == pytest.approx(list(binomtest(0, 53).proportion_ci()))
     assert found["specificity"] == pytest.approx(list(binomtest(70, 70).proportion_ci()))
+
+
+def test_many_classes_at_once_equal_each_weighting_by_itself():
+    pool = random_pool(1, 80, 9, coarse=True)
+    rows = pool.scored(pool.choose([0]))
+    weights = np.random.default_rng(0).poisson(0.7, (80, 6)).astype(float)
+    for name, values in under_weightings(rows, weights).items():
+        each = [METRICS[name].measure(replace(rows, weights=one)) for one in weights.T]
+        assert values == pytest.approx(each, abs=1e-12)

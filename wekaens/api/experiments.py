@@ -1,6 +1,7 @@
 """Running a job into a folder."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import replace
 from os import PathLike, fspath
 from pathlib import Path
@@ -32,8 +33,9 @@ AnyPath = str | PathLike[str]
 MethodTable = str | Selector | Toml
 
 
-def run_job(job: Job) -> "Results":
-    """Do what is missing in the job's folder, and write its report. With none, nothing is kept."""
+@contextmanager
+def executed(job: Job) -> Iterator[RunFolder]:
+    """Do what is missing in the job's folder, and give it locked. With none, nothing is kept."""
     if job.options.out is None:
         job = replace(job, options=replace(job.options, keep_predictions="none"))
     with TemporaryDirectory(prefix="wekaens-") as scratch:
@@ -42,13 +44,21 @@ def run_job(job: Job) -> "Results":
         plan = load_plan(job)
         with folder.locked():
             execute(plan, folder)
-            if job.options.out is None:
-                from wekaens.study.results.results import load_results
+            yield folder
 
-                return load_results(folder)
-            from wekaens.report.outputs import write_outputs
 
-            return write_outputs(folder)
+def run_job(job: Job) -> "Results":
+    """With its report, unless that is up to date or has no folder."""
+    with executed(job) as folder:
+        from wekaens.study.results.results import load_results
+
+        if job.options.out is None or folder.recalled() is not None:
+            return load_results(folder)
+        from wekaens.report.outputs import write_outputs
+
+        results = write_outputs(folder)
+        folder.remember("")
+        return results
 
 
 def plan_job(job: Job) -> Plan:

@@ -22,7 +22,6 @@ from wekaens.data.folders import locate, path_or_frame
 from wekaens.data.writers.outputs import check_ending, write_predictions
 from wekaens.data.writers.text import csv_text
 from wekaens.metrics.scored import caveat
-from wekaens.model import exporting
 from wekaens.model.ensemble import Ensemble
 from wekaens.model.evaluation import Evaluation
 from wekaens.model.intervals import coverage, margins_asked
@@ -30,7 +29,6 @@ from wekaens.model.predicting import Predictor, RowNotes, is_scored
 from wekaens.model.saving import read_ensemble
 from wekaens.options.verbs import EvaluateOptions, ExportOptions, Machine, PredictOptions
 from wekaens.recipe.methods import BASELINES
-from wekaens.report.calculator import write_calculator
 from wekaens.store.output_folder import OutputFolder
 from wekaens.store.text_tables import CsvEncoding
 
@@ -92,6 +90,9 @@ def export(model: Any, path: str | PathLike[str], *, votes: int = 200, **options
     >>> wekaens.export(wekaens.fit("bundled:iris", "j48"), "tree.model").splitlines()[0]
     'The weights are exact, so Weka gives the same labels and probabilities.'
     """
+    from wekaens.model import exporting  # late, so that `predict` need not wait for these
+    from wekaens.report.calculator import write_calculator
+
     asked, out = checked(ExportOptions, given(votes=votes, **options)), Path(path)
     check_ending(out, (".model", ".html", ""))
     for key in ("title", "description", "labels", "units"):

@@ -119,8 +119,9 @@ class Study:
 
     def figures(self) -> dict[str, Any]:
         """Give the report's matplotlib figures, by the names of their files."""
+        from wekaens.report.fonts import fonts_for
         from wekaens.report.outputs import sections_of
-        from wekaens.report.style import Plot, drawn, fonts_for
+        from wekaens.report.style import Plot, drawn
 
         results, figures = self._results, {}
         fonts, _ = fonts_for(results.datasets + [x for part in self._shown for x in part.methods])

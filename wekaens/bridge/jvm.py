@@ -40,6 +40,11 @@ _FLAGS = (
     "-XX:GCHeapFreeLimit=15",
     "-XX:-UsePerfData",  # no file in the temporary folder
     "-XX:+IgnoreUnrecognizedVMOptions",
+    # Java's optimising compiler takes a third of a short job. So it begins eight times later, and
+    # works less on loops. Without it, or with less inlining, long jobs are slower.
+    *("-XX:Tier4InvocationThreshold=40000", "-XX:Tier4MinInvocationThreshold=4800"),
+    *("-XX:Tier4CompileThreshold=120000", "-XX:Tier4BackEdgeThreshold=320000"),
+    *("-XX:LoopUnrollLimit=0", "-XX:LoopOptsCount=5"),
     "--enable-native-access=ALL-UNNAMED",
     "-Djava.awt.headless=true",
     "-Duser.language=en",

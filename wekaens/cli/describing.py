@@ -5,7 +5,6 @@ from typing import TYPE_CHECKING
 from wekaens.base.errors import counted, listing
 from wekaens.cli.terminal import show, table
 from wekaens.core.left_out import in_brief, left_out_notices
-from wekaens.selection.catalogue import COMBINERS
 
 if TYPE_CHECKING:
     from wekaens.pruning.pruning import Pruning
@@ -82,6 +81,7 @@ def _describe(info: "ModelInfo", in_full: bool) -> None:
 
 
 def _combiners(info: "ModelInfo") -> None:
+    from wekaens.selection.catalogue import COMBINERS
 
     for step in info.combiners:
         show(COMBINERS[step.kind].remark.format(label=info.schema.positive, **step.values))

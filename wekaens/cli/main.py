@@ -23,13 +23,6 @@ from wekaens.cli.terminal import on_terminal, show, tell
 
 FAILED, WRONG_INPUT, INTERRUPTED = 1, 2, 130
 
-app = typer.Typer(
-    rich_markup_mode=None,
-    pretty_exceptions_enable=False,
-    add_completion=False,
-    no_args_is_help=True,
-    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
-)
 COMMANDS: dict[str, Callable[..., None]] = {
     "demo": studies.demo,
     "init": studies.init,
@@ -71,18 +64,12 @@ class _WithPanels(TyperCommand):
         formatter.write(f"\nExamples:\n{textwrap.indent(self.epilog or '', '  ')}\n")
 
 
-for _name, _command in COMMANDS.items():
-    _summary, _examples = inspect.cleandoc(_command.__doc__ or "").split("\n\n")
-    app.command(_name, cls=_WithPanels, help=_summary, epilog=_examples)(_command)
-
-
 def _version(wanted: bool) -> None:
     if wanted:
         show(f"wekaens {VERSION}")
         raise typer.Exit
 
 
-@app.callback()
 def _root(
     version: Annotated[
         bool, typer.Option("--version", callback=_version, help="Show the version.")
@@ -92,11 +79,28 @@ def _root(
     """Selective ensembles on real Weka. Start with `wekaens demo`."""
 
 
+def _app(arguments: list[str]) -> typer.Typer:
+    """With only the command that is named, since typer is slow to build the flags of all."""
+    app = typer.Typer(
+        rich_markup_mode=None,
+        pretty_exceptions_enable=False,
+        add_completion=False,
+        no_args_is_help=True,
+        context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
+    )
+    app.callback()(_root)
+    for name in [word for word in arguments[:1] if word in COMMANDS] or COMMANDS:
+        summary, examples = inspect.cleandoc(COMMANDS[name].__doc__ or "").split("\n\n")
+        app.command(name, cls=_WithPanels, help=summary, epilog=examples)(COMMANDS[name])
+    return app
+
+
 def exit_status(arguments: list[str]) -> int:
     """Run one command."""
     try:
         with on_terminal("--debug" in arguments), spelt_by(as_flag):
-            app([word for word in arguments if word != "--debug"], prog_name="wekaens")
+            words = [word for word in arguments if word != "--debug"]
+            _app(words)(words, prog_name="wekaens")
     except SystemExit as leaving:
         return int(leaving.code or 0)
     except KeyboardInterrupt:

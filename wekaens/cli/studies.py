@@ -15,7 +15,6 @@ from wekaens.cli.options import AsJson, takes
 from wekaens.cli.terminal import show, table, tell
 from wekaens.options.recipe import Layout, Recipe
 from wekaens.options.verbs import Focus, Machine, ReportOptions, Resources, RunOptions
-from wekaens.selection.catalogue import make_selector
 
 if TYPE_CHECKING:
     from wekaens.study.results.results import Results
@@ -73,7 +72,7 @@ def run(
 
 def _run(paths: list[str], options: dict[str, Any]) -> None:
     with resumable():
-        from wekaens.api.experiments import plan_job, run_job
+        from wekaens.api.experiments import executed, plan_job
         from wekaens.data.folders import expanded
         from wekaens.study.job.job_file import load_job
 
@@ -81,8 +80,18 @@ def _run(paths: list[str], options: dict[str, Any]) -> None:
         job = job.into(out := job.options.out or Path("wekaens-results"))
         if job.options.dry_run:
             _list_work(plan_job(job))
-        else:
-            finish(run_job(job), out)
+            return
+        with executed(job) as folder:
+            summary, failures = folder.recalled(), list[list[str]]()
+            if not summary:
+                from wekaens.report.outputs import write_outputs
+                from wekaens.report.provenance import problems
+                from wekaens.study.results.showing import by_task
+
+                results = write_outputs(folder)
+                summary, failures = _in_brief(by_task(results)), problems(results)
+                folder.remember("" if failures else summary)
+        _finish_run(summary, out, failures)
 
 
 @contextmanager
@@ -104,19 +113,24 @@ def _list_work(plan: "Plan") -> None:
         raise Exit(1)
 
 
-def finish(results: "Results", out: Path, parts: "list[Results] | None" = None) -> None:
-    """Print the summary and where to look. Any failure makes the exit status 1."""
+def _in_brief(parts: "list[Results]") -> str:
     from wekaens.report.finding import findings
-    from wekaens.report.provenance import problems
     from wekaens.report.scores import describe_protocol
-    from wekaens.study.results.showing import by_task
 
-    for part in parts or by_task(results):
-        show(f"{describe_protocol(part)}\n{_summary(part)}\n")
-        for finding in findings(part):
-            show(f"{textwrap.fill(finding, 100, break_on_hyphens=False)}\n")
+    paragraphs = []
+    for part in parts:
+        paragraphs.append(f"{describe_protocol(part)}\n{_summary(part)}\n")
+        paragraphs += [
+            f"{textwrap.fill(one, 100, break_on_hyphens=False)}\n" for one in findings(part)
+        ]
+    return "\n".join(paragraphs)
+
+
+def _finish_run(summary: str, out: Path, failures: list[list[str]]) -> None:
+    """Any failure makes the exit status 1."""
+    show(summary)
     show(f"Open {out / 'report.html'}. Beside it are results.csv, summary.csv, plots/ and paper/.")
-    leave_if_failed(problems(results))
+    leave_if_failed(failures)
 
 
 def _summary(results: "Results") -> str:
@@ -193,6 +207,7 @@ def report(
     """
     from wekaens.papers.outputs import is_reproduction, rebuild
     from wekaens.report.outputs import write_outputs
+    from wekaens.report.provenance import problems
     from wekaens.store.output_folder import OutputFolder
     from wekaens.store.run_folder import RunFolder
     from wekaens.study.results.showing import shown
@@ -208,7 +223,7 @@ def report(
     run.read_manifest()  # refuses any other folder before a lock is put in it
     with run.locked():
         results = write_outputs(run, checked(Focus, focus), methods, datasets)
-    finish(results, folder, shown(results, methods, datasets))
+    _finish_run(_in_brief(shown(results, methods, datasets)), folder, problems(results))
 
 
 def _finish(reproduced: "Reproduced", out: Path) -> None:
@@ -245,6 +260,7 @@ def select(
     import json
 
     from wekaens.api.selecting import select_from_files
+    from wekaens.selection.catalogue import make_selector
 
     selector = make_selector(method, options.get("parameters", {}), Path())
     found, selection, on_test = select_from_files(paths, selector, seed, options.get("positive"))

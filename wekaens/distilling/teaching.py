@@ -19,8 +19,8 @@ from wekaens.distilling.tree import Tree
 
 # How many rows are made up.
 _USUAL_ROWS, _MOST_FOR_A_ROW, _MOST_ROWS, _MOST_CELLS = 20_000, 50, 300_000, 2**25
-_MOST_COLUMNS, _SHARE_OF_COLUMNS, _MOST_NODES_OF_A_TREE = 24, 0.7, 2001
-# A real row counts as so many made-up ones.
+_MOST_COLUMNS, _SHARE_OF_COLUMNS, _MOST_NODES_OF_A_TREE = 24, 0.8, 2001
+# A real row counts as up to so many made-up ones.
 _REAL_WEIGHT = 3.0
 
 
@@ -63,7 +63,9 @@ def teach(
     X = X[rng.permutation(len(X))[: most // 2]]
     count = max(min(_USUAL_ROWS, _MOST_FOR_A_ROW * len(X)), 2 * nodes)
     rows = np.vstack([X, made_up_rows(X, nominal, min(count, most), rng)])
-    weights = np.where(np.arange(len(rows)) < len(X), _REAL_WEIGHT, 1)
+    # The teacher knows the real rows by heart, and a pupil with room to spare would copy that.
+    real_weight = np.clip(1.5 * len(X) / nodes, 1, _REAL_WEIGHT)
+    weights = np.where(np.arange(len(rows)) < len(X), real_weight, 1.0)
     answers = answer(rows)
     weights[~voting.answers(answers)] = 1e-6  # where the teacher abstains
     pupil = _Pupil(rows, np.nan_to_num(answers), weights, rng)

@@ -62,7 +62,7 @@ class Scored:
         )
         support = np.bincount(self.y, self.weights, classes)
         matrix = cells.reshape(classes, classes)
-        return Counts(matrix.astype(float), support.astype(float), self.positive)
+        return Counts(matrix.astype(float, copy=False), support.astype(float), self.positive)
 
     @cached_property
     def on_truth(self) -> Floats:

@@ -10,6 +10,7 @@ import numpy as np
 from wekaens.base.arrays import Floats, Ints, Strings, column_values
 from wekaens.base.errors import InputError, option
 from wekaens.base.notices import Notice, notice
+from wekaens.base.parameters import only
 from wekaens.core.dataset import Dataset
 from wekaens.core.goal import Goal
 from wekaens.core.resampling import Split
@@ -19,7 +20,7 @@ from wekaens.metrics.persistence import last_known, series_of
 from wekaens.metrics.scored import Scored, ScoredOn, caveat
 
 LEVEL = 0.95
-_MOST_SUBGROUPS = 40
+_MOST_SUBGROUPS, _FEW_CLASSES = 40, 5
 _MAIN = ("accuracy", "auc", "log_loss", "rmse", "mae", "r2")
 _MAIN_OF_TWO = (
     "accuracy",
@@ -136,12 +137,13 @@ class Evaluation:
         units, affordable = unit.max() + 1, _CELLS_TO_SAMPLE // scored.outcome.proba.size
         count = np.clip(affordable, _FEWEST_SAMPLES, _MOST_SAMPLES)
         samples = {name: np.full(count, np.nan) for name in self.values}
-        known = [METRICS[name] for name, value in self.values.items() if not np.isnan(value)]
-        for index in range(count):
-            times = np.bincount(rng.integers(units, size=units), minlength=units)
-            drawn = replace(scored, weights=scored.weights * times[unit])
-            for metric in known if drawn.weights.any() else []:
-                samples[metric.name][index] = metric.measure(drawn)
+        known = [name for name, value in self.values.items() if not np.isnan(value)]
+        step = max(_CELLS_TO_SAMPLE // 2 // self.rows, 1)
+        for start in range(0, count, step):
+            draws = (rng.integers(units, size=units) for _ in range(min(step, count - start)))
+            weights = [scored.weights * np.bincount(one, minlength=units)[unit] for one in draws]
+            for name, values in _measured(scored, known, weights).items():
+                samples[name][start : start + step] = values
         return samples
 
     @cached_property
@@ -266,6 +268,20 @@ class Evaluation:
         of_labels = recall, alarms, counts.precision(two), recall, counts.f1_scores(two)[1]
         areas = class_auc(self.scored, label), class_auprc(self.scored, label)
         return [*map(float, of_labels), float(counts.mcc(two)), *areas]
+
+
+def _measured(scored: Scored, names: list[str], weights: list[Floats]) -> dict[str, Floats]:
+    """These metrics under each of these weightings of the rows."""
+    at_once = {}
+    if scored.outcome.proba.shape[1] > _FEW_CLASSES and {"auc", "auprc"} & set(names):
+        from wekaens.metrics.many_classes import under_weightings  # scipy is slow to import
+
+        at_once = only(under_weightings(scored, np.column_stack(weights)), names)
+    found = {name: np.full(len(weights), np.nan) for name in names if name not in at_once}
+    for index, drawn in enumerate(replace(scored, weights=one) for one in weights):
+        for name in found if drawn.weights.any() else []:
+            found[name][index] = METRICS[name].measure(drawn)
+    return found | at_once
 
 
 def _middle(samples: Floats) -> Floats:

@@ -60,6 +60,13 @@ def _ends(numbers: Floats) -> list[list[float]]:
         return quantile(numbers, [0, 0.05, 0.95, 1], axis=0).T.tolist()
 
 
+def _binomial_tail(seen: int, tried: int, chance: float) -> float:
+    """The chance of so many or more. Importing scipy for it would take a fifth of a `predict`."""
+    counts = np.arange(1, tried + 1)
+    steps = np.log((tried + 1 - counts) / counts * chance / (1 - chance))
+    return float(np.exp(tried * np.log1p(-chance) + np.cumsum(steps)[seen - 1 :]).sum())
+
+
 class Watch:
     """Counts what is unusual in one block of new rows after another."""
 
@@ -115,9 +122,7 @@ class Watch:
         chance = strangers + (1 - strangers) * min(self._profile.twins, 1)
         if seen <= tried * chance + 2 * np.sqrt(tried * chance * (1 - chance)):
             return
-        from scipy.special import bdtrc  # slow to import, and large
-
-        if bdtrc(seen - 1, tried, chance) < _BEYOND_DOUBT:
+        if _binomial_tail(seen, tried, chance) < _BEYOND_DOUBT:
             yield notice("training-rows", share=(seen / tried - strangers) / (1 - strangers))
 
     def _not_later(self) -> Iterator[Notice]:

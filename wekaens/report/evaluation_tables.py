@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -83,15 +84,17 @@ def confusion_table(evaluation: Evaluation, must_fit: bool) -> Table:
     """Where the matrix would not fit a terminal, its largest mistakes do."""
     matrix = evaluation.scored.counts.matrix
     labels = evaluation.labels[: len(matrix)]
-    cells = [[Number(cell, f"{cell:.10g}") for cell in row] for row in matrix.tolist()]
+    cell = cache(lambda weight: Number(weight, f"{weight:.10g}"))
     header = ["true / predicted", *labels]
     width = sum(max(len(name), 3) + 2 for name in header)
     if not must_fit or len(labels) == 2 or width <= _TERMINAL_WIDTH:
-        rows: list[list[Cell]] = [[name, *row] for name, row in zip(labels, cells, strict=True)]
+        rows: list[list[Cell]] = [
+            [name, *map(cell, row)] for name, row in zip(labels, matrix.tolist(), strict=True)
+        ]
         return Table("confusion", "Confusion matrix", header, rows)
     wrong = [(i, j) for i, j in np.argwhere(matrix) if i != j]
     wrong.sort(key=lambda pair: -matrix[pair])
-    rows = [[labels[i], labels[j], cells[i][j]] for i, j in wrong[:_MOST_MISTAKES]]
+    rows = [[labels[i], labels[j], cell(float(matrix[i, j]))] for i, j in wrong[:_MOST_MISTAKES]]
     title = f"The commonest {len(rows)} of {counted(len(wrong), 'kind')} of mistake"
     return Table("confusion", title, ["True", "Predicted", "Rows"], rows)
 

@@ -8,8 +8,9 @@ from pathlib import Path
 import jinja2
 
 from wekaens.base.notices import notice, warn
+from wekaens.report.fonts import fonts_for
 from wekaens.report.latex import as_latex, document
-from wekaens.report.style import Plot, fonts_for, render
+from wekaens.report.style import Plot, render
 from wekaens.report.tables import Link, Table, as_csv, as_markdown
 from wekaens.store.output_folder import OutputFolder
 

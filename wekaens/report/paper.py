@@ -11,13 +11,14 @@ from wekaens.base.errors import counted
 from wekaens.report import paper_figures
 from wekaens.report.citing import references
 from wekaens.report.curves import size_curves, varied_section
+from wekaens.report.fonts import fonts_for
 from wekaens.report.latex import figure_float, preview, table_floats
 from wekaens.report.methods_text import methods_text
 from wekaens.report.quick import labelled
 from wekaens.report.scores import axis_title, describe_protocol, measure_table, scale_of
 from wekaens.report.sizes import costs_table
 from wekaens.report.statistics import SIGN, note_on_time, pairs_table, t_test_words
-from wekaens.report.style import Palette, Plot, fonts_for, render
+from wekaens.report.style import Palette, Plot, render
 from wekaens.report.tables import Cell, Number, Table, mark_best, number, p_value
 from wekaens.study.results.results import Results
 from wekaens.study.results.showing import Condition, conditions

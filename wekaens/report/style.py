@@ -10,7 +10,6 @@ from dataclasses import dataclass
 from typing import Any
 
 import matplotlib
-from matplotlib import font_manager
 from matplotlib.colors import to_hex
 from matplotlib.figure import Figure
 
@@ -22,7 +21,6 @@ _COLOURS = (
 _MARKERS = "os^DvP*Xh<>"
 _FILLS, _HATCHES = ("full", "none", "left", "bottom", "right", "top"), ("", "///", "...", "xxx")
 GREY = "#999999"
-_FONT = "DejaVu Sans"
 _SETTINGS = {
     "font.size": 9,
     "text.parse_math": False,  # a $ in a name is only a dollar
@@ -90,27 +88,6 @@ def label(text: str, longest: int = 40) -> str:
     """One line, cut in the middle if it is long."""
     text, half = " ".join(text.split()), longest // 2
     return text if len(text) <= longest else f"{text[: half - 1]}…{text[-half:]}"
-
-
-def fonts_for(texts: Iterable[str]) -> tuple[list[str], bool]:
-    """Font families for these texts, and whether they have every character."""
-
-    def lacking(path: Any, characters: set[str]) -> set[str]:
-        font = font_manager.get_font(path)
-        return {character for character in characters if not font.get_char_index(ord(character))}
-
-    families = [_FONT]
-    missing = lacking(font_manager.findfont(_FONT), set("".join(map(label, texts))))
-    installed = font_manager.findSystemFonts() if missing else []
-    for path in sorted(installed, key=lambda path: ("Regular" not in path, path)):
-        try:
-            if (rest := lacking(path, missing)) != missing:
-                font_manager.fontManager.addfont(path)
-                families.append(font_manager.get_font(path).family_name)
-                missing = rest
-        except (RuntimeError, OSError):  # a font that matplotlib cannot use
-            continue
-    return families, not missing
 
 
 class ShownFigure(Figure):

@@ -4,11 +4,12 @@ import copy
 import dataclasses
 import inspect
 import traceback
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from functools import partial
 from importlib.metadata import entry_points
 from pathlib import Path
+from pkgutil import resolve_name
 from typing import Any
 
 import numpy as np
@@ -20,78 +21,67 @@ from wekaens.core.combiner import Combiner, Thresholded
 from wekaens.core.goal import Goal
 from wekaens.core.predictions import Predictions, Selection
 from wekaens.metrics.catalogue import accuracy
-from wekaens.selection.acossen import Acossen
 from wekaens.selection.auto import Auto
-from wekaens.selection.baselines import All, Alone, Best, RandomSubset, TopK
+from wekaens.selection.baselines import Alone, RandomSubset
 from wekaens.selection.budgets import held_to_budget, members_within
-from wekaens.selection.cawpe import Cawpe
-from wekaens.selection.cluster import Cluster
-from wekaens.selection.cma_es import CmaEs
-from wekaens.selection.complementarity import Complementarity
 from wekaens.selection.cross_fitting import cross_fitted
-from wekaens.selection.des_knn import DesKnn
-from wekaens.selection.des_p import DesP
-from wekaens.selection.drep import Drep
 from wekaens.selection.dynamic import Dynamic
-from wekaens.selection.exhaustive import Exhaustive
-from wekaens.selection.gasen import Gasen
-from wekaens.selection.greedy import Greedy
-from wekaens.selection.hsdu import Hsdu
-from wekaens.selection.individual_contribution import IndividualContribution
-from wekaens.selection.kappa import Kappa
-from wekaens.selection.knop import Knop
-from wekaens.selection.knora_e import KnoraE
-from wekaens.selection.knora_u import KnoraU
-from wekaens.selection.lca import Lca
-from wekaens.selection.margin_distance import MarginDistance
-from wekaens.selection.mcb import Mcb
-from wekaens.selection.mdep import Mdep
-from wekaens.selection.meta_des import MetaDes
-from wekaens.selection.ola import Ola
-from wekaens.selection.orientation import Orientation
-from wekaens.selection.pareto import Pareto
-from wekaens.selection.qdo_es import QdoEs
-from wekaens.selection.random_search import RandomSearch
-from wekaens.selection.reduced_error import ReducedError
 from wekaens.selection.selector import Selector
-from wekaens.selection.stacking import LinearStacker, Stacker, Stacking
+from wekaens.selection.stacking import LinearStacker, Stacker
 
-SELECTORS: dict[str, type[Selector]] = {
-    "auto": Auto,
-    "acossen": Acossen,
-    "hsdu": Hsdu,
-    "greedy": Greedy,
-    "reduced-error": ReducedError,
-    "complementarity": Complementarity,
-    "margin-distance": MarginDistance,
-    "orientation": Orientation,
-    "kappa": Kappa,
-    "gasen": Gasen,
-    "pareto": Pareto,
-    "drep": Drep,
-    "individual-contribution": IndividualContribution,
-    "mdep": Mdep,
-    "cluster": Cluster,
-    "cma-es": CmaEs,
-    "qdo-es": QdoEs,
-    "cawpe": Cawpe,
-    "stacking": Stacking,
-    "knora-e": KnoraE,
-    "knora-u": KnoraU,
-    "ola": Ola,
-    "lca": Lca,
-    "des-p": DesP,
-    "meta-des": MetaDes,
-    "knop": Knop,
-    "des-knn": DesKnn,
-    "mcb": Mcb,
-    "exhaustive": Exhaustive,
-    "random-search": RandomSearch,
-    "all": All,
-    "best": Best,
-    "top-k": TopK,
-    "random": RandomSubset,
+_PLACES = {
+    "auto": "auto:Auto",
+    "acossen": "acossen:Acossen",
+    "hsdu": "hsdu:Hsdu",
+    "greedy": "greedy:Greedy",
+    "reduced-error": "reduced_error:ReducedError",
+    "complementarity": "complementarity:Complementarity",
+    "margin-distance": "margin_distance:MarginDistance",
+    "orientation": "orientation:Orientation",
+    "kappa": "kappa:Kappa",
+    "gasen": "gasen:Gasen",
+    "pareto": "pareto:Pareto",
+    "drep": "drep:Drep",
+    "individual-contribution": "individual_contribution:IndividualContribution",
+    "mdep": "mdep:Mdep",
+    "cluster": "cluster:Cluster",
+    "cma-es": "cma_es:CmaEs",
+    "qdo-es": "qdo_es:QdoEs",
+    "cawpe": "cawpe:Cawpe",
+    "stacking": "stacking:Stacking",
+    "knora-e": "knora_e:KnoraE",
+    "knora-u": "knora_u:KnoraU",
+    "ola": "ola:Ola",
+    "lca": "lca:Lca",
+    "des-p": "des_p:DesP",
+    "meta-des": "meta_des:MetaDes",
+    "knop": "knop:Knop",
+    "des-knn": "des_knn:DesKnn",
+    "mcb": "mcb:Mcb",
+    "exhaustive": "exhaustive:Exhaustive",
+    "random-search": "random_search:RandomSearch",
+    "all": "baselines:All",
+    "best": "baselines:Best",
+    "top-k": "baselines:TopK",
+    "random": "baselines:RandomSubset",
 }
+
+
+class _Selectors(Mapping[str, type[Selector]]):
+    """Each is imported when it is asked for, since all of them would slow every command."""
+
+    def __getitem__(self, name: str) -> type[Selector]:
+        return resolve_name(f"wekaens.selection.{_PLACES[name]}")
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(_PLACES)
+
+    def __len__(self) -> int:
+        return len(_PLACES)
+
+
+SELECTORS = _Selectors()
+_NAME_OF_CLASS = {place.partition(":")[2]: name for name, place in _PLACES.items()}
 # What a selector can return, by its name in a model file.
 COMBINERS: dict[str, type[Combiner]] = {
     kind.kind: kind for kind in (Thresholded, Stacker, LinearStacker, Dynamic)
@@ -149,13 +139,15 @@ def check_budgets(selector: Selector) -> None:
 
 
 def is_built_in(selector: Selector) -> bool:
-    return type(selector) in SELECTORS.values()
+    return SELECTORS.get(_NAME_OF_CLASS.get(type(selector).__name__, "")) is type(selector)
 
 
 def name_of(selector: Selector) -> str:
     """One from which `make_selector` makes its kind again."""
-    ours = [name for name, kind in SELECTORS.items() if kind is type(selector)]
-    return ours[0] if ours else f"{type(selector).__module__}:{type(selector).__qualname__}"
+    kind = type(selector)
+    if is_built_in(selector):
+        return _NAME_OF_CLASS[kind.__name__]
+    return f"{kind.__module__}:{kind.__qualname__}"
 
 
 def selector_parameters(selector: Selector) -> dict[str, Any]:
@@ -165,11 +157,10 @@ def selector_parameters(selector: Selector) -> dict[str, Any]:
 
 def built_in(identity: Mapping[str, Any] | None) -> tuple[str, dict[str, Any]] | None:
     """The name and parameters behind a stored identity, if it is one of our selectors'."""
-    names = {kind.__name__: name for name, kind in SELECTORS.items()}
-    if not identity or identity["selector"] not in names or "code" in identity:
+    if not identity or identity["selector"] not in _NAME_OF_CLASS or "code" in identity:
         return None
     parameters = {k: value for k, value in identity.items() if k not in _NO_PARAMETERS}
-    return names[identity["selector"]], parameters
+    return _NAME_OF_CLASS[identity["selector"]], parameters
 
 
 def selector_identity(selector: Selector) -> dict[str, Any] | None:

@@ -6,13 +6,12 @@ from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 
-from filelock import FileLock, Timeout
-
 from wekaens.base.errors import InputError, option
+from wekaens.base.version import VERSION
 from wekaens.store.atomic import PARTIAL_ENDING, cannot_write, keep_aside, write_bytes
 from wekaens.store.text_tables import CsvEncoding
 
-_LEDGER, _CHECKSUMS = "store/written.txt", "store/checksums.json"
+_LEDGER, _CHECKSUMS, _SUMMARY = "store/written.txt", "store/checksums.json", "store/summary.json"
 # Of a file with no checksum: how long after the ledger it may have been written, as in a copy.
 _SLACK_SECONDS = 60
 
@@ -30,6 +29,8 @@ class OutputFolder:
     @contextmanager
     def locked(self) -> Iterator[None]:
         """Hold the folder against a second run, and clear what a killed one left half-written."""
+        from filelock import FileLock, Timeout  # slow to import
+
         lock = FileLock(self.store / "wekaens.lock", blocking=False)
         try:
             self.store.mkdir(parents=True, exist_ok=True)
@@ -129,6 +130,24 @@ class OutputFolder:
         except OSError as error:
             raise cannot_write(path, error) from error
         self._record([name for name in ours if name in keep])
+
+    def remember(self, summary: str) -> None:
+        """Keep what was said of the outputs as they now are."""
+        self.write_keyed(_SUMMARY, json.dumps([self._state(), summary]).encode())
+
+    def recalled(self) -> str | None:
+        """That summary, unless an output has changed or gone since."""
+        try:
+            state, summary = json.loads((self.path / _SUMMARY).read_bytes())
+            return summary if state == self._state() else None
+        except (OSError, ValueError):
+            return None
+
+    def _state(self) -> str:
+        digest = hashlib.sha256(f"{VERSION} {''.join(self.csv.marked(['']))}".encode())
+        for name in self.written():
+            digest.update((self.path / name).read_bytes())
+        return digest.hexdigest()
 
     def _checksums(self) -> dict[str, str]:
         try:

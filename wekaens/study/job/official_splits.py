@@ -5,7 +5,6 @@ from pathlib import Path
 from typing import ClassVar, Literal
 
 import numpy as np
-import pandas as pd
 
 from wekaens.base.arrays import Ints
 from wekaens.base.errors import InputError, counted, listing
@@ -43,27 +42,23 @@ def read_splits(path: Path, rows: int, kept: Ints) -> list[list[Split]]:
             f"{path} holds no splits, whose columns are {listing(SPLIT_COLUMNS)}. Give the "
             "datasplits.arff of an OpenML task."
         )
-    lines = pd.DataFrame({name: table.column(table.find(name)) for name in SPLIT_COLUMNS[1:]})
-    lines["side"] = table.texts(0)
-    if lines.isna().any(axis=None) or not np.array_equal(np.unique(lines.rowid), np.arange(rows)):
+    numbers = np.column_stack([table.column(at) for at in (1, 2, 3)])
+    ids, repeats, folds = numbers.T
+    if np.isnan(numbers).any() or not np.array_equal(np.unique(ids), np.arange(rows)):
         raise InputError(
-            f"{path} divides {lines.rowid.nunique():,} rows, numbered from {lines.rowid.min():g}, "
-            f"but the data has {rows:,}, numbered from 0. Give the splits of this very file."
+            f"{path} divides {len(np.unique(ids)):,} rows, numbered from {ids.min():g}, but the "
+            f"data has {rows:,}, numbered from 0. Give the splits of this very file."
         )
     place = np.full(rows, -1)
     place[kept] = np.arange(len(kept))
-    lines["row"] = place[lines.rowid.to_numpy(int)]
-    repeats = [
-        [_split(fold[fold.row >= 0], path) for _, fold in repeat.groupby("fold")]
-        for _, repeat in lines.groupby("repeat")
-    ]
-    if len(set(map(len, repeats))) > 1:
-        raise InputError(f"{path}: Its repeats have unequal folds. Give the whole file.")
-    return repeats
+    row, sides = place[ids.astype(int)], np.array(table.texts(0))
+    trains, tests = ((sides == side) & (row >= 0) for side in ("TRAIN", "TEST"))
 
+    def split(repeat: float, fold: float) -> Split:
+        own = (repeats == repeat) & (folds == fold)
+        train, test = row[own & trains], row[own & tests]
+        if not len(train) or not len(test) or np.isin(test, train).any():
+            raise InputError(f"{path}: Each fold needs TRAIN rows and other TEST rows. Correct it.")
+        return Split(train, test)
 
-def _split(lines: pd.DataFrame, path: Path) -> Split:
-    train, test = (lines.row[lines.side == side].to_numpy() for side in ("TRAIN", "TEST"))
-    if not len(train) or not len(test) or np.isin(test, train).any():
-        raise InputError(f"{path}: Each fold needs TRAIN rows, and other TEST rows. Correct it.")
-    return Split(train, test)
+    return [[split(repeat, fold) for fold in np.unique(folds)] for repeat in np.unique(repeats)]

@@ -151,8 +151,15 @@ class Results:
 
     def grid(self, column: str) -> pd.DataFrame:
         """Data sets down and methods across, with NaN where a pair is not complete."""
-        wide = self.summary.pivot(index="dataset", columns="method", values=column)
-        return wide.reindex(index=self.datasets, columns=self.methods).astype(float)
+        down, across = (
+            pd.Index(self.datasets, name="dataset"),
+            pd.Index(self.methods, name="method"),
+        )
+        cells = np.full((len(down), len(across)), np.nan)
+        # A pivot takes ten times as long, and a report asks for hundreds.
+        places = down.get_indexer(self.summary.dataset), across.get_indexer(self.summary.method)
+        cells[places] = self.summary[column].to_numpy(float)
+        return pd.DataFrame(cells, down, across)
 
     def spreads(self, metric: str) -> pd.DataFrame:
         """The grid of standard deviations over repeats, with NaN where those are all alike."""
@@ -161,7 +168,9 @@ class Results:
 
     def comparable(self, column: str) -> pd.DataFrame:
         """The part of the grid in which every method has every fold of every data set."""
-        return self.grid(column).dropna(axis=1, how="all").dropna()
+        is_known = ~np.isnan((grid := self.grid(column)).to_numpy())
+        has_any = is_known.any(axis=0)
+        return grid.iloc[is_known[:, has_any].all(axis=1), has_any]
 
     def merits(self, metric: Metric) -> pd.DataFrame:
         """The comparable grid, turned so that higher is better."""

@@ -19,6 +19,7 @@ nav:
   - Start: [tutorial.md, python.md, choosing.md]
   - Reproduce the papers: reproduction.md
   - Folders: batch.md
+  - Pruning a forest: pruning.md
   - Coming from Weka: weka.md
   - Your own study: [study.md, own-selector.md]
   - One model: [rare-class.md, regression.md, models.md]

@@ -5,11 +5,12 @@ import shlex
 import shutil
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 import pytest
 
 import wekaens
-from tests.support import ROOT
+from tests.support import ROOT, plain_weka
 
 
 def all_blocks(page):
@@ -32,6 +33,11 @@ def run_commands(cli, lines):
     return printed
 
 
+def check_is_printed(shown, printed):
+    for part in shown.split("..."):
+        assert " ".join(part.split()) in " ".join(printed.split()), printed
+
+
 def follow(page, cli, capsys):
     """A block of text is a part of what the block before it prints, with ... for what is cut."""
     names, printed = {}, ""
@@ -42,8 +48,7 @@ def follow(page, cli, capsys):
         elif language == "sh":
             printed = run_commands(cli, code)
         else:
-            for part in code.split("..."):
-                assert " ".join(part.split()) in " ".join(printed.split()), printed
+            check_is_printed(code, printed)
     return names
 
 
@@ -74,6 +79,26 @@ def test_the_regression_tutorial(cli, capsys):
     assert pd.read_csv("predictions.csv").columns.tolist()[-2:] == ["lower", "upper"]
 
 
+def test_the_guide_to_pruning(cli, capsys):
+    cli("convert", "bundled:waveform-5000", "--out", "all.arff")
+    header, rows = Path("all.arff").read_text(encoding="utf-8").split("@data\n")
+    for start, name in enumerate(["train.arff", "unseen.arff"]):
+        Path(name).write_text("\n".join([header, "@data", *rows.splitlines()[start::2]]))
+    forest = "weka.classifiers.trees.RandomForest"
+    plain_weka(forest, "-t", "train.arff", "-no-cv", "-d", "forest.model")
+    names = follow("pruning.md", cli, capsys)
+    assert names["found"].nodes[1] <= 0.03 * names["found"].nodes[0]
+    output = blocks("../README.md", "console")[2].split("\n", 1)[1]
+    assert output in blocks("pruning.md", "text")[0]
+
+
+@pytest.mark.slow
+def test_the_readme(cli):
+    for block in blocks("../README.md", "console")[:2]:
+        command, output = block.removeprefix("$ ").split("\n", 1)
+        check_is_printed(output, run_commands(cli, command))
+
+
 def test_the_whole_study(cli, capsys):
     Path("backward.py").write_text(blocks("own-selector.md", "python")[0])
     job = Path(shutil.copy(ROOT / "jobs/study.toml", "."))
@@ -90,8 +115,16 @@ def test_the_whole_study(cli, capsys):
 
 def test_the_own_dynamic_selector():
     names = {"__name__": "__main__"}
-    exec(blocks("own-selector.md", "python")[1], names)
+    exec(blocks("own-selector.md", "python")[2], names)
     assert names["results"].accuracy.mean() > 0.85
+
+
+def test_the_example_of_a_mask_ignores_the_rows_in_a_members_bag():
+    names = {}
+    exec(blocks("own-selector.md", "python")[1], names)
+    proba = np.array([[[0.5, 0.5], [0, 0]], [[1, 0], [1, 0]]])
+    pool = wekaens.Predictions(proba, np.array([0, 1]), ("a", "b"), ("x", "y"), np.ones(2), True)
+    assert names["brier_scores"](pool).tolist() == [0.5, 1]
 
 
 def test_the_own_selector(cli):

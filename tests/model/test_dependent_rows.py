@@ -168,3 +168,9 @@ def test_a_rare_class_leads_and_warns_only_where_a_threshold_can_help(cli, rare,
     said = cli("fit", "t.csv", "--method", "logistic", "--model", "m")
     assert said.out.index("of the rare class 'ill'") < said.out.index("accuracy")
     assert ("--min-sensitivity" in said.err) == warns
+
+
+def test_a_counter_stays_a_feature_though_one_extreme_value_hides_its_curve():
+    rng, age = np.random.default_rng(0), np.arange(1, 101)
+    deaths = np.r_[900, 30 + 20 * np.sin(age[1:] / 15) + rng.normal(size=99)]
+    assert "ignore" not in decided(pd.DataFrame({"age": age, "x": rng.random(100), "y": deaths}))

@@ -76,6 +76,9 @@ def test_a_quick_run_has_every_table_and_figure_and_judges_nothing(cli):
     for name in ("acossen-table1", *(f"hsdu-table{number}" for number in range(2, 10))):
         assert "quick, on small data" in Path(f"out/tables/{name}.md").read_text(encoding="utf-8")
     assert set(pd.read_csv("out/tables/claims-table.csv").Verdict) == {"Not shown"}
+    texts = (".csv", ".tex", ".md", ".html", ".arff", ".bib")
+    for path in (path for path in Path("out").rglob("*") if path.suffix in texts):
+        assert "quick, on small data" in path.read_text(encoding="utf-8"), path
 
 
 def test_a_misspelt_data_set_is_refused(cli):

@@ -7,6 +7,9 @@ from pathlib import Path
 
 import pandas as pd
 import pytest
+from matplotlib.colors import to_hex
+from matplotlib.legend import Legend
+from matplotlib.lines import Line2D
 
 import wekaens
 
@@ -60,3 +63,46 @@ def test_the_paper_compiles_with_no_overfull_box_whatever_the_names():
     command = ["pdflatex", "-halt-on-error", "-interaction=nonstopmode", "main"]
     log = subprocess.run(command, cwd="out/paper", capture_output=True, check=True).stdout
     assert b"Overfull" not in log and b"too large" not in log
+
+
+def test_the_methods_section_says_who_was_tuned_and_on_which_rows():
+    methods = {"top-k": {"tune": {"k": [1, 3]}}, "kappa": {"size": 4}, "j48": {}}
+    for name in ("top-k", "kappa"):
+        methods[name]["pool"] = {"use": "bagged-holdout", "bags": 6, "percent": 25}
+    wekaens.run("bundled:iris", methods, folds=3, out="out")
+    text = Path("out/paper/methods.tex").read_text(encoding="utf-8")
+    text = re.sub(r"\\allowbreak ?|[{}]", "", text)
+    assert re.findall(r"In each fold, (\S+) tuned (\w+)", text) == [("top-k", "k")]
+    for fact in ("150 rows", "trained 6 times", r"holdout of 25\%", "size = 4", "Weka 3.9.7"):
+        assert fact in text
+    assert "Holm" in text and "Wilcoxon" not in text  # there is only one data set
+
+
+def test_the_table_of_methods_names_no_metric_of_classes_in_regression():
+    wekaens.run("bundled:iris", "greedy", task="regression", target=1, folds=2, out="out")
+    settings = pd.read_csv("out/tables/methods.csv").Settings.item()
+    assert "metric=rmse" in settings and "brier" not in settings
+
+
+def test_the_marks_follow_holms_correction_of_the_table_of_t_tests():
+    methods = METHODS | {"one": {"use": "weka.classifiers.rules.OneR"}}
+    wekaens.run("bundled:glass", methods, folds=5, control="j48", out="out")
+    tests = pd.read_csv("out/tables/t-tests.csv")
+    tests = tests[(tests.method == "j48") | (tests.against == "j48")].sort_values("p")
+    by_hand = (tests.p * [3, 2, 1]).cummax().clip(upper=1)
+    assert tests.holm_p.tolist() == pytest.approx(by_hand.tolist())
+    row = re.search(r"glass.*", Path("out/paper/results.tex").read_text(encoding="utf-8"))[0]
+    assert row.count("^{-}") == (by_hand < 0.05).sum() > 0
+
+
+def test_a_method_keeps_its_colour_and_marker_in_every_figure():
+    wekaens.run(DATA[:2], ["j48", "acossen", "kappa"], folds=2, out="out")
+    seen = [
+        (text.get_text(), to_hex(line.get_color()), line.get_marker())
+        for figure in wekaens.Study("out").figures().values()
+        for legend in figure.findobj(Legend)
+        for text, line in zip(legend.texts, legend.legend_handles, strict=True)
+        if text.get_text() in ("acossen", "kappa") and isinstance(line, Line2D)
+    ]
+    assert len(seen) > 2 and len(set(seen)) == 2
+    assert all(len(set(parts)) == 2 for parts in zip(*seen, strict=True))

@@ -46,10 +46,10 @@ def test_markdown_and_latex_escape_names_and_mark_the_best():
 @pytest.mark.filterwarnings("error:Glyph")
 @pytest.mark.parametrize(("name", "notices"), [("数据", 1), ("données λ", 0)])
 @pytest.mark.paints
-def test_names_that_no_font_has_get_one_notice(cli, monkeypatch, name, notices):
+def test_names_that_no_font_has_get_one_notice(cli, monkeypatch, caplog, name, notices):
     monkeypatch.setattr("matplotlib.font_manager.findSystemFonts", list)  # none but matplotlib's
     err = cli("run", shutil.copy(CASES / "plain.arff", f"{name}.arff"), "--methods", "j48").err
-    assert err.count("CJK font") == notices
+    assert err.count("CJK font") == notices and "findfont" not in caplog.text
 
 
 def test_summary_pools_folds_and_spreads_over_repeats(cli):

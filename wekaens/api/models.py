@@ -223,5 +223,6 @@ def _of_other_model(
     rule = (
         "" if cut is None else f", which answers {other.positive!r} from a probability of {cut:.3f}"
     )
-    about = f"{name}: {ensemble.info.method}{rule}{caveat(theirs.scored_on)}"
+    differs = theirs.scored_on != ours.scored_on
+    about = f"{name}{caveat(theirs.scored_on) * differs}: {ensemble.info.method}{rule}"
     return replace(theirs, groups=ours.groups, about=about)

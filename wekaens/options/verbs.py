@@ -184,7 +184,7 @@ class ExportOptions(Machine):
 class PruneOptions(Machine, Layout):
     """Options"""
 
-    method: Annotated[Any, Flag("--method M", "A selector. Default: add for the Brier score.")] = (
+    method: Annotated[Any, Flag("--method M", "A selector, to keep whole members.")] = (
         None
     )
     max_nodes: Annotated[

@@ -25,9 +25,10 @@ def _add_latin_part() -> TemporaryDirectory[str]:
         text="".join(map(chr, range(32, 256))) + "\N{MINUS SIGN}\N{HORIZONTAL ELLIPSIS}"
     )
     cutter.subset(font)
+    # By their numbers: the family, the style, the full name and the name in PostScript.
+    names = {1: _LATIN, 2: "Regular", 4: _LATIN, 6: _LATIN.replace(" ", "")}
     for record in font["name"].names:
-        if record.nameID in (1, 4, 6):
-            record.string = _LATIN.replace(" ", "") if record.nameID == 6 else _LATIN
+        record.string = names.get(record.nameID, record.string)
     font.save(path := Path(folder.name, "latin.ttf"))
     font_manager.fontManager.addfont(path)
     return folder  # which lasts as long as it is cached

@@ -54,7 +54,9 @@ def _is_swept(draft: Draft, place: int) -> bool:
     cells = np.nan_to_num(data.values[:, others]).clip(-1e30, 1e30)
     cells, targets = np.column_stack([cells, np.ones(len(data))]), target_columns(data)
     left = targets - cells @ np.linalg.lstsq(cells, targets)[0]
-    return max(share_explained_along(counter, one) for one in (targets, left)) > 0.1
+    # Ranks show the curve where a few extreme values hold most of the variance.
+    ranks = np.column_stack([np.searchsorted(np.sort(one), one) for one in targets.T]) * 1.0
+    return max(share_explained_along(counter, one) for one in (targets, left, ranks)) > 0.1
 
 
 def leave_out_ids(draft: Draft) -> Decision | None:

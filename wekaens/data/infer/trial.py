@@ -16,8 +16,9 @@ MATTERS = 1.15
 TRIAL_ROWS, TRIAL_FOLDS = 900, 3
 _MOST_COLUMNS, _MOST_CLASSES = 40, 10
 _FOREST = "weka.classifiers.trees.RandomForest -I 12 -M 2 -K {drawn}"
-# Of the target's variance. Below it, two errors are both as good as none.
-_NEGLIGIBLE = 0.005
+# Of the target's variance. Below it, two errors are both as good as none. Among classes, such an
+# error is only a little doubt about the right one.
+_NEGLIGIBLE_OF_NUMBERS, _NEGLIGIBLE_OF_CLASSES = 0.005, 0.05
 
 
 def target_columns(data: Dataset) -> Floats:
@@ -34,7 +35,8 @@ class ColumnTrial:
     def __init__(self, data: Dataset, place: int) -> None:
         self.data, self._place = data, place
         self._truth = target_columns(data)
-        self._floor = _NEGLIGIBLE * self._truth.var(axis=0).sum()
+        share = _NEGLIGIBLE_OF_NUMBERS if data.schema.is_regression else _NEGLIGIBLE_OF_CLASSES
+        self._floor = share * self._truth.var(axis=0).sum()
 
     def residuals(self, splits: Sequence[Split], with_column: bool) -> Floats:
         """By [row, target column], and NaN where no split tests the row."""

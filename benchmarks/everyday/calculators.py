@@ -32,7 +32,7 @@ def measured(model: Path, test: Path) -> list[str]:
     text = rows.take(np.arange(ROWS) % len(rows)).to_csv(index=False)
     with TemporaryDirectory(ignore_cleanup_errors=True) as folder, chdir(folder):
         Path("new.csv").write_text(text, encoding="utf-8")
-        wekaens.export(model, "c.html")
+        wekaens.export(model, "c.html", keep=list(wekaens.load(model).feature_names_in_))
         predict(model, "new.csv", out="ours.csv")
         ours = pd.read_csv("ours.csv").filter(regex="^p_|^prediction_of")
         script = TIMED % (DROP % json.dumps(text).replace("<", "\\u003c"))

@@ -81,3 +81,15 @@ def test_a_model_file_and_a_run_folder_of_format_4(cli):
     cli("report", "run")
     then = results_of(FOURTH / "run")
     pd.testing.assert_frame_equal(results_of(Path("run"))[then.columns], then, check_dtype=False)
+
+
+def test_a_model_file_and_a_run_folder_of_format_5(cli):
+    fifth = FIXTURES / "format-5"
+    said = cli("predict", fifth / "model.zip", fifth / "new.csv", "--interval", 0.8)
+    now = pd.read_csv(io.StringIO(said.out))
+    pd.testing.assert_frame_equal(now, pd.read_csv(fifth / "predicted.csv"))
+    assert "For a 'store' that is not in the table" in cli("show", fifth / "model.zip").out
+    shutil.copytree(fifth / "run", "run")
+    assert "6 done, 0 to do" in cli("run", fifth / "job.toml", "--out", "run", "--dry-run").out
+    cli("report", "run")
+    pd.testing.assert_frame_equal(results_of(Path("run")), results_of(fifth / "run"))

@@ -36,7 +36,7 @@ def estimate_lines(info: ModelInfo) -> list[str]:
     )
     is_plain = [one.question for one in estimates] == ["new rows"]
     for estimate in estimates:
-        own, how = [], "Cross-fitted"
+        own, how = [], "Cross-fitted" if estimate is info.details.estimate else "Held-out"
         if estimate.folds:
             how = f"{'Nested ' * bool(info.parameters)}{estimate.folds}-fold CV"
         if rare is not None and estimate.found and (found := estimate.found[rare]) is not None:

@@ -20,7 +20,7 @@ from wekaens.api.models import predict
 
 ROWS = 1000
 TIMED = """
-const began = performance.now();
+const text = %s, began = performance.now();
 const answers = await (async () => {%s})();
 return (performance.now() - began) + "|" + answers;
 """
@@ -35,7 +35,7 @@ def measured(model: Path, test: Path) -> list[str]:
         wekaens.export(model, "c.html", keep=list(wekaens.load(model).feature_names_in_))
         predict(model, "new.csv", out="ours.csv")
         ours = pd.read_csv("ours.csv").filter(regex="^p_|^prediction_of")
-        script = TIMED % (DROP % json.dumps(text).replace("<", "\\u003c"))
+        script = TIMED % (json.dumps(text).replace("<", "\\u003c"), DROP)
         milliseconds, _, answers = in_browser(script).partition("|")
         size = Path("c.html").stat().st_size
     gap = (pd.read_csv(io.StringIO(answers))[ours.columns] - ours).abs() / ours.abs().clip(lower=1)

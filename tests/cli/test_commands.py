@@ -21,6 +21,7 @@ def test_help_imports_neither_java_nor_numpy():
 @pytest.mark.parametrize("command", COMMANDS)
 def test_help_ends_with_two_examples_whose_flags_exist(cli, command):
     flags, examples = cli(command, "--help").out.split("\nExamples:\n")
+    assert "\\[" not in flags  # markup that an old typer left in
     assert [line.split()[:2] for line in examples.splitlines()] == [["wekaens", command]] * 2
     assert all(f" {flag} " in flags for flag in re.findall(r"--[\w-]+", examples))
     assert command != "fit" or "\nColumns:\n  --class NAME" in flags

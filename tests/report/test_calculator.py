@@ -178,6 +178,8 @@ def test_it_reads_its_own_training_file(cli, name):
     ],
 )
 def test_an_option_that_no_translator_knows_is_refused(cli, job, data, words):
+    if job == "poisson-perceptron":
+        pytest.importorskip("sklearn", minversion="1.7")
     job, data = CASES / f"calculator/{job}.toml", CASES / "calculator" / data
     cli("fit", data, "--job", job, "--model", "m")
     assert words in cli("export", "m", "--out", "c.html", status=2).err

@@ -134,7 +134,11 @@ def export(
 def prune(
     model: Annotated[Path, Argument(metavar="MODEL", help="A model that Weka saved.")],
     data: Annotated[
-        str, Argument(metavar="DATA", help="For --max-nodes, the training rows will do. Otherwise give unseen ones.")
+        str,
+        Argument(
+            metavar="DATA",
+            help="For --max-nodes, the training rows will do. Otherwise give unseen ones.",
+        ),
     ],
     out: Annotated[Path, Option(metavar="FILE", help="The smaller .model to write.")],
     **options: Any,

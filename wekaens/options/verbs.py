@@ -184,9 +184,7 @@ class ExportOptions(Machine):
 class PruneOptions(Machine, Layout):
     """Options"""
 
-    method: Annotated[Any, Flag("--method M", "A selector, to keep whole members.")] = (
-        None
-    )
+    method: Annotated[Any, Flag("--method M", "A selector, to keep whole members.")] = None
     max_nodes: Annotated[
         NodeBudget | None, Flag("--max-nodes N", "A share such as 3%, or a count.")
     ] = None

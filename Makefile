@@ -6,16 +6,20 @@ PYTHON ?= python3
 BIN := .venv/bin
 endif
 
-.PHONY: demo test test-slow test-lowest test-wine docs benchmark
+.PHONY: demo lint test test-slow test-lowest test-wine docs benchmark
 
 demo: .venv/installed
 	$(BIN)/wekaens demo
 
-test: .venv/installed
+lint: .venv/installed
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+# Many tests start a process, which should not compile the source again.
+test: lint
+	$(BIN)/python -m compileall -q wekaens
 	$(BIN)/pytest -n 2 --dist worksteal -m 'not slow'
 
 test-slow: .venv/installed

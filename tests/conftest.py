@@ -8,8 +8,10 @@ from tests.support import REFERENCE_DATA
 from wekaens.bridge import jvm
 from wekaens.bridge.queue import new_runner
 from wekaens.cli.main import exit_status
+from wekaens.model import evaluation
 from wekaens.report import page, paper
 from wekaens.report.style import drawn, render
+from wekaens.study.results import significance
 
 # On so little data, Java's optimising compiler costs more than it saves.
 jvm._FLAGS += ("-XX:TieredStopAtLevel=1",)
@@ -50,6 +52,14 @@ def _figures_where_asked_for(request, monkeypatch):
         if mark in request.keywords:
             monkeypatch.setattr(page, "render", how)
             monkeypatch.setattr(paper, "render", how)
+
+
+@pytest.fixture(autouse=True)
+def _fewer_samples(request, monkeypatch):
+    """Only a test of an interval's exact ends, or of a chance, needs them all."""
+    if "all_samples" not in request.keywords:
+        monkeypatch.setattr(evaluation, "_MOST_SAMPLES", 200)
+        monkeypatch.setattr(significance, "_BAYESIAN_SAMPLES", 0)
 
 
 @pytest.fixture(autouse=True)

@@ -21,7 +21,7 @@ ROOT = Path(__file__).parent.parent
 CASES = ROOT / "tests/cases"
 FIXTURES = ROOT / "tests/fixtures"
 REFERENCE_DATA = ROOT.parent / "shared/data"
-COMMAND = [sys.executable, "-m", "wekaens"]
+COMMAND = [sys.executable, "-P", str(ROOT / "tests/command.py")]
 CLOCKS = ["seconds", "select_seconds", "predict_seconds"]
 J48, BAYES = "weka.classifiers.trees.J48", "weka.classifiers.bayes.NaiveBayes"
 

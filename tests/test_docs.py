@@ -12,6 +12,8 @@ import pytest
 import wekaens
 from tests.support import ROOT, plain_weka
 
+pytestmark = pytest.mark.all_samples
+
 
 def all_blocks(page):
     text = (ROOT / "docs" / page).read_text(encoding="utf-8")
@@ -79,6 +81,7 @@ def test_the_regression_tutorial(cli, capsys):
     assert pd.read_csv("predictions.csv").columns.tolist()[-2:] == ["lower", "upper"]
 
 
+@pytest.mark.slow
 def test_the_guide_to_pruning(cli, capsys):
     cli("convert", "bundled:waveform-5000", "--out", "all.arff")
     header, rows = Path("all.arff").read_text(encoding="utf-8").split("@data\n")

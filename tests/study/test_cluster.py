@@ -11,7 +11,7 @@ import pytest
 
 from tests.support import COMMAND, process, results_of, wait_for
 
-JOB = ["run", "bundled:glass", "bundled:labor", "--methods", "acossen,greedy,j48"]
+JOB = ["run", "bundled:glass", "bundled:labor", "--methods", "acossen,greedy,j48", "--folds", "6"]
 LOOPBACK = ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
 
 

@@ -5,8 +5,10 @@ from pathlib import Path
 
 import pandas as pd
 import pytest
+from matplotlib.font_manager import fontManager
 
 from tests.support import CASES
+from wekaens.report.fonts import fonts_for
 from wekaens.report.latex import as_latex
 from wekaens.report.tables import Table, as_markdown, mark_best, number
 
@@ -46,10 +48,16 @@ def test_markdown_and_latex_escape_names_and_mark_the_best():
 @pytest.mark.filterwarnings("error:Glyph")
 @pytest.mark.parametrize(("name", "notices"), [("数据", 1), ("données λ", 0)])
 @pytest.mark.paints
-def test_names_that_no_font_has_get_one_notice(cli, monkeypatch, caplog, name, notices):
+def test_names_that_no_font_has_get_one_notice(cli, monkeypatch, name, notices):
     monkeypatch.setattr("matplotlib.font_manager.findSystemFonts", list)  # none but matplotlib's
     err = cli("run", shutil.copy(CASES / "plain.arff", f"{name}.arff"), "--methods", "j48").err
-    assert err.count("CJK font") == notices and "findfont" not in caplog.text
+    assert err.count("CJK font") == notices
+
+
+def test_the_small_font_is_regular_and_takes_no_other_fonts_name():
+    (family, *_), _ = fonts_for(["a"])
+    ours = [one for one in fontManager.ttflist if Path(one.fname).name == "latin.ttf"]
+    assert {(one.name, one.weight) for one in ours} == {(family, 400)}
 
 
 def test_summary_pools_folds_and_spreads_over_repeats(cli):

@@ -60,6 +60,11 @@ def fit(
         Any flag of `wekaens fit`, such as `task`, `group`, `pool`, `metric` and `nested_cv`.
         `--class` is `target`, and `--set` is the dict `parameters`. `model` names a file to write.
 
+    Returns
+    -------
+    A fitted `EnsembleClassifier` or `EnsembleRegressor`. Its `estimates_` says how well it should
+    do on "new rows", a "new group" or a "later time", and `estimate_` is the most cautious one.
+
     Examples
     --------
     >>> import wekaens

@@ -124,7 +124,7 @@ class EnsembleClassifier(_Classifier, Selective):
     time_column : str, optional
         Validate on rows that are later than those trained on.
     no_digests : bool
-        Keep no digests of the training rows and groups in the model.
+        Keep no digests of the training rows, by which a model notices them in a test.
     merge : dict, optional
         New labels for old, as in `{"vowel": ["A", "E"]}`.
     metric : str, optional

@@ -25,8 +25,9 @@ def _add_latin_part() -> TemporaryDirectory[str]:
         text="".join(map(chr, range(32, 256))) + "\N{MINUS SIGN}\N{HORIZONTAL ELLIPSIS}"
     )
     cutter.subset(font)
-    # By their numbers: the family, the style, the full name and the name in PostScript.
-    names = {1: _LATIN, 2: "Regular", 4: _LATIN, 6: _LATIN.replace(" ", "")}
+    # By their numbers: the family and the full name, the style, and the name in PostScript.
+    names = dict.fromkeys([1, 4, 16], _LATIN) | dict.fromkeys([2, 17], "Regular")
+    names[6] = _LATIN.replace(" ", "")
     for record in font["name"].names:
         record.string = names.get(record.nameID, record.string)
     font.save(path := Path(folder.name, "latin.ttf"))

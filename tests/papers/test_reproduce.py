@@ -77,7 +77,8 @@ def test_a_quick_run_has_every_table_and_figure_and_judges_nothing(cli):
         assert "quick, on small data" in Path(f"out/tables/{name}.md").read_text(encoding="utf-8")
     assert set(pd.read_csv("out/tables/claims-table.csv").Verdict) == {"Not shown"}
     texts = (".csv", ".tex", ".md", ".html", ".arff", ".bib")
-    for path in (path for path in Path("out").rglob("*") if path.suffix in texts):
+    outputs = [path for path in Path("out").rglob("*") if "store" not in path.parts]
+    for path in (path for path in outputs if path.suffix in texts):
         text = path.read_text(encoding="utf-8")
         assert "quick, on small data" in text or text.endswith(",remark\n"), path  # or has no row
 

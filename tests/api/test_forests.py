@@ -152,3 +152,14 @@ def test_rows_that_repeat_by_nature_are_not_taken_for_training_rows():
     assert found.rows == 510
     with pytest.raises(wekaens.InputError, match="training rows"):
         wekaens.prune(forest, table[1:1400], y[1:1400])
+
+
+@pytest.mark.parametrize("bad", [np.nan, np.inf])
+def test_a_target_that_is_not_finite_is_refused(bad):
+    X, y = load_diabetes(return_X_y=True)
+    forest = ensemble.RandomForestRegressor(10, random_state=0).fit(X[::2], y[::2])
+    y[1] = bad
+    with pytest.raises(wekaens.InputError, match="not finite"):
+        wekaens.prune(forest, X[1::2], y[1::2], max_size=5)
+    with pytest.raises(wekaens.InputError, match="not finite"):
+        wekaens.prune(forest, X[::2], max_nodes=30, test=(X[1::2], y[1::2]))

@@ -81,7 +81,9 @@ class SklearnEnsemble(TrainedEnsemble):
             raise InputError(f"X has {len(X)} rows, and y has {len(y)}. Give one target a row.")
         if labels and (others := set(y.tolist()) - set(labels)):
             raise InputError(f"The forest knows no class {listing(map(str, others))}. Correct y.")
-        cells = np.searchsorted(self._forest.classes_, y) if labels else y
+        cells = np.searchsorted(self._forest.classes_, y) if labels else y.astype(float)
+        if not np.isfinite(cells).all():
+            raise InputError("y holds a number that is not finite. Remove its row.")
         return Dataset(
             schema, np.column_stack([X, cells]).astype(float), checked_weights(weights, len(X))
         )

@@ -19,7 +19,7 @@ from wekaens.data.writers.outputs import check_ending
 from wekaens.options.clashes import refuse_clashes
 from wekaens.options.verbs import PruneOptions
 from wekaens.pruning.of_weka import WekaEnsemble
-from wekaens.pruning.pruning import Pruning, pruned
+from wekaens.pruning.pruning import Pruning, prune_and_measure, prune_in_place
 from wekaens.selection.selector import Selector
 from wekaens.store.atomic import check_replaceable, write_bytes
 
@@ -105,16 +105,13 @@ def prune(
             "A scikit-learn model takes X and y, and is returned. Give y, and no `out`."
         )
     unseen = None if test is None else trained.rows(*test)
+    rows = trained.rows(X, y, sample_weight)
     with threadpool_limits(1):
-        found = pruned(
-            trained,
-            trained.rows(X, y, sample_weight),
-            unseen,
-            asked,
-            with_report or test is not None,
-        )
-    smaller = copy.deepcopy(trained.model)
-    return smaller if found is None else (smaller, found)
+        if with_report or test is not None:
+            found = prune_and_measure(trained, rows, unseen, asked)
+            return copy.deepcopy(trained.model), found
+        prune_in_place(trained, rows, asked)
+    return copy.deepcopy(trained.model)
 
 
 def _checked(options: dict[str, Any]) -> PruneOptions:
@@ -133,8 +130,7 @@ def prune_weka_model(model: Any, data: Any, out: Any, **options: Any) -> Pruning
         trained = WekaEnsemble(path, asked, runner)
         rows = trained.rows(path_or_frame(data), needs_labels=not asked.teaches)
         test = None if asked.test is None else trained.rows(path_or_frame(asked.test), True)
-        found = pruned(trained, rows, test, asked)
-    assert found
+        found = prune_and_measure(trained, rows, test, asked)
     write_bytes(out, trained.content)
     if asked.teaches and not trained.was_forest:
         warn(notice("now-a-forest"))

@@ -69,3 +69,12 @@ def is_counter(values: Floats) -> bool:
     steps = np.diff(values)
     has_no_gap = np.ptp(values) == len(steps) and len(np.unique(values)) == len(values)
     return bool((steps > 0).all() or (steps < 0).all() or has_no_gap)
+
+
+def ranks_of(values: NDArray[Any]) -> Ints:
+    """For each value, how many are smaller."""
+    return np.searchsorted(np.sort(values), values)
+
+
+def total_if_known(counts: Sequence[int | None]) -> int | None:
+    return None if None in counts else sum(filter(None, counts))

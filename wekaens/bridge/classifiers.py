@@ -9,6 +9,7 @@ import numpy as np
 from wekaens.base.arrays import Floats
 from wekaens.base.errors import TrainingError
 from wekaens.bridge import handles
+from wekaens.bridge.handles import class_name
 from wekaens.bridge.jvm import JavaObject, java, java_errors, reason
 from wekaens.bridge.options import build
 from wekaens.bridge.rows import Rows
@@ -70,7 +71,7 @@ def distributions(classifier: JavaObject, rows: Rows) -> Floats:
     """Row by row, inside Java. The committees' batch method hides failures behind zeros."""
     if not len(rows):
         return np.empty((0, rows.outputs))
-    name = classifier.getClass().getSimpleName()
+    name = class_name(classifier)
     with java_errors(f"Predicting with {name}"):
         cells = java(_BUFFER).allocate(len(rows) * rows.outputs)
         _prediction_loop().invokeWithArguments(rows.instances, cells, classifier)

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator, Sequence
 import jpype
 import numpy as np
 
-from wekaens.base.arrays import Bools
+from wekaens.base.arrays import Bools, total_if_known
 from wekaens.base.errors import InputError, TrainingError
 from wekaens.base.parameters import Vote
 from wekaens.bridge import classifiers
@@ -174,8 +174,7 @@ def nodes_in(model: JavaObject) -> int | None:
         return nodes_in(model.getClassifier())
     if not (parts := _parts(model)):
         return 3 if class_name(model) == "DecisionStump" else classifiers.nodes(model)
-    counts = list(map(nodes_in, parts))
-    return None if None in counts else sum(filter(None, counts))
+    return total_if_known(list(map(nodes_in, parts)))
 
 
 def _parts(model: JavaObject) -> list[JavaObject]:

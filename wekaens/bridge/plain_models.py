@@ -154,9 +154,8 @@ def _perceptron(model: JavaObject, outputs: int) -> list[Step]:
     )
     steps.append(plain.columns(plain.formula(one, one.source) for one in scaled))
     layers, nodes = list[Step](), [end.getInputs()[0] for end in field(model, "m_outputs")]
-    while (
-        class_name(nodes[0]) == "NeuralNode"
-    ):  # from the outputs back, where each takes all before it
+    # From the outputs back, where each takes all before it.
+    while class_name(nodes[0]) == "NeuralNode":
         weights = np.array(
             [np.array(node.getWeights())[: node.getNumInputs() + 1] for node in nodes]
         )

@@ -224,9 +224,7 @@ class Predictions:
                 "max_bytes needs the members' sizes, which these predictions lack. Remove it, or "
                 f"train the pool again with {option('redo')}."
             )
-        if (sizes := np.array(self.model_bytes, dtype=float)).min() > most:
-            raise InputError(f"The smallest member has {sizes.min():,.0f} bytes. Raise max_bytes.")
-        return sizes / most
+        return _shares_of(most, np.array(self.model_bytes, dtype=float), "bytes")
 
     def nodes_within(self, budget: float | None) -> Floats:
         """Each member's nodes as a share of this budget, or 0 if there is none."""
@@ -237,9 +235,7 @@ class Predictions:
                 "max_nodes needs a pool of trees, such as forest. Remove it, or use one."
             )
         nodes = np.array(self.nodes, dtype=float)
-        if nodes.min() > (most := nodes_within(budget, int(nodes.sum()))):
-            raise InputError(f"The smallest member has {nodes.min():,.0f} nodes. Raise max_nodes.")
-        return nodes / most
+        return _shares_of(nodes_within(budget, int(nodes.sum())), nodes, "nodes")
 
     def without_rows(self) -> "Predictions":
         return replace(
@@ -321,3 +317,9 @@ class Predictions:
                 "none negative and not all zero."
             )
         return np.bincount(named.astype(np.int64), given).astype(float)
+
+
+def _shares_of(most: int, sizes: Floats, unit: str) -> Floats:
+    if sizes.min() > most:
+        raise InputError(f"The smallest member has {sizes.min():,.0f} {unit}. Raise max_{unit}.")
+    return sizes / most

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from wekaens.base.errors import InputError
-from wekaens.base.parameters import listed
+from wekaens.base.parameters import given, listed
 
 _NAME = re.compile(r"openml:(task|suite)/(\d{1,12})")
 _KINDS = {"OpenMLClassificationTask": "classification", "OpenMLRegressionTask": "regression"}
@@ -116,7 +116,7 @@ def with_roles(source: object, options: Mapping[str, Any]) -> dict[str, Any]:
     """Reading options, with what a task of OpenML's says of its columns. The user's own win."""
     if not is_openml(source):
         return dict(options)
-    task, stated = openml_task(str(source)), {k: v for k, v in options.items() if v is not None}
+    task, stated = openml_task(str(source)), given(**options)
     wanted = [*listed(stated.get("keep", ())), stated.get("group"), stated.get("time_column")]
     ignored = [*listed(stated.get("ignore", ())), *(x for x in task.ignored if x not in wanted)]
     own = {} if "target" in stated else {"target": task.target, "task": task.kind}

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from wekaens.base.arrays import Bools, Floats
+from wekaens.base.arrays import Bools, Floats, ranks_of
 from wekaens.core.neighbours import Neighbours
 
 _NEIGHBOURS, _MOST_ANCHORS = 10, 10_000
@@ -14,7 +14,7 @@ def made_up_rows(X: Floats, nominal: Bools, count: int, rng: np.random.Generator
     """Each mixes a real row with one of its neighbours, cell by cell. Gaps are mixed in too."""
     anchors = X[rng.permutation(len(X))[:_MOST_ANCHORS]]
     # By ranks, so that a few extreme values do not decide who is near.
-    ranks = np.column_stack([np.searchsorted(np.sort(cells), cells) for cells in anchors.T])
+    ranks = np.column_stack([ranks_of(cells) for cells in anchors.T])
     ranked = np.where(nominal | np.isnan(anchors), anchors, ranks)
     near = min(_NEIGHBOURS, len(anchors) - 1)
     neighbours = Neighbours(ranked, nominal).nearest(None, near).rows

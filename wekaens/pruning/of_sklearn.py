@@ -13,7 +13,7 @@ from sklearn.pipeline import Pipeline
 from sklearn.utils.validation import validate_data
 
 from wekaens.base import limits
-from wekaens.base.arrays import Bools, Floats, Ints, is_sparse
+from wekaens.base.arrays import Bools, Floats, Ints, is_sparse, total_if_known
 from wekaens.base.errors import InputError, listing, option
 from wekaens.core.checking import checked_weights
 from wekaens.core.dataset import Column, Dataset, Schema, unlabelled
@@ -108,6 +108,9 @@ class SklearnEnsemble(TrainedEnsemble):
         trees = zip(self._forest.estimators_, self._bare().apply(data.X).T, strict=True)
         return np.array([tree.tree_.value[leaves, 0] for tree, leaves in trees])
 
+    def member_count(self) -> int:
+        return len(self._forest)
+
     def member_nodes(self) -> list[int | None]:
         return [one.tree_.node_count if hasattr(one, "tree_") else None for one in self._forest]
 
@@ -115,7 +118,7 @@ class SklearnEnsemble(TrainedEnsemble):
         return list(map(_pickled_size, self._forest))
 
     def nodes(self) -> int | None:
-        return None if None in (counts := self.member_nodes()) else sum(filter(None, counts))
+        return total_if_known(self.member_nodes())
 
     def size_in_bytes(self) -> int:
         return sum(map(_pickled_size, self._forest))

@@ -109,6 +109,9 @@ class WekaEnsemble(TrainedEnsemble):
         # One by one, since a Vote may hold the same member several times.
         return self._runner.call(lambda: [WekaModel(model).predict(rows) for model in models])
 
+    def member_count(self) -> int:
+        return len(self._committee.members)
+
     def member_nodes(self) -> list[int | None]:
         return self._runner.map(nodes_in, self._committee.members)
 

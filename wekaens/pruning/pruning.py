@@ -52,21 +52,20 @@ class Pruning:
     rows: int = 0
 
 
-def pruned(
-    ensemble: TrainedEnsemble,
-    data: Dataset,
-    test: Dataset | None,
-    asked: PruneOptions,
-    measures: bool = True,
-) -> Pruning | None:
-    """Change the model in place. Only a selector needs the labels of `data`."""
+def prune_in_place(ensemble: TrainedEnsemble, data: Dataset, asked: PruneOptions) -> None:
+    """Only a selector needs the labels of `data`."""
+    _check(ensemble, data, None, asked)
+    _shrink(ensemble, data, asked)
+
+
+def prune_and_measure(
+    ensemble: TrainedEnsemble, data: Dataset, test: Dataset | None, asked: PruneOptions
+) -> Pruning:
+    """As `prune_in_place`, with what that cost."""
     is_unseen = _check(ensemble, data, test, asked)
-    if not measures:
-        _shrink(ensemble, data, asked)
-        return None
     shown = _held_back(data, asked.seed) if test is None else test
     before, whole = _measure(ensemble, shown), None
-    if test is not None and ensemble.member_nodes():
+    if test is not None and ensemble.member_count():
         whole = predictions_of(ensemble, test)
     choice = _shrink(ensemble, data, asked)
     after, metric = _measure(ensemble, shown), headline(data.schema.is_regression)
@@ -101,10 +100,8 @@ def _check(
             f"{listing(asked.parameters)} is for a selector. Name one with {option('method')}."
         )
     if test is not None:
-        if (
-            np.isin(row_digests(test), row_digests(data)).mean()
-            > 0.5 + share_with_a_twin(row_digests(data)) / 2
-        ):
+        digests = row_digests(data)
+        if np.isin(row_digests(test), digests).mean() > 0.5 + share_with_a_twin(digests) / 2:
             raise InputError(f"Most rows of {option('test')} are in the data too. Give other rows.")
         check_is_unseen(ensemble, test, "The test data")
     if not asked.teaches and len(data) < _FEWEST_ROWS:
@@ -150,7 +147,7 @@ def _measure(ensemble: TrainedEnsemble, rows: Dataset) -> _Measures:
     seconds = min(timeit.repeat(timed, number=1, repeat=3)) / _TIMED_ROWS
     return _Measures(
         outcome,
-        len(ensemble.member_nodes()) or 1,
+        ensemble.member_count() or 1,
         ensemble.nodes(),
         ensemble.size_in_bytes(),
         seconds,

@@ -24,8 +24,11 @@ class TrainedEnsemble(ABC):
         """By [member, row, output]."""
 
     @abstractmethod
-    def member_nodes(self) -> list[int | None]:
-        """It is empty if the model is no committee that averages its members."""
+    def member_count(self) -> int:
+        """It is 0 if the model is no committee that averages its members."""
+
+    @abstractmethod
+    def member_nodes(self) -> list[int | None]: ...
 
     @abstractmethod
     def member_bytes(self) -> list[int | None]: ...

@@ -142,8 +142,13 @@ class Distil:
     max_nodes: NodeBudget = 0.03
 
 
+def used_by(recipe: Recipe) -> Any:
+    """The selector or learner behind a method's name."""
+    return recipe.parameters.get("use", recipe.method)
+
+
 def is_single_learner(recipe: Recipe) -> bool:
-    use = recipe.parameters.get("use", recipe.method)
+    use = used_by(recipe)
     is_weka = isinstance(use, str) and (use in BASELINES or bool(_JAVA_CLASS.match(use)))
     return is_weka or hasattr(use, "fit") or bool(recipe.parameters.keys() & {"weka", "python"})
 
@@ -152,7 +157,7 @@ def own_parameters(recipe: Recipe) -> list[str]:
     """Give the keys that belong to the selector itself, even if an option has that name."""
     if is_single_learner(recipe):
         return []
-    use = recipe.parameters.get("use", recipe.method)
+    use = used_by(recipe)
     if use == "distil":
         return field_names(Distil)
     if isinstance(use, str) and not (use in SELECTORS or ":" in use or use in selector_names()):

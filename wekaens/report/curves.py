@@ -100,7 +100,7 @@ def varied_section(results: Results, palette: Palette, inches: float | None = No
             caption += " A dashed line is a method that has no such budget."
         draw = partial(
             figures.along_key, table=shown, levels=levels, across=across, what=what,
-            palette=palette, inches=inches,
+            palette=palette, inches=inches, are_measured=key == "max_nodes",
         )  # fmt: skip
         rows: list[list[Cell]] = [
             [

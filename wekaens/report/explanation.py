@@ -7,7 +7,7 @@ from functools import partial
 import numpy as np
 from matplotlib.figure import Figure
 
-from wekaens.base.arrays import Floats, column_values
+from wekaens.base.arrays import Floats, column_values, ranks_of
 from wekaens.base.errors import counted, log
 from wekaens.core.dataset import Column
 from wekaens.metrics.catalogue import headline
@@ -169,7 +169,7 @@ def _summary(each: Contributions, names: list[str], figure: Figure) -> None:
         ranked = ~np.isnan(values) & (not column.is_text)
         axes.scatter(own[~ranked], heights[~ranked], 9, GREY, linewidths=0)
         if ranked.any():
-            ranks = np.searchsorted(np.sort(values[ranked]), values[ranked])
+            ranks = ranks_of(values[ranked])
             shades = ranks / max(ranks.max(), 1)
             dots = axes.scatter(
                 own[ranked], heights[ranked], 9, shades, vmin=0, vmax=1, linewidths=0

@@ -109,9 +109,8 @@ def size_axis(axes: Axes, sizes: pd.Series, widest_plain_ratio: float = 30) -> N
         axes.set(xscale="log", xlim=(sizes.min() / 1.5, 1.5 * sizes.max()))
         steps = (1, 2, 5) if sizes.max() < 50 * sizes.min() else (1,)
         axes.xaxis.set_major_locator(LogLocator(subs=steps))
-        axes.xaxis.set_major_formatter(
-            "{x:,.10g}"
-        )  # the usual one writes markup, which is off here
+        # The usual formatter writes markup, which is off here.
+        axes.xaxis.set_major_formatter("{x:,.10g}")
         axes.xaxis.set_minor_formatter("")
     else:
         axes.set_xlim(0, 1.08 * sizes.max() + 0.5)
@@ -258,7 +257,9 @@ def along_key(
     what: str,
     palette: Palette,
     inches: float | None,
+    are_measured: bool,
 ) -> None:
+    """With `are_measured`, each line has its own values across, and not those of a shared grid."""
     [axes], legend = panels(figure, [""], 1, [*table.line.unique(), *levels.index], inches), {}
     values, lines = list(dict.fromkeys(table.value)), table.groupby("line", sort=False)
     are_numbers = all(isinstance(v, int | float) and not isinstance(v, bool) for v in values)
@@ -266,14 +267,14 @@ def along_key(
     for index, (name, rows) in enumerate(lines):
         rows, style = rows.assign(x=rows.value.map(place)).sort_values("x"), palette.style(name)
         # Lines stand a little apart, so that neither they nor their intervals hide one another.
-        aside = (index - (len(lines) - 1) / 2) * min(3, 24 / len(lines)) * (across != "Nodes")
+        aside = 0 if are_measured else (index - (len(lines) - 1) / 2) * min(3, 24 / len(lines))
         legend[name] = bars = axes.errorbar(
             rows.x, rows["mean"], rows.margin, elinewidth=0.7, markersize=5, **style
         )
         for artist in bars.get_children():
             artist.set_transform(offset_copy(axes.transData, figure, aside, units="points"))
     legend |= {name: _level(axes, levels, name, palette) for name in levels.index}
-    if across == "Nodes":
+    if are_measured:
         size_axis(axes, table.value, 3)
     elif not are_numbers or len(values) <= 8:
         axes.set_xticks(list(place.values()), [label(str(value)) for value in values])

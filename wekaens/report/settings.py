@@ -25,8 +25,7 @@ _VALIDATIONS = {
 
 
 def pool_table(method: MethodRecord) -> Mapping[str, Any]:
-    is_spelt_out = isinstance(method.pool, Mapping) and "validation" in method.pool
-    return method.pool if is_spelt_out and isinstance(method.pool, Mapping) else {}
+    return method.pool if isinstance(method.pool, Mapping) and "validation" in method.pool else {}
 
 
 def validation_words(method: MethodRecord) -> str:

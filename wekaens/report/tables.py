@@ -85,11 +85,10 @@ def mark_best(cells: Iterable[Number], merit: Callable[[float], float] = float) 
 
 def as_csv(table: Table) -> str:
     rows = ([c.value if isinstance(c, Number) else c for c in row] for row in table.rows)
+    header = table.keys or table.header
     if table.remark:
-        return csv_lines(
-            [[*(table.keys or table.header), "remark"], *([*row, table.remark] for row in rows)]
-        )
-    return csv_lines([table.keys or table.header, *rows])
+        header, rows = [*header, "remark"], ([*row, table.remark] for row in rows)
+    return csv_lines([header, *rows])
 
 
 def frame_csv(frame: Any) -> str:

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from wekaens.base.arrays import is_sparse
+from wekaens.base.arrays import is_sparse, ranks_of
 from wekaens.base.notices import Notice, notice
 from wekaens.core.dataset import Dataset
 from wekaens.recipe.methods import Method
@@ -51,7 +51,7 @@ def _giveaway(data: Dataset) -> Iterator[Notice]:
     rows = data.take(np.random.default_rng(0).permutation(len(data))[:_SAMPLE])
     schema, y, names = data.schema, rows.y, []
     if schema.is_regression:  # by ranks, so that a few large targets do not decide
-        y = np.searchsorted(np.sort(y), y) / len(y)
+        y = ranks_of(y) / len(y)
         by_chance, most = 2 * y.var(), _GIVEAWAY_OF_NUMBERS
     else:
         by_chance, most = 1 - ((np.bincount(y) / len(y)) ** 2).sum(), _GIVEAWAY_OF_CLASSES

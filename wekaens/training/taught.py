@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from wekaens.base.arrays import Floats
+from wekaens.base.arrays import Floats, total_if_known
 from wekaens.base.parameters import nodes_within
 from wekaens.base.voting import combine
 from wekaens.bridge.committees import set_members
@@ -40,8 +40,7 @@ class TaughtTraining(SeparateTraining):
         fitted = self._fit_pool(
             self._pool, data, self._pool.seed_or(seed), runner, lambda member: member.models
         )
-        counts = [member.nodes for member in fitted.members]
-        nodes = nodes_within(self._budget, None if None in counts else sum(counts))
+        nodes = nodes_within(self._budget, total_if_known([one.nodes for one in fitted.members]))
 
         def answer(X: Floats) -> Floats:
             outputs = predict_members(

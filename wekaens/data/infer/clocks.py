@@ -5,7 +5,7 @@ from functools import partial
 
 import numpy as np
 
-from wekaens.base.arrays import Floats, column_values, is_counter, is_sparse
+from wekaens.base.arrays import Floats, column_values, is_counter, is_sparse, ranks_of
 from wekaens.base.errors import InputError
 from wekaens.core.dataset import Dataset
 from wekaens.core.decision import Decision
@@ -31,7 +31,7 @@ def are_times(distinct: Floats) -> bool:
 
 def share_explained_along(times: Floats, targets: Floats) -> float:
     """Of the targets' variance, by the means of a few periods; 0 if chance may explain as much."""
-    period = np.searchsorted(np.sort(times), times) * _PERIODS // len(times)
+    period = ranks_of(times) * _PERIODS // len(times)
     sizes = np.maximum(np.bincount(period), 1)
     between = sum((np.bincount(period, one) / sizes)[period].var() for one in targets.T)
     share = between / (targets.var(axis=0).sum() or 1)

@@ -4,7 +4,7 @@ import re
 
 import numpy as np
 
-from wekaens.base.arrays import are_whole, is_counter, is_sparse
+from wekaens.base.arrays import are_whole, is_counter, is_sparse, ranks_of
 from wekaens.core.decision import Decision
 from wekaens.data.infer.clocks import share_explained_along
 from wekaens.data.infer.draft import Draft
@@ -55,7 +55,7 @@ def _is_swept(draft: Draft, place: int) -> bool:
     cells, targets = np.column_stack([cells, np.ones(len(data))]), target_columns(data)
     left = targets - cells @ np.linalg.lstsq(cells, targets)[0]
     # Ranks show the curve where a few extreme values hold most of the variance.
-    ranks = np.column_stack([np.searchsorted(np.sort(one), one) for one in targets.T]) * 1.0
+    ranks = np.column_stack([ranks_of(one) for one in targets.T]) * 1.0
     return max(share_explained_along(counter, one) for one in (targets, left, ranks)) > 0.1
 
 

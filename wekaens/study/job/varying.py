@@ -16,6 +16,7 @@ from wekaens.recipe.methods import (
     make_method,
     merged,
     own_parameters,
+    used_by,
     with_parameters,
 )
 from wekaens.recipe.pool import Pool
@@ -55,7 +56,7 @@ def _cases(name: str, recipe: Recipe, options: JobOptions) -> Iterator[Method]:
         # A varied pool keeps the changes that the method makes to its own.
         changes = {"pool.use" if key == "pool" else key: varied[key] for key in varied}
         if (
-            _use(recipe) == "random"
+            used_by(recipe) == "random"
             and varied.keys() & BUDGETS
             and "k" not in recipe.parameters | grid | tuned
         ):
@@ -83,19 +84,17 @@ def _keys_of(recipe: Recipe) -> list[str]:
         return [key for key in general if key not in ("pool", "vote")]
     of_pool = [f"pool.{key}" for key in field_names(Pool)]
     # `all` stays the whole pool, to compare the others with.
-    own = [key for key in own_parameters(recipe) if _use(recipe) != "all" or key not in BUDGETS]
+    own = [key for key in own_parameters(recipe) if used_by(recipe) != "all" or key not in BUDGETS]
     return [*own, *general, *of_pool]
-
-
-def _use(recipe: Recipe) -> object:
-    return recipe.parameters.get("use", recipe.method)
 
 
 def whole_forests(recipes: Mapping[str, Recipe]) -> dict[str, Recipe]:
     """The pool that teaches `distil`, as a method to compare it with, unless the job has that."""
-    plain = [merged(one, name) for name, one in recipes.items() if _use(one) in ("distil", "all")]
+    plain = [
+        merged(one, name) for name, one in recipes.items() if used_by(one) in ("distil", "all")
+    ]
     pools = [one.pool for one in plain if one.method == "all"]
-    pools += ["forest" for one in recipes.values() if _use(one) == "random-forest"]
+    pools += ["forest" for one in recipes.values() if used_by(one) == "random-forest"]
     whole: dict[str, Recipe] = {}
     for recipe in plain:
         if recipe.method == "distil" and (pool := recipe.pool or "forest") not in pools:
